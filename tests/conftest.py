@@ -1,0 +1,25 @@
+"""Fixtures for the tests marked `pinned`. What they need is installed by ci/install.py; without it they fail."""
+
+from pathlib import Path
+
+import pytest
+
+TOOLS = Path(__file__).resolve().parent.parent / ".tools"
+
+
+def installed(path):
+    if not path.is_dir():
+        pytest.fail(f"{path} is missing: run `python ci/install.py`", pytrace=False)
+    return path
+
+
+@pytest.fixture(scope="session")
+def bin_dir():
+    """The folder that holds the pinned harnesses, node, npm, rg, python3.9, rulesync and chromium."""
+    return installed(TOOLS / "bin")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The ECC pack, as published."""
+    return installed(TOOLS / "npm/node_modules/ecc-universal")
