@@ -19,6 +19,7 @@ EVENTS = (
     "Stop",
     "SessionEnd",
 )
+TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 
 
 class Event:
@@ -44,6 +45,7 @@ class Event:
     input: dict[str, Any]
     call_id = ""
     output = ""
+    response: Any = None  # The tool's result as the harness gave it; `output` is its text.
     # False on a PostToolUse from a harness that sends it for failed calls too, with no exit code.
     outcome_known = True
 
@@ -62,9 +64,15 @@ class Verdict:
     """A handler's answer; a handler with no opinion returns None instead. There is no way to say "allow"."""
 
     def __init__(
-        self, deny: str = "", context: str = "", notice: str = "", rewrite: dict[str, Any] | None = None
+        self,
+        deny: str = "",
+        context: str = "",
+        notice: str = "",
+        rewrite: dict[str, Any] | None = None,
+        off_switch: str = "",
     ) -> None:
         self.deny = deny  # Stops the call or the prompt; at Stop, makes the model go on. The model reads it.
         self.context = context  # For the model.
         self.notice = notice  # For the person.
         self.rewrite = rewrite  # PreToolUse: the input to run the tool with instead.
+        self.off_switch = off_switch  # What lifts this denial, if narrower than disabling the hook: "SOME_VARIABLE=x".
