@@ -1,0 +1,1 @@
+"""Proves bundles in the real harnesses, against a scripted model."""

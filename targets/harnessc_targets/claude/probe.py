@@ -1,0 +1,107 @@
+"""How to run Claude Code offline, and where it shows what it loaded."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from harnessc_targets import probe as p
+
+ALLOWED = "Agent,Bash,Edit,Glob,Grep,Read,Skill,Write"
+LOADER_WARNING = re.compile(r"unknown keys?\b|Failed to (load|parse)|YAML frontmatter", re.IGNORECASE)
+SAME_NAME = "Agent Bash Edit Glob Grep NotebookEdit Read Skill WebFetch WebSearch Write"
+
+
+def environment(site: p.Site) -> dict[str, str]:
+    return {
+        "ANTHROPIC_BASE_URL": site.url,
+        "ANTHROPIC_API_KEY": "dummy",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_MAX_RETRIES": "0",
+        "DISABLE_AUTOUPDATER": "1",
+        "DISABLE_AUTO_COMPACT": "1",
+    }
+
+
+def prepare(site: p.Site) -> p.Steps:
+    yield p.Merge(site.home / ".claude.json", {"projects": {str(site.project): {"hasTrustDialogAccepted": True}}})
+
+
+def _log(site: p.Site) -> Path:
+    return site.home / "claude-debug.log"
+
+
+def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
+    plugin = ["--plugin-dir", str(site.bundle)] if site.layout == "bundle" else []
+    streams = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+    permissions = ["--permission-mode", "dontAsk", "--allowedTools", ALLOWED]
+    yield p.Put(_log(site), "")
+    yield p.Open(["claude", "-p", *plugin, *streams, *permissions, "--debug-file", _log(site)])
+    yield p.Send(
+        {"type": "control_request", "request_id": "1", "request": {"subtype": "initialize"}},
+        until=lambda record: record.get("type") == "control_response",
+    )
+    for prompt in prompts:
+        yield p.Send(
+            {"type": "user", "message": {"role": "user", "content": str(prompt)}},
+            until=lambda record: record.get("type") == "result",
+        )
+
+
+def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
+    match action:
+        case p.Shell(command):
+            return [p.ToolCall("Bash", {"command": command})]
+        case p.Read(path):
+            return [p.ToolCall("Read", {"file_path": path})]
+        case p.Write(path, content):
+            return [p.ToolCall("Write", {"file_path": path, "content": content})]
+        case p.Edit(path, old, new):
+            return [p.ToolCall("Edit", {"file_path": path, "old_string": old, "new_string": new})]
+        case p.Search(pattern, path):
+            return [p.ToolCall("Grep", {"pattern": pattern, "path": path})]
+        case p.UseSkill(name):
+            return [p.ToolCall("Skill", {"skill": name})]
+        case p.Delegate(agent, _, prompt):
+            task = {"subagent_type": agent, "description": "Verify", "prompt": prompt, "run_in_background": False}
+            return [p.ToolCall("Agent", task)]
+    return []
+
+
+def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
+    records = output.records
+    started = next(record for record in records if record.get("subtype") == "init")
+    parsed = next(record for record in records if record.get("type") == "control_response")["response"]["response"]
+    for agent in parsed["agents"]:
+        yield p.Entry("agent", agent["name"], agent["description"])
+    for command in parsed["commands"]:
+        # Skills and commands are one mechanism. The list adds where each came from to its description.
+        description = re.sub(rf"^\({re.escape(site.pack)}\) | \((project|user)\)$", "", command["description"])
+        for name in (command["name"], *command.get("aliases", ())):
+            yield p.Entry("command", name, description)
+            yield p.Entry("skill", name, description)
+    # A skill with no slash command shows only in the model's list, which drops descriptions when it is full.
+    for name, description in re.findall(r"^- ([\w:.-]+?)(?:: (.*))?$", request.text, re.MULTILINE):
+        if "(Tools: " not in description:  # The list of agents has the same form.
+            yield p.Entry("skill", name, description.removesuffix("…") or None, cut=description.endswith("…"))
+    for server in started["mcp_servers"]:
+        if server["status"] == "connected":
+            yield p.Entry("mcp", server["name"].rpartition(":")[2])
+    for error in started.get("plugin_errors", ()):
+        yield p.Complaint(json.dumps(error))
+    for line in _log(site).read_text("utf-8", "replace").splitlines():
+        if LOADER_WARNING.search(line):
+            yield p.Complaint(line.partition(" ")[2])
+
+
+PROBE = p.Probe(
+    program="claude",
+    environment=environment,
+    prepare=prepare,
+    converse=converse,
+    spell=spell,
+    survey=survey,
+    tools={name: (name,) for name in SAME_NAME.split()},
+    batch=100,
+    batch_characters=400_000,
+)
