@@ -33,6 +33,13 @@ class Call:
         self.manifest = manifest or {}  # See `manifest.py`.
         self.root = root  # The folder of the manifest, which its paths are relative to.
 
+    def for_hook(self, hook_id: str, profile: str) -> Call:
+        return Call(self.env, self.project, self.session, hook_id, profile, self.manifest, self.root)
+
+    def path(self, key: str) -> str:
+        """The absolute form of a path in the manifest, or "" if it has none under this key."""
+        return os.path.normpath(os.path.join(self.root, self.manifest[key])) if key in self.manifest else ""
+
     @property
     def state_dir(self) -> str:
         """Ours alone, shared by all sessions, harnesses and projects."""
@@ -48,3 +55,13 @@ class Call:
         """Where ECC keeps session summaries, metrics and logs. The same folder in every harness."""
         chosen = self.env.get("ECC_AGENT_DATA_HOME", "").strip() or self.env.get("CLAUDE_CONFIG_DIR", "").strip()
         return state.expand_home(chosen or os.path.join("~", ".claude"), self.env)
+
+
+def project_root(cwd: str) -> str:
+    """The repository that holds `cwd`, or else `cwd`. For harnesses that do not tell a hook where the project is."""
+    folder = os.path.abspath(cwd)
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return cwd
+        folder = os.path.dirname(folder)
+    return folder

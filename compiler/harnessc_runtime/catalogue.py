@@ -11,6 +11,14 @@ BUILT_INS: dict[str, str] = {
 }
 
 
+# The compiler adds this hook itself, for the agents whose tool limits a harness cannot hold.
+AGENT_POLICY = "agent-policy"
+
+
+def entry(name: str) -> str:
+    return "policy" if name == AGENT_POLICY else BUILT_INS[name]
+
+
 def locate(entry: str) -> tuple[str, str]:
     """The module and the function that a line of the table names."""
     module, _, function = entry.partition(":")

@@ -73,7 +73,7 @@ _TEXT_FIELDS = {
     "source": ("source", "trigger", "reason"),
     "last_message": ("last_assistant_message",),
 }
-_TAKES_CONTEXT = ("SessionStart", "UserPromptSubmit", *TOOL_EVENTS)
+_TAKES_CONTEXT = ("SessionStart", "SubagentStart", "UserPromptSubmit", *TOOL_EVENTS)
 _CAN_BLOCK = ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop")
 
 
@@ -91,7 +91,9 @@ def decode(
         return [Event(name, **{**common, **known})]
     response = payload.get("tool_response", payload.get("error"))
     common.update(response=response, output=text_of(response))
-    calls = tool_calls(first_text(payload, "tool_name"), payload.get("tool_input"), tools, fields)
+    native = first_text(payload, "tool_name")
+    common["from_patch"] = tools.get(native) == PATCH
+    calls = tool_calls(native, payload.get("tool_input"), tools, fields)
     return [Event(name, **{**common, "tool": tool, "input": given, **known}) for tool, given in calls]
 
 

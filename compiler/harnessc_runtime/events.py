@@ -44,6 +44,7 @@ class Event:
     tool = ""
     input: dict[str, Any]
     call_id = ""
+    from_patch = False  # One file of an `apply_patch` call, whose input cannot be rewritten.
     output = ""
     response: Any = None  # The tool's result as the harness gave it; `output` is its text.
     # False on a PostToolUse from a harness that sends it for failed calls too, with no exit code.

@@ -1,0 +1,116 @@
+"""Run hooks that were written for Claude Code, as Claude Code would: in parallel, with its stdin and environment."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from harnessc_runtime import crashes, foreign_protocol, state, supervise
+from harnessc_runtime.events import Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from harnessc_runtime.call import Call
+    from harnessc_runtime.dispatch import Outcome
+
+DEFAULT_TIMEOUT_SECONDS = 600
+_AT_ONCE = 32
+_PLACEHOLDER = r"\$\{(CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR))\}"
+_QUOTED = r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|"""
+
+
+def start(outcomes: list[Outcome], call: Call, own_variables: tuple[str, ...]) -> ThreadPoolExecutor:
+    """Start the hooks. Their outcomes are complete once the pool has been shut down."""
+    env = environment(call, own_variables)
+    pool = ThreadPoolExecutor(_AT_ONCE)
+    for outcome in outcomes:
+        pool.submit(_settle, outcome, call.for_hook(outcome.hook["id"], call.profile), env)
+    return pool
+
+
+def environment(call: Call, own_variables: tuple[str, ...]) -> dict[str, str]:
+    env = {key: value for key, value in call.env.items() if not key.startswith(own_variables)}
+    env.update(
+        CLAUDECODE="1",
+        CLAUDE_CODE_SESSION_ID=call.session,
+        CLAUDE_PROJECT_DIR=call.project,
+        CLAUDE_PLUGIN_ROOT=call.path("pack_root") or call.root,
+        CLAUDE_PLUGIN_DATA=os.path.join(call.state_dir, "plugins", state.file_name(call.manifest["pack"])),
+    )
+    try:
+        state.make_folder(env["CLAUDE_PLUGIN_DATA"])
+    except OSError as error:
+        print(f"harnessc: CLAUDE_PLUGIN_DATA is unusable: {error}", file=sys.stderr)
+    # Python would otherwise leave bytecode in the carried pack.
+    env.setdefault("PYTHONDONTWRITEBYTECODE", "1")
+    return env
+
+
+def command_line(hook: Mapping[str, Any], env: Mapping[str, str]) -> list[str]:
+    if "args" in hook:
+        return [re.sub(_PLACEHOLDER, lambda match: env[match[1]], word) for word in (hook["command"], *hook["args"])]
+    shell = "bash" if hook.get("shell") == "bash" or os.name == "nt" else "/bin/sh"
+    return [shell, "-c", quote_placeholders(hook["command"])]
+
+
+def quote_placeholders(command: str) -> str:
+    """Have the shell expand each of Claude Code's placeholders to one word, however the author quoted it.
+
+    Claude Code pastes the path into the command, so a placeholder works in single quotes, and a bare one breaks on a
+    path with a space.
+    """
+    nested = "$(" in command or "`" in command  # Quotes nest in these, so what looks bare may not be.
+
+    def requote(match: re.Match[str]) -> str:
+        if match[0].startswith("'"):
+            return re.sub(_PLACEHOLDER, r"""'"\g<0>"'""", match[0])
+        return f'"{match[0]}"' if match[0].startswith("$") and not nested else match[0]
+
+    return re.sub(_QUOTED + _PLACEHOLDER, requote, command, flags=re.DOTALL)
+
+
+def _settle(outcome: Outcome, call: Call, env: dict[str, str]) -> None:
+    started = time.perf_counter()
+    hook, event = outcome.hook, outcome.event
+    try:
+        argv = command_line(hook, env)
+        stdin = json.dumps(foreign_protocol.payload(event), ensure_ascii=False).encode("utf-8", "replace") + b"\n"
+        cwd = event.cwd if os.path.isdir(event.cwd) else None
+        seconds = hook.get("timeout") or DEFAULT_TIMEOUT_SECONDS
+        if hook.get("async"):
+            _detach(argv, stdin, seconds, cwd, env)
+            outcome.status = "started"
+        else:
+            outcome.verdict = foreign_protocol.verdict(event.name, *supervise.run(argv, stdin, seconds, cwd, env))
+            outcome.status = "ran"
+    except Exception as error:
+        expected = isinstance(error, (foreign_protocol.HookFailed, OSError))
+        outcome.status, outcome.note = "failed", crashes.log(call, event.name, str(error) if expected else error)
+        if hook.get("onFailure") == "block":
+            outcome.verdict = Verdict(deny=f"The hook failed, and is set to block when it does: {outcome.note}")
+    outcome.seconds = time.perf_counter() - started
+
+
+def _detach(argv: list[str], stdin: bytes, seconds: float, cwd: str | None, env: dict[str, str]) -> None:
+    """Leave the hook running under a supervisor that holds its time limit, and none of the harness's pipes."""
+    with tempfile.TemporaryFile() as file:
+        file.write(stdin)
+        file.seek(0)
+        subprocess.Popen(
+            [sys.executable, "-I", "-S", supervise.__file__, str(seconds), *argv],
+            stdin=file,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd=cwd,
+            env=env,
+            start_new_session=True,
+        )
