@@ -1,0 +1,17 @@
+"""All that is known about each harness, one folder each, and the emit code that they share."""
+
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harnessc_targets.contract import Target
+
+# Bundle name to the module that defines its TARGET. Modules load on first use, so a build pays only for its targets.
+TARGETS = {
+    "claude": "claude",
+}
+
+
+def load_target(name: str) -> "Target":
+    target: Target = import_module(f"{__name__}.{TARGETS[name]}").TARGET
+    return target

@@ -1,0 +1,36 @@
+"""The text of an asset, cut into plain text and the pieces that each harness spells in its own way."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from harnessc_ir.findings import Location
+
+
+class PartKind(StrEnum):
+    TEXT = "text"
+    ESCAPED = "escaped"  # `\$1`; the value is the text that it stands for.
+    ARGUMENTS = "arguments"
+    ARGUMENT = "argument"  # The value is its index, from 0.
+    SHELL = "shell"  # The value is the command.
+    FILE = "file"  # `@path` of a file in the pack; the value is its path there.
+    LINK = "link"  # A relative link's destination; the value is its path in the pack, or empty if it is dead.
+    PACK_ROOT = "pack-root"  # The root variable with the path after it; the value is that path, if the pack has it.
+    SKILL_DIR = "skill-dir"
+    PROJECT_DIR = "project-dir"
+    SESSION_ID = "session-id"
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    kind: PartKind
+    text: str  # As written: joining the text of all parts gives the body back.
+    location: Location
+    value: str = ""
+    only: tuple[str, ...] = ()  # The targets that get this part; empty for all.
+
+
+Body = tuple[Part, ...]
+
+
+def plain_text(body: Body) -> str:
+    return "".join(part.text for part in body)

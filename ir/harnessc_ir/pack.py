@@ -1,0 +1,75 @@
+"""A whole pack, with the settings that emitters need."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from harnessc_ir.assets import Agent, Asset, Command, Field, Resource, Rule, Skill
+from harnessc_ir.findings import Location
+from harnessc_ir.processes import Hook, McpServer
+
+Node = Asset | Hook | McpServer
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScanExemption:
+    path: str
+    contains: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curation:
+    """Which skills and commands go into the curated package, and why the others do not."""
+
+    location: Location
+    package_name: str
+    description: str = ""
+    license: str = ""
+    keywords: tuple[str, ...] = ()
+    include_rules: tuple[str, ...] = ()
+    exclude_rules: tuple[str, ...] = ()
+    skills: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    renamed_skills: Mapping[str, str] = field(default_factory=dict)
+    excluded_skills: Mapping[str, str] = field(default_factory=dict)
+    excluded_commands: Mapping[str, str] = field(default_factory=dict)
+    allowed_hosts: tuple[str, ...] = ()
+    exemptions: tuple[ScanExemption, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pack:
+    name: str  # In kebab-case.
+    version: str = "0.0.0"
+    description: str = ""
+    author: str = ""
+    license: str = ""
+    license_text: str = ""
+    homepage: str = ""
+    is_project: bool = False  # Read from a `.claude/` folder, whose scripts name `CLAUDE_PROJECT_DIR`.
+    folder: str = ""  # The name of the folder that the pack's own scripts are carried in.
+
+    agents: tuple[Agent, ...] = ()
+    skills: tuple[Skill, ...] = ()
+    commands: tuple[Command, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    hooks: tuple[Hook, ...] = ()
+    hook_rules: tuple[Resource, ...] = ()  # The hookify rules in `hooks/rules/`.
+    mcp_servers: tuple[McpServer, ...] = ()
+    settings: tuple[Field, ...] = ()  # What else the source configures and no bundle carries.
+
+    curation: Curation | None = None
+    models: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # Target, then tier, to a model id.
+    rule_budget: int = 16_384  # Bytes of always-on rules in a context file.
+
+    @property
+    def assets(self) -> tuple[Asset, ...]:
+        return (*self.agents, *self.skills, *self.commands, *self.rules)
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return (*self.assets, *self.hooks, *self.mcp_servers)
+
+    @property
+    def has_foreign_hooks(self) -> bool:
+        return any(handler.command and not handler.builtin for hook in self.hooks for handler in hook.handlers)

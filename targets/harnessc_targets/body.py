@@ -1,0 +1,109 @@
+"""An asset's body in a harness's syntax: placeholders respelt, links moved, and misreadable text made safe."""
+
+import posixpath
+from urllib.parse import quote
+
+from harnessc_ir import Asset, Grade, Part, PartKind
+from harnessc_targets.contract import Syntax, Trap
+from harnessc_targets.outputs import Emitting
+from harnessc_targets.plan import Plan
+
+_LITERAL = Syntax()
+_IN_WORDS = {
+    PartKind.ARGUMENTS: "<the user's arguments>",
+    PartKind.ARGUMENT: "<argument {}>",
+    PartKind.SHELL: "(run `{}` and use its output)",
+    PartKind.SKILL_DIR: "<this skill's folder>",
+    PartKind.PROJECT_DIR: "<the project's root folder>",
+    PartKind.SESSION_ID: "<this session's id>",
+}
+
+
+def body_text(plan: Plan, asset: Asset) -> Emitting[str]:
+    syntax = plan.target.syntax.get(plan.placement(asset).form, _LITERAL)
+    pieces = []
+    for part in asset.body:
+        if part.kind is PartKind.TEXT:
+            text, is_live = part.text, False
+        else:
+            text, is_live = yield from _SPELLERS.get(part.kind, _placeholder)(plan, asset, part, syntax)
+        for trap in () if is_live else syntax.traps:
+            text = yield from _defused(plan, asset, part, text, trap)
+        pieces.append(text)
+    return "".join(pieces)
+
+
+# Each speller gives the new text, and whether that is the harness's own syntax, which no trap may touch.
+_Spelt = Emitting[tuple[str, bool]]
+
+
+def _placeholder(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
+    if part.kind in syntax.as_written:
+        return part.text, True
+    if part.kind is PartKind.ESCAPED:
+        return part.value, False
+    is_native = part.kind in syntax.spellings
+    first = syntax.first_argument if is_native else 1
+    value = str(int(part.value) + first) if part.kind is PartKind.ARGUMENT else part.value
+    if part.kind is PartKind.SHELL:
+        spelling = syntax.spellings.get(PartKind.ARGUMENTS) if is_native else None
+        value = value.replace("$ARGUMENTS", spelling or _IN_WORDS[PartKind.ARGUMENTS])
+    if is_native:
+        return syntax.spellings[part.kind].replace("{}", value), True
+    message = f"{plan.target.title} does not expand this placeholder here, so it is put into words"
+    yield plan.loss(asset, part.kind, Grade.APPROXIMATED, message, part.location)
+    return _IN_WORDS[part.kind].replace("{}", value), False
+
+
+def _relative(plan: Plan, asset: Asset, destination: str) -> str:
+    return posixpath.relpath(f"/{destination}", "/" + posixpath.dirname(plan.placement(asset).path))
+
+
+def _link(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
+    yield from ()
+    if not part.value:
+        return part.text, False
+    path, mark, fragment = part.text.partition("#")
+    moved = _relative(plan, asset, plan.destination(part.value))
+    return (part.text if posixpath.normpath(path) == moved else quote(moved) + mark + fragment), False
+
+
+def _file(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
+    moved = _relative(plan, asset, plan.destination(part.value))
+    if part.kind in syntax.as_written:
+        return (part.text if posixpath.normpath(part.text[1:]) == moved else f"@{moved}"), True
+    message = f"{plan.target.title} does not inline a file of the pack, so the text links to it"
+    yield plan.loss(asset, part.kind, Grade.APPROXIMATED, message, part.location)
+    return f"[{part.text[1:]}]({quote(moved)})", False
+
+
+def _pack_root(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
+    # A variable that names no file of the pack is usually only being explained, so it stays.
+    if not part.value:
+        if part.kind not in syntax.as_written or not plan.layout.text_root:
+            message = f"{plan.target.title} does not set this variable, and it names no file of the pack"
+            yield plan.loss(asset, part.kind, Grade.DROPPED, message, part.location)
+        return part.text, part.kind in syntax.as_written
+    destination = plan.destination(part.value)
+    ending = "/" if part.text.endswith("/") else ""
+    if plan.layout.text_root and (part.kind in syntax.as_written or part.kind in syntax.spellings):
+        return f"{plan.layout.text_root}/{destination}{ending}", True
+    message = f"{plan.target.title} has no name for the bundle's root here, so the path starts at this file's folder"
+    yield plan.loss(asset, part.kind, Grade.APPROXIMATED, message, part.location)
+    return f"<this file's folder>/{_relative(plan, asset, destination)}{ending}", False
+
+
+_SPELLERS = {PartKind.LINK: _link, PartKind.FILE: _file, PartKind.PACK_ROOT: _pack_root}
+
+
+def _defused(plan: Plan, asset: Asset, part: Part, text: str, trap: Trap) -> Emitting[str]:
+    pieces, done, seen, location = [], 0, 0, part.location
+    for match in trap.pattern.finditer(text):
+        safe = match.expand(trap.replacement) if isinstance(trap.replacement, str) else trap.replacement(match)
+        if safe != match[0]:
+            location = location.after(text[seen : match.start()], match.start() - seen)
+            message = f"{plan.target.title} {trap.danger}, so the text is changed slightly"
+            yield plan.loss(asset, "body", Grade.APPROXIMATED, message, location)
+            pieces += [text[done : match.start()], safe]
+            done, seen = match.end(), match.start()
+    return "".join(pieces) + text[done:]

@@ -1,0 +1,115 @@
+"""The files of a Claude Code plugin, or of a `.claude` folder."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from harnessc_ir import Agent, Command, Grade, Kind, McpServer, Rule, ToolGrant
+from harnessc_targets.claude.hooks import hooks
+from harnessc_targets.documents import json_file, markdown, present
+from harnessc_targets.layout import Scope
+from harnessc_targets.mcp import server_placed, with_root
+from harnessc_targets.models import model_id
+from harnessc_targets.outputs import Fragment, Output
+from harnessc_targets.plan import Plan
+from harnessc_targets.skills import invocable_header
+from harnessc_targets.tools import mcp_parts, scope_loss
+
+INVOCABLE_KEYS = frozenset(
+    "when_to_use argument-hint arguments allowed-tools disallowed-tools model effort disable-model-invocation "
+    "user-invocable context agent paths hooks shell".split()
+)
+_AGENT_KEYS = frozenset(["maxTurns", "effort", "memory", "isolation", "color", "background"])
+# Claude Code ignores these in a plugin's agent.
+_UNPACKAGED_AGENT_KEYS = frozenset(["permissionMode", "hooks", "mcpServers"])
+_SERVER_KEYS = ("timeout", "oauth", "headersHelper")
+
+
+def emit(plan: Plan) -> Iterator[Output]:
+    for agent in plan.pack.agents:
+        yield from _agent(plan, agent)
+    for command in plan.pack.commands:
+        yield from _command(plan, command)
+    for rule in plan.rules.native:
+        yield from _rule(plan, rule)
+    for server in plan.pack.mcp_servers:
+        yield from _server(plan, server)
+    yield from hooks(plan)
+    if plan.layout.scope is Scope.BUNDLE:
+        yield from _manifests(plan)
+
+
+def _manifests(plan: Plan) -> Iterator[Output]:
+    pack = plan.pack
+    about = {"name": pack.name, "version": pack.version, "description": pack.description or f"The {pack.name} pack."}
+    author = {"name": pack.author or pack.name}
+    plugin = present(about | {"author": author, "license": pack.license, "homepage": pack.homepage})
+    yield json_file(".claude-plugin/plugin.json", plugin, "plugin")
+    entry = {"name": pack.name, "source": "./", "description": about["description"]}
+    marketplace = {"name": pack.name, "owner": author, "description": about["description"], "plugins": [entry]}
+    yield json_file(".claude-plugin/marketplace.json", marketplace, "marketplace")
+
+
+def _agent(plan: Plan, agent: Agent) -> Iterator[Output]:
+    placement = plan.placement(agent)
+    keys = _AGENT_KEYS if plan.layout.scope is Scope.BUNDLE else _AGENT_KEYS | _UNPACKAGED_AGENT_KEYS
+    outright = [grant for grant in agent.disallowed_tools if not grant.scope]
+    header: dict[str, Any] = {
+        "name": placement.name,
+        "description": placement.description,
+        "tools": None if agent.tools is None else _tool_names(plan, agent.tools),
+        "disallowedTools": _tool_names(plan, outright) or None,
+        "model": (yield from model_id(plan, agent)),
+        "skills": [_skill_name(plan, name) for name in agent.get("skills", ())] or None,
+    }
+    for field, grants in (("tools", agent.tools or ()), ("disallowedTools", agent.disallowed_tools)):
+        yield from (scope_loss(plan, agent, grant, field) for grant in grants if grant.scope)
+    yield from markdown(plan, agent, header | {field.key: field.value for field in agent.header if field.key in keys})
+
+
+def _skill_name(plan: Plan, written: str) -> str:
+    placement = plan.placements.get((Kind.SKILL, written.rpartition(":")[2]))
+    return plan.layout.prefix + placement.name if placement else written
+
+
+def _tool_names(plan: Plan, grants: Sequence[ToolGrant]) -> list[str]:
+    return list(dict.fromkeys(_tool_name(plan, grant.tool) for grant in grants))
+
+
+def _tool_name(plan: Plan, tool: str) -> str:
+    """A plugin's own servers get the plugin's name in front of theirs."""
+    parts = mcp_parts(tool)
+    if parts and plan.layout.scope is Scope.BUNDLE and any(s.name == parts[0] for s in plan.pack.mcp_servers):
+        return f"mcp__plugin_{plan.pack.name}_{tool.removeprefix('mcp__')}"
+    return tool
+
+
+def _command(plan: Plan, command: Command) -> Iterator[Output]:
+    placement = plan.placement(command)
+    # A plugin's command answers to a bare `/name` only if it declares that name.
+    header = {"name": None if ":" in placement.name else placement.name, "description": placement.description}
+    yield from markdown(plan, command, header | (yield from invocable_header(plan, command, INVOCABLE_KEYS)))
+
+
+def _rule(plan: Plan, rule: Rule) -> Iterator[Output]:
+    yield from markdown(plan, rule, {"paths": list(rule.globs) or None})
+
+
+def _server(plan: Plan, server: McpServer) -> Iterator[Output]:
+    if not plan.layout.mcp:
+        message = "Claude Code keeps a user's servers in its own state file; add it with `claude mcp add --scope user`"
+        yield plan.loss(server, "kind", Grade.DROPPED, message)
+        return
+    # In a project's `.mcp.json` no variable names the project, but servers start there.
+    base = plan.layout.root if plan.layout.scope is Scope.BUNDLE else "."
+    server = with_root(server, f"{base}/{plan.carried}")
+    entry = {
+        "type": server.transport,
+        "command": server.command,
+        "args": list(server.args) or None,
+        "env": dict(server.env) or None,
+        "url": server.url,
+        "headers": dict(server.headers) or None,
+        "timeout": server.timeout,
+    } | {key: value for key, value in server.extra.items() if key in _SERVER_KEYS}
+    yield Fragment(plan.layout.mcp, {"mcpServers": {server.name: present(entry)}}, server.location.path, "mcp")
+    yield from server_placed(plan, server, plan.layout.mcp, _SERVER_KEYS)

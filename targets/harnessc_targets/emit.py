@@ -1,0 +1,50 @@
+"""Emitting for any target: what all of them share, then the target's own files."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from harnessc_ir import Grade, Kind, Loss, Pack
+from harnessc_targets.context import lowered_rules
+from harnessc_targets.contract import Target
+from harnessc_targets.layout import Layout
+from harnessc_targets.outputs import Output
+from harnessc_targets.plan import Plan, make_plan
+from harnessc_targets.skills import skills
+
+# Settings that forbid something: leaving one behind lets the agent do more than the project allowed.
+_LIMITING_SETTINGS = ("permissions.deny", "permissions.ask", "sandbox")
+
+
+def plan_for(target: Target, pack: Pack, layout: Layout) -> Plan:
+    if pack.name.startswith(target.naming.reserved_pack_prefixes):
+        pack = replace(pack, name=f"pack-{pack.name}")
+    return make_plan(target, pack, layout.named(pack.name))
+
+
+def emit(plan: Plan) -> Iterator[Output]:
+    yield from plan.placements.values()
+    yield from _renames(plan)
+    yield from _settings(plan)
+    yield from skills(plan)
+    yield from lowered_rules(plan)
+    yield from plan.target.emit(plan)
+
+
+def _renames(plan: Plan) -> Iterator[Loss]:
+    separator = plan.target.naming.command_separator or "/"
+    for asset in plan.pack.assets:
+        name = plan.placement(asset).name
+        if asset.kind is not Kind.RULE and name != asset.name.replace("/", separator):
+            message = f"its name is taken or not valid in {plan.target.title}, so it is called '{name}'"
+            yield plan.loss(asset, "name", Grade.APPROXIMATED, message)
+        elif asset.kind is not Kind.RULE and asset.get("name", asset.name) not in (asset.name, name):
+            message = "it is named after its path, since harnesses disagree on which of the two names counts"
+            yield plan.loss(asset, "name", Grade.APPROXIMATED, message)
+
+
+def _settings(plan: Plan) -> Iterator[Loss]:
+    for field in plan.pack.settings:
+        widens = field.key in _LIMITING_SETTINGS and field.value
+        grade, outcome = (Grade.WIDENED, ", so what it forbids is allowed") if widens else (Grade.DROPPED, "")
+        message = f"'{field.key}' is not carried to {plan.target.title}{outcome}"
+        yield Loss(plan.target.name, field.location, Kind.SETTING, field.key, field.key, grade, message)

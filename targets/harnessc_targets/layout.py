@@ -1,0 +1,48 @@
+"""Where things go. One emitter serves the bundle and both kinds of install, because the places are data."""
+
+from dataclasses import dataclass, fields, replace
+from enum import StrEnum
+
+
+class Scope(StrEnum):
+    BUNDLE = "bundle"
+    PROJECT = "project"
+    USER = "user"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Home:
+    """The base folder of a user layout: `$variable/below` when the variable is set, else `~/default`."""
+
+    default: str
+    variable: str = ""
+    below: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """Paths are relative to the base (the bundle, the project or the home), and `{pack}` is the pack's name.
+
+    An empty `agents`, `commands` or `rules` means that the harness has no such thing there, and the kind is lowered.
+    """
+
+    scope: Scope
+    skills: str
+    support: str  # A folder that the harness does not scan, for the runtime and the pack's own scripts.
+    agents: str = ""
+    commands: str = ""
+    rules: str = ""
+    context: str = ""  # The file for always-on rules; without one they go into `rules`.
+    context_cap: int = 0  # The size past which the harness cuts that text, if it does.
+    context_by_hook: bool = False  # The harness never reads the file; the dispatcher delivers it at session start.
+    hooks: str = ""
+    mcp: str = ""
+    root: str = ""  # How a hook or server command names the base.
+    text_root: str = ""  # How the body of an asset names the base, if it can.
+    prefix: str = ""  # What the harness puts before the names of the pack's assets.
+    home: Home | None = None
+    reads_too: tuple[str, ...] = ()  # Paths of other harnesses that this one also loads, such as `.claude/skills`.
+
+    def named(self, pack: str) -> "Layout":
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return replace(self, **{k: v.replace("{pack}", pack) for k, v in values.items() if type(v) is str})  # type: ignore[arg-type]

@@ -1,0 +1,42 @@
+"""Variable references in an MCP server's settings. They stay references; no value is ever read."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+
+from harnessc_ir import Grade, Kind, McpServer
+from harnessc_targets.outputs import Output, Placement
+from harnessc_targets.plan import Plan
+
+REFERENCE = re.compile(r"\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^${}]*))?\}")
+ROOT_REFERENCE = "${CLAUDE_PLUGIN_ROOT}"
+
+
+def strings(server: McpServer) -> list[str]:
+    return [server.command, *server.args, *server.env.values(), server.cwd, server.url, *server.headers.values()]
+
+
+def map_strings(server: McpServer, change: Callable[[str], str]) -> McpServer:
+    return replace(
+        server,
+        command=change(server.command),
+        args=tuple(map(change, server.args)),
+        env={key: change(value) for key, value in server.env.items()},
+        cwd=change(server.cwd),
+        url=change(server.url),
+        headers={key: change(value) for key, value in server.headers.items()},
+    )
+
+
+def with_root(server: McpServer, carried: str) -> McpServer:
+    """Points the root variable at the carried pack, given as the harness would name that folder."""
+    return map_strings(server, lambda text: text.replace(ROOT_REFERENCE, carried))
+
+
+def server_placed(plan: Plan, server: McpServer, path: str, kept: Collection[str] = ()) -> Iterator[Output]:
+    """Records that the server is in the file at `path`, and which of its optional keys are not."""
+    yield Placement(Kind.MCP, server.name, server.location.path, Kind.MCP, server.name, path, server.description)
+    optional = {"cwd": server.cwd, "timeout": server.timeout, "description": server.description, **server.extra}
+    for key, value in optional.items():
+        if value not in ("", None) and key not in kept:
+            yield plan.loss(server, key, Grade.DROPPED, f"{plan.target.title} has no '{key}' on an MCP server")

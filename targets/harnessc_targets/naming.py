@@ -1,0 +1,28 @@
+"""Names that every harness accepts, and one fixed way to settle a clash."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Container, Iterator
+from itertools import count
+
+NAME_LIMIT = 64
+
+
+def slug(text: str) -> str:
+    """Lower-case letters and digits joined by single hyphens. Text with none of those gets a name from its hash."""
+    letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
+    name = re.sub(r"[^a-z0-9]+", "-", letters).strip("-")[:NAME_LIMIT].rstrip("-")
+    return name or "x" + hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:8]
+
+
+def free_name(wanted: str, kind: str, pack: str, taken: Container[str], reserved: Container[str]) -> str:
+    """A built-in's name gets the pack's name in front; a name that another asset has gets its kind behind."""
+    return next(n for n in _candidates(wanted, kind, pack, wanted in reserved) if n not in taken and n not in reserved)
+
+
+def _candidates(wanted: str, kind: str, pack: str, is_reserved: bool) -> Iterator[str]:
+    yield slug(f"{pack}-{wanted}") if is_reserved else wanted
+    for number in count(1):
+        ending = f"-{kind}" if number == 1 else f"-{kind}-{number}"
+        yield wanted[: NAME_LIMIT - len(ending)].rstrip("-/") + ending

@@ -1,0 +1,50 @@
+"""What emitting gives. Nothing here touches the disk."""
+
+from collections.abc import Generator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from harnessc_ir import Kind, Loss
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    path: str
+    content: bytes
+    source: str = ""  # The file of the pack that it comes from.
+    executable: bool = False
+    # The keys that the harness will read from this file, and the name of the target's schema that they must satisfy.
+    data: Mapping[str, Any] | None = None
+    schema: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Fragment:
+    """Our part of a file that others share: data for JSON, TOML or YAML (told by the suffix), or a block of text."""
+
+    path: str
+    content: Mapping[str, Any] | str
+    source: str = ""
+    schema: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """What one asset became."""
+
+    kind: Kind
+    asset: str
+    source: str
+    form: Kind  # Its own kind, or SKILL if it was lowered.
+    name: str  # What the harness calls it, without the layout's prefix.
+    path: str
+    description: str = ""
+    explicit: bool = False  # It is meant to start only when a person asks.
+    in_context: bool = False  # A rule that is part of the context file.
+
+
+Output = File | Fragment | Loss | Placement
+
+T = TypeVar("T")
+# A step that yields files and losses on the way to its result: `text = yield from body_text(plan, asset)`.
+Emitting = Generator[Output, None, T]
