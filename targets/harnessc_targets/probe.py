@@ -125,6 +125,12 @@ class Request:
         """Every message, the system's included."""
         return "\n".join(message.text for message in self.messages)
 
+    @property
+    def news(self) -> str:
+        """The messages that have come since the model last spoke."""
+        spoke = max((n for n, message in enumerate(self.messages, 1) if message.role == "assistant"), default=0)
+        return "".join(f"{message.text}\n" for message in self.messages[spoke:])
+
 
 # What `verify` does for a probe.
 

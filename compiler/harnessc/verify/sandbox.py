@@ -23,6 +23,7 @@ from harnessc_targets import probe as p
 
 SECONDS = 180
 CLOSING_SECONDS = 5
+OPENING = "Begin."
 GIT_CONFIG = "[user]\nname = harnessc\nemail = verify@example.invalid\n[init]\ndefaultBranch = main\n"
 
 
@@ -58,7 +59,7 @@ class Sandbox:
         self._last: Process | None = None
         self._cancelled = False
         self.put(self.home / ".gitconfig", GIT_CONFIG)
-        self.run(["git", "init", "--quiet"])
+        self.run(["sh", "-c", "git init --quiet && git commit --quiet --allow-empty --message Start"])
 
     def __enter__(self) -> Self:
         return self
@@ -136,8 +137,14 @@ class Sandbox:
 class Played:
     outcomes: list[Outcome]  # One for each action of the script.
     requests: list[p.Request]  # All of them, those of agents too.
-    first: p.Request  # The main conversation's first.
     output: p.Output
+    project: Path
+    error: str = ""
+
+    @property
+    def first(self) -> p.Request:
+        """The first request of the main conversation, which unlike one for a title comes with tools."""
+        return next((request for request in self.requests if request.tools), self.requests[0])
 
 
 @dataclass
@@ -156,18 +163,27 @@ class Session:
     site: p.Site
     env: dict[str, str]
 
-    def play(self, script: Sequence[p.Action] = (), prompts: Sequence[p.Prompt] = ("Begin.",)) -> Played:
+    def play(self, script: Sequence[p.Action] = (), prompts: Sequence[p.Prompt] = (OPENING,)) -> Played:
         """Starts the harness afresh, gives it the prompts, and has the model carry out the script."""
+        played = self.attempt(script, prompts)
+        if played.error:
+            raise HarnessError(played.error)
+        return played
+
+    def attempt(self, script: Sequence[p.Action], prompts: Sequence[p.Prompt]) -> Played:
+        """Like `play`, but when the harness fails it returns what was played until then."""
         player = Player(script, self.probe.spell, self.box.project)
         self.box.model.answer = player.answer
+        output, error = p.Output(), ""
         try:
             output = self.follow(self.probe.converse(self.site, prompts))
-        finally:
-            if self.box.model.faults:
-                raise self.box.model.faults.pop()
-        if not player.requests:
-            raise HarnessError(f"the model was never asked: {(output.stderr.strip() or output.stdout.strip())[-600:]}")
-        return Played(player.main.outcomes, player.requests, (player.main.requests or player.requests)[0], output)
+        except HarnessError as failure:
+            error = str(failure)
+        if self.box.model.faults:
+            raise self.box.model.faults.pop()
+        if not error and not player.requests:
+            error = f"the model was never asked: {(output.stderr.strip() or output.stdout.strip())[-600:]}"
+        return Played(player.main.outcomes, player.requests, output, self.box.project, error)
 
     def survey(self, played: Played | None = None) -> Listing:
         """What the harness says that it loaded."""

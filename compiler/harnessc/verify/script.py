@@ -4,7 +4,6 @@ import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
 from pathlib import Path
 
 from harnessc_targets.probe import Action, Delegate, Edit, Finish, Read, Request, Search, ToolCall, Write
@@ -47,11 +46,13 @@ class Player:
         thread = self._threads[max((n for n in asked if n < len(self._threads)), default=0)]
         if thread is self.main and not request.tools:
             return None  # The harness asks on its own behalf: for a title, say.
+        is_waiting = 0 <= thread.position < len(thread.outcomes)
+        if is_waiting and all(message.role != "assistant" for message in request.messages):
+            return None  # It does not follow on from the last call: a forked skill has begun a conversation.
         thread.requests.append(request)
-        if 0 <= thread.position < len(thread.outcomes):
+        if is_waiting:
             outcome = thread.outcomes[thread.position]
-            news = list(takewhile(lambda message: message.role != "assistant", reversed(request.messages)))
-            outcome.text += "".join(f"{message.text}\n" for message in reversed(news))
+            outcome.text += request.news
             outcome.reached = True
         while not thread.calls and thread.position < len(thread.outcomes):
             thread.position += 1

@@ -1,0 +1,46 @@
+"""What `verify` found out: one finding for each check of each asset."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Check(StrEnum):
+    LOADED = "loaded"
+    DESCRIBED = "described"
+    INVOKED = "invoked"
+    OBEYED = "obeyed"
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    MISSED = "missed"
+    WIDENED = "widened"
+    NOT_OBSERVABLE = "not observable"
+    NOT_RUN = "not run"
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: Check
+    status: Status
+    kind: str  # The asset's kind in the source, or "harness" for what concerns no one asset.
+    asset: str
+    path: str  # Its source file.
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Proof:
+    """All that was found for one bundle."""
+
+    target: str
+    status: Status  # Passed, missed or not run.
+    findings: Sequence[Finding] = ()
+    message: str = ""  # Why it was not run.
+    version: str = ""
+    seconds: float = 0.0
+
+    @property
+    def misses(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.status is Status.MISSED]
