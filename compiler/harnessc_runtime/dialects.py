@@ -74,7 +74,7 @@ _TEXT_FIELDS = {
     "last_message": ("last_assistant_message",),
 }
 _TAKES_CONTEXT = ("SessionStart", "SubagentStart", "UserPromptSubmit", *TOOL_EVENTS)
-_CAN_BLOCK = ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop")
+_CAN_BLOCK = ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop", "SubagentStop")
 
 
 def decode(

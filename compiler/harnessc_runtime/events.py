@@ -36,6 +36,7 @@ class Event:
     turn_id = ""
     # Set only inside a subagent. `agent` is its name without the pack's prefix.
     agent = ""
+    agent_as_given = ""
     agent_id = ""
 
     # Bash {command}; Read {file_path}; Write {file_path, content}; Edit {file_path, old_string, new_string};

@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from harnessc_runtime import crashes, foreign_protocol, state, supervise
 from harnessc_runtime.events import Verdict
+from harnessc_runtime.foreign_protocol import PLACEHOLDER, quote_placeholders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
 
 DEFAULT_TIMEOUT_SECONDS = 600
 _AT_ONCE = 32
-_PLACEHOLDER = r"\$\{(CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR))\}"
-_QUOTED = r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|"""
 
 
 def start(outcomes: list[Outcome], call: Call, own_variables: tuple[str, ...]) -> ThreadPoolExecutor:
@@ -57,25 +56,9 @@ def environment(call: Call, own_variables: tuple[str, ...]) -> dict[str, str]:
 
 def command_line(hook: Mapping[str, Any], env: Mapping[str, str]) -> list[str]:
     if "args" in hook:
-        return [re.sub(_PLACEHOLDER, lambda match: env[match[1]], word) for word in (hook["command"], *hook["args"])]
+        return [re.sub(PLACEHOLDER, lambda match: env[match[1]], word) for word in (hook["command"], *hook["args"])]
     shell = "bash" if hook.get("shell") == "bash" or os.name == "nt" else "/bin/sh"
     return [shell, "-c", quote_placeholders(hook["command"])]
-
-
-def quote_placeholders(command: str) -> str:
-    """Have the shell expand each of Claude Code's placeholders to one word, however the author quoted it.
-
-    Claude Code pastes the path into the command, so a placeholder works in single quotes, and a bare one breaks on a
-    path with a space.
-    """
-    nested = "$(" in command or "`" in command  # Quotes nest in these, so what looks bare may not be.
-
-    def requote(match: re.Match[str]) -> str:
-        if match[0].startswith("'"):
-            return re.sub(_PLACEHOLDER, r"""'"\g<0>"'""", match[0])
-        return f'"{match[0]}"' if match[0].startswith("$") and not nested else match[0]
-
-    return re.sub(_QUOTED + _PLACEHOLDER, requote, command, flags=re.DOTALL)
 
 
 def _settle(outcome: Outcome, call: Call, env: dict[str, str]) -> None:
@@ -84,7 +67,7 @@ def _settle(outcome: Outcome, call: Call, env: dict[str, str]) -> None:
     try:
         argv = command_line(hook, env)
         stdin = json.dumps(foreign_protocol.payload(event), ensure_ascii=False).encode("utf-8", "replace") + b"\n"
-        cwd = event.cwd if os.path.isdir(event.cwd) else None
+        cwd = call.project if os.path.isdir(call.project) else None
         seconds = hook.get("timeout") or DEFAULT_TIMEOUT_SECONDS
         if hook.get("async"):
             _detach(argv, stdin, seconds, cwd, env)

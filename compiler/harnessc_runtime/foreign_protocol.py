@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
     from harnessc_runtime.events import Event
 
+PLACEHOLDER = r"\$\{(CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR))\}"
+_QUOTED = r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|"""
 _CANNOT_BLOCK = ("SessionStart", "PreCompact", "SessionEnd")
 _STDOUT_IS_CONTEXT = ("SessionStart", "UserPromptSubmit")
 # Python and dash exit with 2, the blocking code, when their script is missing.
@@ -22,6 +24,22 @@ _MISSING_SCRIPT = re.compile(r"[^\n]*(?:[Pp]ython[\d.]*(?:\.exe)?|sh): (?:\d+: )
 
 class HookFailed(Exception):
     """The hook gave no answer that means anything."""
+
+
+def quote_placeholders(command: str) -> str:
+    """Have the shell expand each of Claude Code's placeholders to one word, however the author quoted it.
+
+    Claude Code pastes the path into the command, so a placeholder works in single quotes, and a bare one breaks on a
+    path with a space.
+    """
+    nested = "$(" in command or "`" in command  # Quotes nest in these, so what looks bare may not be.
+
+    def requote(match: re.Match[str]) -> str:
+        if match[0].startswith("'"):
+            return re.sub(PLACEHOLDER, r"""'"\g<0>"'""", match[0])
+        return f'"{match[0]}"' if match[0].startswith("$") and not nested else match[0]
+
+    return re.sub(_QUOTED + PLACEHOLDER, requote, command, flags=re.DOTALL)
 
 
 def payload(event: Event) -> dict[str, Any]:
@@ -43,6 +61,7 @@ def _details(event: Event) -> dict[str, Any]:
             "UserPromptSubmit": {"prompt": event.prompt},
             "PreCompact": {"trigger": event.source or "auto", "custom_instructions": ""},
             "Stop": {"stop_hook_active": event.stop_hook_active, "last_assistant_message": event.last_message},
+            "SubagentStop": {"stop_hook_active": event.stop_hook_active, "last_assistant_message": event.last_message},
             "SessionEnd": {"reason": event.source or "other"},
         }
         return by_event.get(event.name, {})

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 MATCH_ALL = ("", "*", ".*")
 _BY_SOURCE = ("SessionStart", "PreCompact", "SessionEnd")
+_BY_AGENT = ("SubagentStart", "SubagentStop")
 _PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-|, ")
 
 
@@ -23,9 +24,11 @@ def applies(hook: Mapping[str, Any], event: Event, call: Call) -> bool:
     matcher = hook.get("matcher", "")
     if event.name in _BY_SOURCE:
         return matches(matcher, event.source or ("startup" if event.name == "SessionStart" else ""))
+    if event.name in _BY_AGENT:
+        return matches(matcher, event.agent) or matches(matcher, f"{call.manifest['pack']}:{event.agent}")
     if event.name not in TOOL_EVENTS:
         return True
-    if "agents" in hook and event.agent not in hook["agents"]:
+    if "agents" in hook and {event.agent, event.agent_as_given}.isdisjoint(hook["agents"]):
         return False
     if not matches_tool(matcher, event.tool, call.manifest["pack"]):
         return False

@@ -65,6 +65,7 @@ def situate(events: list[Event], call: Call) -> Call:
     for event in events:
         event.harness = call.manifest["harness"]
         event.cwd = event.cwd or cwd
+        event.agent_as_given = event.agent
         event.agent = event.agent.removeprefix(call.manifest["pack"] + ":")
         path = event.input.get("file_path")
         if path and isinstance(path, str) and not event.tool.startswith("mcp__"):

@@ -40,6 +40,7 @@ class Layout:
     root: str = ""  # How a hook or server command names the base.
     text_root: str = ""  # How the body of an asset names the base, if it can.
     prefix: str = ""  # What the harness puts before the names of the pack's assets.
+    in_place: bool = False  # The pack is the base's own `.claude/`, so its scripts run where they are.
     home: Home | None = None
     reads_too: tuple[str, ...] = ()  # Paths of other harnesses that this one also loads, such as `.claude/skills`.
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from harnessc_ir import Agent, Command, Grade, Kind, McpServer, Rule, ToolGrant
-from harnessc_targets.claude.hooks import hooks
+from harnessc_targets.claude.hooks import hooks, user_config
 from harnessc_targets.documents import json_file, markdown, present
 from harnessc_targets.layout import Scope
 from harnessc_targets.mcp import server_placed, with_root
@@ -43,6 +43,7 @@ def _manifests(plan: Plan) -> Iterator[Output]:
     about = {"name": pack.name, "version": pack.version, "description": pack.description or f"The {pack.name} pack."}
     author = {"name": pack.author or pack.name}
     plugin = present(about | {"author": author, "license": pack.license, "homepage": pack.homepage})
+    plugin |= present({"userConfig": user_config(pack)})
     yield json_file(".claude-plugin/plugin.json", plugin, "plugin")
     entry = {"name": pack.name, "source": "./", "description": about["description"]}
     marketplace = {"name": pack.name, "owner": author, "description": about["description"], "plugins": [entry]}

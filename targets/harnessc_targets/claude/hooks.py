@@ -1,14 +1,96 @@
 """Hooks in Claude Code: built-in ones go through the dispatcher, and the pack's own stay native."""
 
+import shlex
 from collections.abc import Iterator
+from typing import Any
 
+from harnessc_ir import Grade, Handler, Hook, Pack
 from harnessc_runtime.events import EVENTS
+from harnessc_runtime.flags import PROFILES
+from harnessc_runtime.foreign_protocol import quote_placeholders
+from harnessc_targets.documents import json_file, present
+from harnessc_targets.hook_manifest import hooks_of, placed, relocated
 from harnessc_targets.hooks import HookSupport, wire
-from harnessc_targets.outputs import Output
+from harnessc_targets.layout import Scope
+from harnessc_targets.outputs import Emitting, Fragment, Output
 from harnessc_targets.plan import Plan
 
-HOOKS = HookSupport(events={event: event for event in EVENTS})
+HOOKS = HookSupport(
+    events={event: event for event in (*EVENTS, "SubagentStart")},
+    matcher="|".join,
+    runs_foreign=True,
+    prefixes_agents=True,
+)
+
+_ROOT = "${CLAUDE_PLUGIN_ROOT}"
+_DATA = "${CLAUDE_PLUGIN_DATA}"
 
 
 def hooks(plan: Plan) -> Iterator[Output]:
-    yield from wire(plan)
+    scoped = [a for a in plan.pack.agents if any(grant.scope for grant in (*(a.tools or ()), *a.disallowed_tools))]
+    groups: dict[str, list[dict[str, Any]]] = {}
+    for registration in (yield from wire(plan, scoped)):
+        handler = {"type": "command", "command": registration.command, "timeout": registration.timeout}
+        groups[registration.event] = [present({"matcher": registration.matcher, "hooks": [handler]})]
+    for hook in plan.pack.hooks:
+        if group := (yield from _native_group(plan, hook)):
+            groups.setdefault(hook.event, []).append(group)
+    source = plan.pack.hooks[0].location.path if plan.pack.hooks else ""
+    if groups and plan.layout.scope is Scope.BUNDLE:
+        yield json_file(plan.layout.hooks, {"hooks": groups}, "hooks", source)
+    elif groups:
+        yield Fragment(plan.layout.hooks, {"hooks": groups}, source, "hooks")
+
+
+def user_config(pack: Pack) -> dict[str, Any] | None:
+    """The plugin's options. They have no default, as one would hide the value in `ecc/setup.json`."""
+    if not any(handler.builtin for hook in hooks_of(pack) for handler in hook.handlers):
+        return None
+    profiles = f"Which hooks run: {', '.join(PROFILES)}. Left empty, it is standard."
+    return {
+        "hooks_enabled": {"type": "boolean", "title": "Run hooks", "description": "Left unset, hooks run."},
+        "hook_profile": {"type": "string", "title": "Hook profile", "description": profiles},
+    }
+
+
+def _native_group(plan: Plan, hook: Hook) -> Emitting[dict[str, Any] | None]:
+    handlers = []
+    for handler in (handler for handler in hook.handlers if not handler.builtin):
+        written = dict(handler.written)
+        if handler.type == "command":
+            written = {**written, "type": "command", **_with_root(plan, relocated(plan, handler))}
+        handlers.append({key: value for key, value in written.items() if value is not None})
+    if not handlers:
+        return None
+    yield placed(hook, plan.layout.hooks)
+    if plan.layout.scope is not Scope.BUNDLE and any("${user_config." in str(handler) for handler in handlers):
+        yield plan.loss(
+            hook, "command", Grade.APPROXIMATED, "only a plugin has options, so '${user_config...}' is unset"
+        )
+    return present({"matcher": _matcher(plan, hook.matcher), "hooks": handlers})
+
+
+def _with_root(plan: Plan, handler: Handler) -> dict[str, Any]:
+    """The command, with the root variable naming the carried pack both in its text and for its scripts."""
+    if plan.layout.in_place:
+        return {"command": handler.command}
+    carried = f"{plan.layout.root}/{plan.carried}"
+    if handler.written.get("shell") == "powershell":
+        return {"command": handler.command.replace(_ROOT, carried)}
+    command = handler.command if handler.args is None else shlex.join([handler.command, *handler.args])
+    # Claude Code would paste the plugin's own root over the plain spelling, and refuses it in a settings file.
+    command = quote_placeholders(command).replace(_ROOT, "${CLAUDE_PLUGIN_ROOT:-}")
+    exports = f'export CLAUDE_PLUGIN_ROOT="{carried}" PYTHONDONTWRITEBYTECODE=1;'
+    if plan.layout.scope is not Scope.BUNDLE and "CLAUDE_PLUGIN_DATA" in command:
+        data = f"${{CLAUDE_CONFIG_DIR:-$HOME/.claude}}/plugins/data/{plan.pack.name}"
+        exports += f' export CLAUDE_PLUGIN_DATA="{data}"; mkdir -p "$CLAUDE_PLUGIN_DATA";'
+        command = command.replace(_DATA, "${CLAUDE_PLUGIN_DATA:-}")
+    return {"command": f"{exports} {command}", "args": None}
+
+
+def _matcher(plan: Plan, matcher: str) -> str:
+    """The tools of the pack's own servers have the plugin's name in theirs, but only in a plugin."""
+    for server in plan.pack.mcp_servers:
+        plain, in_plugin = f"mcp__{server.name}__", f"mcp__plugin_{plan.pack.name}_{server.name}__"
+        matcher = matcher.replace(*((plain, in_plugin) if plan.layout.scope is Scope.BUNDLE else (in_plugin, plain)))
+    return matcher
