@@ -8,7 +8,7 @@ from importlib import import_module
 
 # Subcommand: the module, below `harnessc_runtime`, whose `main(argv: list[str]) -> int` runs it.
 COMMANDS: dict[str, str] = {
-    "instinct": "instinct.cli",
+    "instinct": "instincts.cli",
     "memory": "memory.cli",
 }
 
