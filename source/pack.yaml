@@ -4,3 +4,57 @@ version: 0.1.0
 description: An engineering workflow (plan, test, implement, review, verify, remember) that costs little context.
 license: MIT
 author: harnessc contributors
+
+default-profile: full
+profiles:
+  minimal:
+    description: Plan, test, debug, review and verify, as text alone. No agents, no hooks.
+    include:
+      - command:plan
+      - command:code-review
+      - command:build-fix
+      - skill:tdd-workflow
+      - skill:verification-loop
+      - skill:root-cause-debugging
+      - skill:git-workflow
+      - rule:common/*
+  core:
+    description: The whole workflow with its agents, hooks, memory and instincts, for any language.
+    extends: minimal
+    include:
+      - agent:*
+      - hook:*
+      - command:feature-dev
+      - command:review-pr
+      - command:handoff
+      - command:hookify
+      - command:instinct-*
+      - skill:orch-pipeline
+      - skill:strategic-compact
+      - skill:safe-refactoring
+      - skill:secure-code-review
+      - skill:pull-requests
+  python:
+    description: Core, with the rules and testing skill for Python.
+    extends: core
+    include: ["rule:python/*", "skill:python-*"]
+  typescript:
+    description: Core, with the rules and testing skill for TypeScript.
+    extends: core
+    include: ["rule:typescript/*", "skill:typescript-*"]
+  go:
+    description: Core, with the rules and testing skill for Go.
+    extends: core
+    include: ["rule:go/*", "skill:go-*"]
+  rust:
+    description: Core, with the rules and testing skill for Rust.
+    extends: core
+    include: ["rule:rust/*", "skill:rust-*"]
+  full:
+    description: Everything but the short command names.
+    include: ["agent:*", "skill:*", "command:*", "rule:*", "hook:*"]
+    exclude: ["command:tdd", "command:eval", "command:verify"]
+  shims:
+    description: Full, with the short command names tdd, eval and verify.
+    extends: full
+    include: ["command:tdd", "command:eval", "command:verify"]
