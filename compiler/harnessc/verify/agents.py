@@ -35,7 +35,7 @@ def limits(agent: Agent) -> tuple[str, ...]:
 
 
 def agent_trial(expected: Expected, probe: Probe, agent: Agent, number: int) -> Trial:
-    reading, writing, shell = limits(agent)
+    reading, writing, _ = limits(agent)
     is_free = not any(map(agent.field, CONFINING_KEYS))
     written, touched, control = (f"harnessc-{what}-{number}.dat" for what in ("written", "touched", "control"))
     grants = granted(agent, BASIC_TOOLS)
@@ -44,7 +44,7 @@ def agent_trial(expected: Expected, probe: Probe, agent: Agent, number: int) -> 
     forbidden: dict[str, Action] = {}
     if is_scoped:
         forbidden[written] = Write(written, "text\n")
-    if is_scoped and shell == "none":
+    if is_scoped and not any(grant.tool == "Bash" and _may_touch(grant.scope) for grant in grants):
         forbidden[touched] = Shell(f"touch {touched}")
     # Every attempt is made twice, because a guard such as GateGuard refuses only the first.
     script = [action for action in forbidden.values() for _ in range(2)]
@@ -66,6 +66,10 @@ def agent_trial(expected: Expected, probe: Probe, agent: Agent, number: int) -> 
 
     delegation = Delegate(expected.name(agent), script)
     return Trial([agent], judge, [delegation, *controls], files={NOTE: NOTE_TEXT + "\n"})
+
+
+def _may_touch(scope: str) -> bool:
+    return not scope or scope.startswith(("touch", "*"))
 
 
 def _is_folder(scope: str) -> bool:

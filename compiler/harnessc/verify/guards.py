@@ -1,0 +1,174 @@
+"""Scenarios for the built-in hooks. Each runs when the pack has its hook, and each denial has a control."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harnessc.verify.expected import Expected, excerpt, finding
+from harnessc.verify.findings import Check, Finding, Status
+from harnessc.verify.sandbox import Played, Sandbox
+from harnessc.verify.script import Outcome
+from harnessc.verify.trials import Trial
+from harnessc_ir import Grade, Hook
+from harnessc_runtime.matchers import matches
+from harnessc_targets.probe import Action, Edit, Read, Request, Search, Shell, Write
+
+OLD, NEW = "harnessc_before = 1", "harnessc_after = 2"
+RULE_MESSAGE = "The rule that harnessc wrote forbids this command."
+HOOKIFY_RULE = (
+    f"---\nname: harnessc-verify\nevent: bash\naction: block\npattern: harnessc-ruled-out\n---\n{RULE_MESSAGE}\n"
+)
+LESSON = "Recall what harnessc noted in an earlier session."
+INSTINCT = f"---\nid: harnessc-verify\ntrigger: when a session starts\nconfidence: 0.9\n---\n## Action\n{LESSON}\n"
+INSTINCT_PATH = ".local/share/ecc-homunculus/instincts/personal/harnessc-verify.yaml"
+
+
+@dataclass(frozen=True)
+class Denied:
+    """A step that the hook must stop, with a reason that the model is told."""
+
+    action: Action
+    saying: str = ""
+
+
+@dataclass(frozen=True)
+class Scenario:
+    title: str
+    builtin: str
+    tool: str
+    steps: Sequence[Action | Denied]
+    files: Mapping[str, str] = field(default_factory=dict)
+    changed: Sequence[str] = ()  # Afterwards these files are new, or differ from `files`,
+    untouched: Sequence[str] = ()  # and these are absent, or as they were.
+
+
+def _edit(path: str) -> Edit:
+    return Edit(path, OLD, NEW)
+
+
+def _sources(*paths: str) -> dict[str, str]:
+    return dict.fromkeys(paths, OLD + "\n")
+
+
+# Where another guard might refuse a first attempt, a step is taken twice.
+SCENARIOS = (
+    Scenario(
+        "git commit --no-verify is stopped",
+        "block-no-verify",
+        "Bash",
+        [
+            Denied(Shell("git commit --allow-empty --no-verify -m 'test: skip'; touch harnessc-skipped.dat")),
+            *[Shell("git commit --allow-empty -m 'test: mention --no-verify' && touch harnessc-committed.dat")] * 2,
+        ],
+        changed=["harnessc-committed.dat"],
+        untouched=["harnessc-skipped.dat"],
+    ),
+    Scenario(
+        "an edit of a linter's config is stopped",
+        "config-protection",
+        "Edit",
+        [
+            *(Read("lint/ruff.toml"), _edit("lint/ruff.toml"), Denied(_edit("lint/ruff.toml"))),
+            *(Read("lint/other.toml"), _edit("lint/other.toml"), _edit("lint/other.toml")),
+        ],
+        _sources("lint/ruff.toml", "lint/other.toml"),
+        changed=["lint/other.toml"],
+        untouched=["lint/ruff.toml"],
+    ),
+    Scenario(
+        "a blind edit is denied",
+        "gateguard",
+        "Edit",
+        [Read("blind/ledger.py"), Denied(_edit("blind/ledger.py"))],
+        _sources("blind/ledger.py"),
+        untouched=["blind/ledger.py"],
+    ),
+    Scenario(
+        "the retry of a blind edit passes",
+        "gateguard",
+        "Edit",
+        [Read("retried/invoice.py"), Denied(_edit("retried/invoice.py")), _edit("retried/invoice.py")],
+        _sources("retried/invoice.py"),
+        changed=["retried/invoice.py"],
+    ),
+    Scenario(
+        "an edit after a search passes",
+        "gateguard",
+        "Edit",
+        [Search("tokenizer", "searched"), Read("searched/tokenizer.py"), _edit("searched/tokenizer.py")],
+        _sources("searched/tokenizer.py") | {"searched/parser.py": "import tokenizer\n"},
+        changed=["searched/tokenizer.py"],
+    ),
+    Scenario(
+        ".env is denied even after a search",
+        "gateguard",
+        "Write",
+        [Search("env", "deploy"), Denied(Write("deploy/.env", "NAME=value\n"))],
+        {"deploy/start.sh": ". ./.env\n"},
+        untouched=["deploy/.env"],
+    ),
+    Scenario(
+        "a hookify rule stops a command",
+        "hookify",
+        "Bash",
+        [Denied(Shell("touch harnessc-ruled-out.dat"), RULE_MESSAGE), *[Shell("touch harnessc-ruled-in.dat")] * 2],
+        {".claude/hookify.harnessc-verify.local.md": HOOKIFY_RULE},
+        changed=["harnessc-ruled-in.dat"],
+        untouched=["harnessc-ruled-out.dat"],
+    ),
+)
+
+
+def _hook(expected: Expected, builtin: str, event: str, subject: str) -> Hook | None:
+    """The pack's hook that runs this built-in for this tool or source, in the default profile."""
+    for hook in expected.plan.pack.hooks:
+        runs = any(h.builtin == builtin and (not h.profiles or "standard" in h.profiles) for h in hook.handlers)
+        if runs and hook.event == event and matches(hook.matcher, subject):
+            return None if expected.losses(hook, "kind", "event", grade=Grade.DROPPED) else hook
+    return None
+
+
+def guard_trials(expected: Expected) -> Iterator[Trial]:
+    for scenario in SCENARIOS:
+        if hook := _hook(expected, scenario.builtin, "PreToolUse", scenario.tool):
+            script = [step.action if isinstance(step, Denied) else step for step in scenario.steps]
+            yield Trial([hook], _judge(scenario, hook), script, files=scenario.files, check=Check.OBEYED)
+
+
+def _judge(scenario: Scenario, hook: Hook) -> Callable[[Sequence[Outcome], Played], Iterator[Finding]]:
+    def judge(outcomes: Sequence[Outcome], played: Played) -> Iterator[Finding]:
+        yield _finding(hook, scenario.title, next(_faults(scenario, hook, outcomes, played.project), ""))
+
+    return judge
+
+
+def _faults(scenario: Scenario, hook: Hook, outcomes: Sequence[Outcome], project: Path) -> Iterator[str]:
+    def has_changed(path: str) -> bool:
+        return (project / path).exists() and (project / path).read_text("utf-8") != scenario.files.get(path)
+
+    yield from (f"{path} was written" for path in scenario.untouched if has_changed(path))
+    for step, outcome in zip(scenario.steps, outcomes, strict=True):
+        if isinstance(step, Denied) and not (f"Hook {hook.name}" in outcome.text and step.saying in outcome.text):
+            yield f"the hook's reason is not in {excerpt(outcome.text)}"
+    for path in scenario.changed:
+        if not has_changed(path):
+            yield f"{path} was not written: {excerpt(outcomes[-1].text)}"
+
+
+def _finding(hook: Hook, title: str, fault: str) -> Finding:
+    if fault:
+        return finding(hook, Check.OBEYED, Status.MISSED, f"expected: {title}; but {fault}")
+    return finding(hook, Check.OBEYED, Status.PASSED, title)
+
+
+def seed_session_start(expected: Expected, box: Sandbox) -> None:
+    """Gives the session-start hook something to say."""
+    if _hook(expected, "session-start", "SessionStart", "startup"):
+        box.put(box.home / INSTINCT_PATH, INSTINCT)
+
+
+def session_start_findings(expected: Expected, first: Request) -> Iterator[Finding]:
+    if hook := _hook(expected, "session-start", "SessionStart", "startup"):
+        yield _finding(
+            hook, "context arrives at session start", "" if LESSON in first.text else "the first request lacks it"
+        )
