@@ -27,19 +27,10 @@ class HookFailed(Exception):
 
 
 def quote_placeholders(command: str) -> str:
-    """Have the shell expand each of Claude Code's placeholders to one word, however the author quoted it.
-
-    Claude Code pastes the path into the command, so a placeholder works in single quotes, and a bare one breaks on a
-    path with a space.
-    """
-    nested = "$(" in command or "`" in command  # Quotes nest in these, so what looks bare may not be.
-
-    def requote(match: re.Match[str]) -> str:
-        if match[0].startswith("'"):
-            return re.sub(PLACEHOLDER, r"""'"\g<0>"'""", match[0])
-        return f'"{match[0]}"' if match[0].startswith("$") and not nested else match[0]
-
-    return re.sub(_QUOTED + PLACEHOLDER, requote, command, flags=re.DOTALL)
+    """Put quotes around each bare placeholder, which would fall apart in a path with a space."""
+    if "$(" in command or "`" in command or "<<" in command:  # What looks bare in these may not be.
+        return command
+    return re.sub(_QUOTED + PLACEHOLDER, lambda m: f'"{m[0]}"' if m[1] else m[0], command, flags=re.DOTALL)
 
 
 def payload(event: Event) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Hooks in Claude Code: built-in ones go through the dispatcher, and the pack's own stay native."""
 
+import re
 import shlex
 from collections.abc import Iterator
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from harnessc_ir import Grade, Handler, Hook, Pack
 from harnessc_runtime.events import EVENTS
 from harnessc_runtime.flags import PROFILES
-from harnessc_runtime.foreign_protocol import quote_placeholders
+from harnessc_runtime.foreign_protocol import PLACEHOLDER, quote_placeholders
 from harnessc_targets.documents import json_file, present
 from harnessc_targets.hook_manifest import hooks_of, placed, relocated
 from harnessc_targets.hooks import HookSupport, wire
@@ -23,7 +24,6 @@ HOOKS = HookSupport(
 )
 
 _ROOT = "${CLAUDE_PLUGIN_ROOT}"
-_DATA = "${CLAUDE_PLUGIN_DATA}"
 
 
 def hooks(plan: Plan) -> Iterator[Output]:
@@ -43,14 +43,17 @@ def hooks(plan: Plan) -> Iterator[Output]:
 
 
 def user_config(pack: Pack) -> dict[str, Any] | None:
-    """The plugin's options. They have no default, as one would hide the value in `ecc/setup.json`."""
+    """The plugin's options. A hook is told only the values that the user has saved, not these defaults."""
     if not any(handler.builtin for hook in hooks_of(pack) for handler in hook.handlers):
         return None
-    profiles = f"Which hooks run: {', '.join(PROFILES)}. Left empty, it is standard."
-    return {
-        "hooks_enabled": {"type": "boolean", "title": "Run hooks", "description": "Left unset, hooks run."},
-        "hook_profile": {"type": "string", "title": "Hook profile", "description": profiles},
+    switch = {
+        "type": "boolean",
+        "title": "Run hooks",
+        "description": "Guards, reminders and learning.",
+        "default": True,
     }
+    profile = {"type": "string", "title": "Hook profile", "description": ", ".join(PROFILES), "default": "standard"}
+    return {"hooks_enabled": switch, "hook_profile": profile}
 
 
 def _native_group(plan: Plan, hook: Hook) -> Emitting[dict[str, Any] | None]:
@@ -77,15 +80,21 @@ def _with_root(plan: Plan, handler: Handler) -> dict[str, Any]:
     carried = f"{plan.layout.root}/{plan.carried}"
     if handler.written.get("shell") == "powershell":
         return {"command": handler.command.replace(_ROOT, carried)}
-    command = handler.command if handler.args is None else shlex.join([handler.command, *handler.args])
-    # Claude Code would paste the plugin's own root over the plain spelling, and refuses it in a settings file.
-    command = quote_placeholders(command).replace(_ROOT, "${CLAUDE_PLUGIN_ROOT:-}")
+    command = quote_placeholders(handler.command)
+    if handler.args is not None:  # Only a shell can set a variable for the hook.
+        command = " ".join(map(_shell_word, (handler.command, *handler.args)))
     exports = f'export CLAUDE_PLUGIN_ROOT="{carried}" PYTHONDONTWRITEBYTECODE=1;'
     if plan.layout.scope is not Scope.BUNDLE and "CLAUDE_PLUGIN_DATA" in command:
         data = f"${{CLAUDE_CONFIG_DIR:-$HOME/.claude}}/plugins/data/{plan.pack.name}"
         exports += f' export CLAUDE_PLUGIN_DATA="{data}"; mkdir -p "$CLAUDE_PLUGIN_DATA";'
-        command = command.replace(_DATA, "${CLAUDE_PLUGIN_DATA:-}")
+    if plan.layout.scope is not Scope.BUNDLE:  # Claude Code refuses a settings hook that has the plain spelling.
+        command = re.sub(r"\$\{(CLAUDE_PLUGIN_(?:ROOT|DATA))\}", r"${\1:-}", command)
     return {"command": f"{exports} {command}", "args": None}
+
+
+def _shell_word(argument: str) -> str:
+    pieces = re.split(PLACEHOLDER, argument)  # Text, a variable's name, text, and so on.
+    return "".join(f'"${{{p}}}"' if i % 2 else p and shlex.quote(p) for i, p in enumerate(pieces)) or "''"
 
 
 def _matcher(plan: Plan, matcher: str) -> str:

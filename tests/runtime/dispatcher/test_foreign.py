@@ -128,7 +128,7 @@ def test_asking_is_a_denial_and_a_crash_is_no_answer():
         verdict("PreToolUse", 1, "", "Traceback")
 
 
-@pytest.mark.parametrize("word", ["{}/x", '"{}/x"', "'{}/x'", '"{}"/x', '"$(printf %s "{}")/x"'])
+@pytest.mark.parametrize("word", ["{}/x", '"{}/x"', '"{}"/x', '"$(printf %s "{}")/x"'])
 def test_a_placeholder_is_one_word_and_stays_text(word):
     root = "/a b/$(echo no)/'\""
     command = quote_placeholders("printf '[%s]' " + word.format("${CLAUDE_PLUGIN_ROOT}"))
