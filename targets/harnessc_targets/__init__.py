@@ -9,6 +9,9 @@ if TYPE_CHECKING:
 # Bundle name to the module that defines its TARGET. Modules load on first use, so a build pays only for its targets.
 TARGETS = {
     "claude": "claude",
+    "opencode": "opencode",
+    "pi": "pi",
+    "pi-core": "pi.core",
 }
 
 

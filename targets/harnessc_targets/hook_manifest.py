@@ -173,6 +173,8 @@ def _policy_entry(plan: Plan, support: HookSupport, policies: Sequence[Agent]) -
     # The harness holds the list itself, which leaves the scopes.
     grants = (grant for agent in policies for grant in (*(agent.tools or ()), *agent.disallowed_tools))
     scoped = {grant.tool for grant in grants if grant.scope}
+    if plan.target.tools.get("Write") == plan.target.tools.get("Edit", ()):  # Its list cannot tell the two apart.
+        scoped |= WRITING_TOOLS
     return entry | {"matcher": "|".join(sorted(scoped | WRITING_TOOLS if scoped & WRITING_TOOLS else scoped))}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Generator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from harnessc_ir import Kind, Loss
+from harnessc_ir import Diagnostic, Kind, Loss
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ class Placement:
     in_context: bool = False  # A rule that is part of the context file.
 
 
-Output = File | Fragment | Loss | Placement
+Output = File | Fragment | Loss | Placement | Diagnostic
 
 T = TypeVar("T")
 # A step that yields files and losses on the way to its result: `text = yield from body_text(plan, asset)`.
