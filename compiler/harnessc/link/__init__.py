@@ -1,14 +1,23 @@
 """Link: add what the emitted files refer to, which is the runtime and the pack's own scripts."""
 
+import json
 from collections.abc import Iterator, Sequence
 
+from harnessc.link.carried import carried_files
 from harnessc.link.runtime import runtime_files
 from harnessc.read.tree import Tree
 from harnessc_ir import Diagnostic
+from harnessc_targets.hook_manifest import manifest_path
 from harnessc_targets.outputs import File
 from harnessc_targets.plan import Plan
 
 
 def link(plan: Plan, emitted: Sequence[File], tree: Tree, carry: Sequence[str] | None) -> Iterator[File | Diagnostic]:
     """`carry` is the list of that name in pack.yaml, if there is one."""
-    yield from runtime_files(plan, emitted)
+    if plan.target.curated:  # It holds skills and prompts, and nothing that the safety gate has not seen.
+        return
+    wanted = manifest_path(plan.layout)
+    manifest = next((json.loads(file.content) for file in emitted if file.path == wanted), {})
+    yield from runtime_files(plan, emitted, manifest)
+    runs_natively = bool(plan.target.hooks and plan.target.hooks.runs_foreign and plan.pack.has_foreign_hooks)
+    yield from carried_files(plan, tree, carry, (runs_natively or "pack_root" in manifest) and not plan.layout.in_place)

@@ -1,17 +1,16 @@
 """The parts of the runtime that a bundle uses, found by following imports."""
 
-import json
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import harnessc_runtime
 from harnessc_runtime import catalogue, cli
 from harnessc_runtime.serve import DIALECT_MODULE
-from harnessc_targets.hook_manifest import manifest_path
 from harnessc_targets.hooks import entry_path
 from harnessc_targets.outputs import File
 from harnessc_targets.plan import Plan
@@ -27,17 +26,17 @@ _IMPORT = re.compile(rf"^ *(?:from ({_PACKAGE}[\w.]*) import (\([^)]*\)|.*)|impo
 _ON_DEMAND = {"command": f"{_PACKAGE}.foreign", "if": f"{_PACKAGE}.scopes"}
 
 
-def runtime_files(plan: Plan, emitted: Sequence[File]) -> Iterator[File]:
-    support, wanted, modules = plan.layout.support, manifest_path(plan.layout), set[str]()
-    if manifest := next((file for file in emitted if file.path == wanted), None):
+def runtime_files(plan: Plan, emitted: Sequence[File], manifest: Mapping[str, Any]) -> Iterator[File]:
+    support, modules = plan.layout.support, set[str]()
+    if manifest:
         entry, dialect = _text(f"{_PACKAGE}/entry.py"), _dialect(plan.target.harness)
         yield File(entry_path(plan), entry.encode())
         yield File(f"{support}/{DIALECT_MODULE}.py", dialect.encode())
-        hooks = [hook for group in json.loads(manifest.content)["hooks"].values() for hook in group]
+        hooks = [hook for group in manifest["hooks"].values() for hook in group]
         modules |= imports(entry) | imports(dialect)
         modules |= {catalogue.locate(catalogue.entry(hook["builtin"]))[0] for hook in hooks if "builtin" in hook}
         modules |= {module for key, module in _ON_DEMAND.items() if any(key in hook for hook in hooks)}
-    if launchers := [] if plan.target.curated else list(_launchers(plan, emitted)):
+    if launchers := list(_launchers(plan, emitted)):
         yield from launchers
         modules |= {cli.__name__, *(f"{_PACKAGE}.{module}" for module in cli.COMMANDS.values())}
     for path in closure(modules):

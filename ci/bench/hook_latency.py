@@ -1,0 +1,123 @@
+"""Time the hooks before a shell call and before an edit, against starting Python and importing json.
+
+The core pack runs as its Claude bundle registers it, in the standard profile, with 20 hookify rules in the project.
+Fails past 2.5 times. ECC's hooks for the same calls are timed beside ours, all started at once as Claude Code does.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from harnessc_runtime import crashes
+from harnessc_runtime.matchers import matches
+
+ROOT = Path(__file__).resolve().parents[2]
+CORPUS = ROOT / ".tools/npm/node_modules/ecc-universal"
+BUDGET = 2.5
+ROUNDS = 60
+ECC_ROUNDS = 7
+RULES = 20
+
+BARE = 'python3 -I -S -c "import json"'
+CALLS = {
+    "Bash": {"command": "git status --short && python -m pytest -q tests/test_app.py | tail -5"},
+    "Edit": {"file_path": "src/app.py", "old_string": "limit = 1", "new_string": "limit = 2"},
+}
+RULE = "---\nname: rule-{0}\nenabled: true\nevent: {1}\naction: block\npattern: {2}\n---\n\nNot that.\n"
+_call_ids = count()
+
+
+def prepare(folder: Path) -> dict[str, str]:
+    for name in ("bin", "project/src", "project/.claude"):
+        (folder / name).mkdir(parents=True)
+    (folder / "bin/python3").symlink_to(Path(sys.executable).resolve())  # Not a version manager's slow shim.
+    (folder / "project/src/app.py").write_text("limit = 1\n")
+    for n in range(RULES):
+        event, pattern = (("bash", rf"deploy{n}\s+--prod"), ("file", rf"console\.log{n}\("))[n % 2]
+        (folder / f"project/.claude/hookify.rule-{n}.local.md").write_text(RULE.format(n, event, pattern))
+    path = os.pathsep.join([str(folder / "bin"), str(ROOT / ".tools/bin"), os.defpath])
+    env = {"HOME": str(folder), "TMPDIR": str(folder), "PATH": path, "CLAUDE_PROJECT_DIR": str(folder / "project")}
+    subprocess.run(["git", "init", "--quiet", folder / "project"], env=env, check=True)
+    build = [
+        str(Path(sys.executable).with_name("harnessc")),
+        "build",
+        "@core",
+        "--target",
+        "claude",
+        "--out",
+        f"{folder}/dist",
+    ]
+    subprocess.run(build, check=True, stdout=subprocess.DEVNULL)
+    return env
+
+
+def registered(plugin: Path, tool: str) -> list[str]:
+    """The commands that Claude Code waits for before this tool."""
+    groups = json.loads((plugin / "hooks/hooks.json").read_text("utf-8"))["hooks"]["PreToolUse"]
+    handlers = (handler for group in groups if matches(group.get("matcher", ""), tool) for handler in group["hooks"])
+    return [handler["command"] for handler in handlers if not handler.get("async")]
+
+
+def deliver(commands: list[str], tool: str, given: dict[str, Any], env: dict[str, str]) -> tuple[float, str]:
+    """The milliseconds until all have answered a new call, and what they said."""
+    project = env["CLAUDE_PROJECT_DIR"]
+    call = {"tool_name": tool, "tool_input": given, "tool_use_id": f"call-{next(_call_ids)}"}
+    payload = json.dumps({"session_id": "bench", "cwd": project, "hook_event_name": "PreToolUse", **call})
+    started = time.perf_counter()
+    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
+    running = []
+    for command in commands:
+        stdin, writer = os.pipe()
+        os.write(writer, payload.encode())
+        os.close(writer)
+        running.append(
+            subprocess.Popen(command, shell=True, stdin=stdin, stdout=pipe, stderr=quiet, cwd=project, env=env)
+        )
+        os.close(stdin)
+    said = b"".join(process.communicate()[0] for process in running)
+    return 1000 * (time.perf_counter() - started), said.decode()
+
+
+def medians(rounds: int, *runs: Callable[[], tuple[float, str]]) -> list[float]:
+    """The runs take turns, so that a busy moment slows them all. The first two rounds only fill the caches."""
+    times = [[run()[0] for run in runs] for _ in range(rounds + 2)][2:]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def measure(tool: str, bundle: Path, env: dict[str, str]) -> bool:
+    ours, given = registered(bundle, tool), CALLS[tool]
+    in_ours, in_ecc = ({**env, "CLAUDE_PLUGIN_ROOT": str(root)} for root in (bundle, CORPUS))
+    forbidden = {**given, "command": "deploy18 --prod", "new_string": "console.log19("}
+    if "Not that." not in [deliver(ours, tool, forbidden, in_ours)[1] for _ in range(2)][-1]:
+        raise SystemExit(f"the hookify rules do not apply to {tool}, so its time would mean nothing")
+    bare, hooks = medians(
+        ROUNDS, lambda: deliver([BARE], tool, given, env), lambda: deliver(ours, tool, given, in_ours)
+    )
+    if failures := crashes.read(env):
+        raise SystemExit(f"a hook failed: {failures[0]}")
+    line = f"{tool}: {len(ours)} process, {hooks:.1f} ms, {hooks / bare:.2f} x {bare:.1f} ms (budget {BUDGET} x)"
+    if CORPUS.is_dir():
+        theirs = registered(CORPUS, tool)
+        (ecc,) = medians(ECC_ROUNDS, lambda: deliver(theirs, tool, given, in_ecc))
+        line += f"; ECC: {len(theirs)} hooks, {ecc:.0f} ms"
+    print(line)
+    return len(ours) == 1 and hooks <= BUDGET * bare
+
+
+def main() -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        env = prepare(Path(folder))
+        held = [measure(tool, Path(folder, "dist/claude"), env) for tool in CALLS]
+    return int(not all(held))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

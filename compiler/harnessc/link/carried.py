@@ -1,0 +1,119 @@
+"""The pack's own files that a bundle needs: all of it for foreign hooks, and otherwise only what is named."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+from harnessc import problems
+from harnessc.errors import PackError
+from harnessc.read.tree import Tree, inside
+from harnessc_ir import Diagnostic, Location, PartKind, Resource, Severity
+from harnessc_targets.mcp import strings
+from harnessc_targets.outputs import File
+from harnessc_targets.plan import Plan
+from harnessc_targets.render import json_text
+
+_EVERYTHING = ""
+_NOT_AT_THE_TOP = frozenset(["docs", "test", "tests", ".claude/harnessc", ".claude/worktrees"])
+# A file in one of these stands alone, whereas a script may load anything in its top folder.
+_DOCUMENTS = frozenset(["agents", "commands", "docs", "rules", "skills", "node_modules"])
+_ROOTED = re.compile(r"""\$\{?CLAUDE_PLUGIN_ROOT\}?"?(/[^\s"'`;&|<>()$:]*)?""")
+_READ: WeakKeyDictionary[Tree, dict[str, Resource]] = WeakKeyDictionary()  # Every bundle carries the same files.
+
+
+def carried_files(plan: Plan, tree: Tree, carry: Sequence[str] | None, runs_hooks: bool) -> Iterator[File | Diagnostic]:
+    named = {*_named_by_bodies(plan), *_named_by_servers(plan, tree)}
+    if runs_hooks:
+        named |= {_EVERYTHING, *_named_by_hooks(plan, tree)}
+    if not named:
+        return
+    known = len(tree.diagnostics)
+    paths = set[str]()
+    if carry is not None:
+        named.discard(_EVERYTHING)
+        for written in carry:
+            path = inside("", written)
+            if path is None or not tree.has(path):
+                yield problems.INVALID_VALUE.at(
+                    Location("pack.yaml"), f"'carry' names '{written}', which is not in the pack"
+                )
+            else:
+                paths.update([path] if tree.is_file(path) else tree.walk(path))
+    for path in named:
+        paths.update(_files_of(tree, path or (".claude" if plan.pack.is_project else "")))
+    # A symlink that leads out is not followed. Most have nothing to do with the hooks, so it stops no build.
+    yield from (replace(found, severity=Severity.WARNING) for found in tree.diagnostics[known:])
+    del tree.diagnostics[known:]
+    yield from _copies(plan, tree, paths)
+    if "package.json" not in paths and any(path.endswith((".js", ".ts")) for path in paths):
+        yield File(f"{plan.carried}/package.json", json_text(_module_type(tree)).encode())
+
+
+def _files_of(tree: Tree, path: str) -> Iterable[str]:
+    def is_wanted(path: str) -> bool:
+        name = posixpath.basename(path)
+        is_private = (name.startswith(".") and path != ".claude-plugin") or ".local." in name
+        is_installed = name == "node_modules" or "pyvenv.cfg" in tree.entries(path)
+        return not (path in _NOT_AT_THE_TOP or is_private or is_installed)
+
+    return [path] if tree.is_file(path) else tree.walk(path, is_wanted)
+
+
+def _copies(plan: Plan, tree: Tree, paths: Iterable[str]) -> Iterator[File | Diagnostic]:
+    read, sources = _READ.setdefault(tree, {}), {node.location.path for node in plan.pack.nodes}
+    for path in sorted(paths):
+        try:
+            file = read[path] = read.get(path) or tree.resource(path)
+        except PackError as error:
+            yield from (
+                replace(found, help="list what is needed under 'carry' in pack.yaml") for found in error.diagnostics
+            )
+            continue
+        # The output does not depend on how git checked the assets out.
+        content = (
+            file.content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n") if path in sources else file.content
+        )
+        yield File(f"{plan.carried}/{path}", content, path, file.executable)
+
+
+def _named_by_bodies(plan: Plan) -> Iterator[str]:
+    beside_skills = tuple(skill.folder + "/" for skill in plan.pack.skills)
+    for part in (part for asset in plan.pack.assets for part in asset.body if part.value):
+        if part.kind is PartKind.PACK_ROOT and not part.value.startswith(beside_skills):
+            yield from _with_neighbours(inside("", part.value) or _EVERYTHING)
+        elif part.kind in (PartKind.LINK, PartKind.FILE) and part.value != "." and not plan.placed_at(part.value):
+            yield part.value
+
+
+def _named_by_servers(plan: Plan, tree: Tree) -> Iterator[str]:
+    texts = (text for server in plan.pack.mcp_servers if server.enabled for text in strings(server))
+    return _rooted_paths(texts, tree)
+
+
+def _named_by_hooks(plan: Plan, tree: Tree) -> Iterator[str]:
+    """What a command names is carried even from a folder that is otherwise left out."""
+    handlers = (handler for hook in plan.pack.hooks for handler in hook.handlers)
+    return _rooted_paths((text for handler in handlers for text in (handler.command, *(handler.args or ()))), tree)
+
+
+def _rooted_paths(texts: Iterable[str], tree: Tree) -> Iterator[str]:
+    for written in (written for text in texts for written in _ROOTED.findall(text)):
+        path = inside("", written.lstrip("/"))
+        if path is not None:
+            yield from _with_neighbours(path if tree.exists(path) else path.partition("/")[0])
+
+
+def _with_neighbours(path: str) -> tuple[str, str]:
+    top = path.partition("/")[0]
+    return path, path if top in _DOCUMENTS else top
+
+
+def _module_type(tree: Tree) -> dict[str, str]:
+    """Node would otherwise take the type of the bundle's own package, or of the project that it is installed in."""
+    with suppress(PackError, ValueError, KeyError, TypeError):
+        return {"type": str(json.loads(tree.text("package.json"))["type"])}
+    return {}
