@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from harnessc.link.carried import carried_files
 from harnessc.link.runtime import runtime_files
@@ -17,7 +18,7 @@ def link(plan: Plan, emitted: Sequence[File], tree: Tree, carry: Sequence[str] |
     if plan.target.curated:  # It holds skills and prompts, and nothing that the safety gate has not seen.
         return
     wanted = manifest_path(plan.layout)
-    manifest = next((json.loads(file.content) for file in emitted if file.path == wanted), {})
+    manifest: dict[str, Any] = next((json.loads(file.content) for file in emitted if file.path == wanted), {})
     yield from runtime_files(plan, emitted, manifest)
     runs_natively = bool(plan.target.hooks and plan.target.hooks.runs_foreign and plan.pack.has_foreign_hooks)
     yield from carried_files(plan, tree, carry, (runs_natively or "pack_root" in manifest) and not plan.layout.in_place)

@@ -21,6 +21,7 @@ _EVERYTHING = ""
 _NOT_AT_THE_TOP = frozenset(["docs", "test", "tests", ".claude/harnessc", ".claude/worktrees"])
 # A file in one of these stands alone, whereas a script may load anything in its top folder.
 _DOCUMENTS = frozenset(["agents", "commands", "docs", "rules", "skills", "node_modules"])
+_SECRETS = (".env", ".env.local", "settings.local.json")
 _ROOTED = re.compile(r"""\$\{?CLAUDE_PLUGIN_ROOT\}?"?(/[^\s"'`;&|<>()$:]*)?""")
 _READ: WeakKeyDictionary[Tree, dict[str, Resource]] = WeakKeyDictionary()  # Every bundle carries the same files.
 
@@ -56,11 +57,14 @@ def carried_files(plan: Plan, tree: Tree, carry: Sequence[str] | None, runs_hook
 def _files_of(tree: Tree, path: str) -> Iterable[str]:
     def is_wanted(path: str) -> bool:
         name = posixpath.basename(path)
-        is_private = (name.startswith(".") and path != ".claude-plugin") or ".local." in name
+        is_private = name.startswith(".") and path != ".claude-plugin"
+        is_private |= path.startswith(".claude/") and ".local." in name
         is_installed = name == "node_modules" or "pyvenv.cfg" in tree.entries(path)
         return not (path in _NOT_AT_THE_TOP or is_private or is_installed)
 
-    return [path] if tree.is_file(path) else tree.walk(path, is_wanted)
+    if tree.is_file(path):  # Naming a file of secrets is no reason to publish it; only `carry` is.
+        return [] if posixpath.basename(path) in _SECRETS else [path]
+    return tree.walk(path, is_wanted)
 
 
 def _copies(plan: Plan, tree: Tree, paths: Iterable[str]) -> Iterator[File | Diagnostic]:

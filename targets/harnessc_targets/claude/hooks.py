@@ -77,7 +77,7 @@ def _with_root(plan: Plan, handler: Handler) -> dict[str, Any]:
     """The command, with the root variable naming the carried pack both in its text and for its scripts."""
     if plan.layout.in_place:
         return {"command": handler.command}
-    carried = f"{plan.layout.root}/{plan.carried}"
+    carried = plan.layout.root + "/" + re.sub(r'["$`\\]', r"\\\g<0>", plan.carried)  # A folder may have any name.
     if handler.written.get("shell") == "powershell":
         return {"command": handler.command.replace(_ROOT, carried)}
     command = quote_placeholders(handler.command)
