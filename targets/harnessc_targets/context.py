@@ -34,7 +34,7 @@ def _sections(plan: Plan, rules: Sequence[Rule]) -> Emitting[list[tuple[str, str
 def _context_file(plan: Plan) -> Iterator[Output]:
     layout = plan.layout
     sections = yield from _sections(plan, plan.rules.in_context)
-    index = [index_line(layout.prefix + plan.placement(g[0]).name, g) for g in plan.rules.on_demand.values()]
+    index = [index_line(plan.called(plan.placement(g[0])), g) for g in plan.rules.on_demand.values()]
     text = render("templates/rules.md.j2", rules=sections, index=index)
     is_ours_alone = layout.context.startswith(layout.support + "/")
     yield File(layout.context, text.encode()) if is_ours_alone else Fragment(layout.context, text)

@@ -58,6 +58,7 @@ class Naming:
     command_separator: str = ""  # Between the folders of a nested command's name; empty if commands cannot nest.
     skills_are_commands: bool = False  # Skills and commands share one namespace.
     suffixes: Mapping[Kind, str] = field(default_factory=dict)  # Where a file does not end in `.md`.
+    longest: Mapping[Kind, int] = field(default_factory=dict)  # Where a name must be shorter than a skill's may be.
     reserved_pack_prefixes: tuple[str, ...] = ()
 
 
@@ -90,6 +91,7 @@ class Target:
     )  # By the form of the file; RULE covers the context file.
     skill_keys: frozenset[str] = frozenset()  # Header keys that it accepts on a skill, besides name and description.
     description_limit: int = 0  # The length past which it refuses a skill's description.
+    lists_one_line: bool = False  # It shows only the first line of a skill's or command's description.
     tools: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # A neutral tool to its own.
     models: Mapping[str, str] = field(default_factory=dict)  # Tiers that have a valid name with no configuration.
     model_pattern: str = r"\S+"  # What a model id must look like.

@@ -74,4 +74,4 @@ def _is_limit(plan: Plan, asset: Asset, field: Field) -> bool:
 def agent_name(plan: Plan, written: str) -> str | None:
     """What the harness calls the pack's agent that a header names, if it is there as an agent."""
     placement = plan.placements.get((Kind.AGENT, written.rpartition(":")[2]))
-    return plan.layout.prefix + placement.name if placement and placement.form is Kind.AGENT else None
+    return plan.called(placement) if placement and placement.form is Kind.AGENT else None

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 
+from harnessc_ir import Kind
+
 
 class Scope(StrEnum):
     BUNDLE = "bundle"
@@ -40,6 +42,7 @@ class Layout:
     root: str = ""  # How a hook or server command names the base.
     text_root: str = ""  # How the body of an asset names the base, if it can.
     prefix: str = ""  # What the harness puts before the names of the pack's assets.
+    prefixed: frozenset[Kind] = frozenset(Kind)  # The forms that get it.
     in_place: bool = False  # The pack is the base's own `.claude/`, so its scripts run where they are.
     home: Home | None = None
     reads_too: tuple[str, ...] = ()  # Paths of other harnesses that this one also loads, such as `.claude/skills`.

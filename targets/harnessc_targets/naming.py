@@ -16,13 +16,16 @@ def slug(text: str) -> str:
     return name or "x" + hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:8]
 
 
-def free_name(wanted: str, kind: str, pack: str, taken: Container[str], reserved: Container[str]) -> str:
+def free_name(
+    wanted: str, kind: str, pack: str, taken: Container[str], reserved: Container[str], longest: int | None = None
+) -> str:
     """A built-in's name gets the pack's name in front; a name that another asset has gets its kind behind."""
-    return next(n for n in _candidates(wanted, kind, pack, wanted in reserved) if n not in taken and n not in reserved)
+    candidates = _candidates(wanted, kind, pack, wanted in reserved, longest)
+    return next(name for name in candidates if name not in taken and name not in reserved)
 
 
-def _candidates(wanted: str, kind: str, pack: str, is_reserved: bool) -> Iterator[str]:
-    yield slug(f"{pack}-{wanted}") if is_reserved else wanted
+def _candidates(wanted: str, kind: str, pack: str, is_reserved: bool, longest: int | None) -> Iterator[str]:
+    yield (slug(f"{pack}-{wanted}") if is_reserved else wanted)[:longest].rstrip("-")
     for number in count(1):
         ending = f"-{kind}" if number == 1 else f"-{kind}-{number}"
-        yield wanted[: NAME_LIMIT - len(ending)].rstrip("-/") + ending
+        yield wanted[: (longest or NAME_LIMIT) - len(ending)].rstrip("-/") + ending

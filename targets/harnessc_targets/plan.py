@@ -25,6 +25,10 @@ class Plan:
     def placement(self, asset: Asset) -> Placement:
         return self.placements[asset.kind, asset.name]
 
+    def called(self, placement: Placement) -> str:
+        """The name by which the harness invokes it."""
+        return (self.layout.prefix if placement.form in self.layout.prefixed else "") + placement.name
+
     def loss(self, node: Node, field: str, grade: Grade, message: str, at: Location | None = None) -> Loss:
         """A loss, located at the header key of that name where there is one."""
         written: Field | None = node.field(field) if at is None and isinstance(node, Asset) else None
@@ -59,7 +63,8 @@ def make_plan(target: Target, pack: Pack, layout: Layout) -> Plan:
 def full_description(target: Target, asset: Asset) -> str:
     """The description with `when_to_use` behind it, for a harness that would never show that key."""
     when = "" if "when_to_use" in target.skill_keys else asset.get("when_to_use", "")
-    return f"{asset.description} {when}" if when and isinstance(asset, Invocable) else asset.description
+    text = f"{asset.description} {when}" if when and isinstance(asset, Invocable) else asset.description
+    return " ".join(text.split()) if target.lists_one_line and isinstance(asset, Invocable) else text
 
 
 class _Placer:
@@ -91,7 +96,7 @@ class _Placer:
 
     def claim(self, wanted: str, kind: Kind, form: Kind) -> str:
         reserved = self.target.naming.reserved.get(form, frozenset())
-        name = free_name(wanted, kind, self.pack.name, self.taken[form], reserved)
+        name = free_name(wanted, kind, self.pack.name, self.taken[form], reserved, self.target.naming.longest.get(form))
         self.taken[form].add(name)
         return name
 
@@ -113,7 +118,7 @@ class _Placer:
 
     def as_rule_skill(self, folder: str, rules: Sequence[Rule]) -> Iterable[Placement]:
         # Where the harness adds no prefix, two packs that both have `common/` would otherwise collide.
-        owner = "" if self.layout.prefix else self.pack.name
+        owner = "" if self.layout.prefix and Kind.SKILL in self.layout.prefixed else self.pack.name
         name = self.claim(slug(f"{owner} rules {folder}"), Kind.RULE, Kind.SKILL)
         description = f"The {folder} rules. Use {when_to_load(rules)}."
         return [self.skill_placement(rule, name, description, explicit=False) for rule in rules]

@@ -23,7 +23,7 @@ class Expected:
 
     def name(self, asset: Asset) -> str:
         """What the harness calls it."""
-        return self.plan.layout.prefix + self.placement(asset).name
+        return self.plan.called(self.placement(asset))
 
     def losses(self, node: Node, *fields: str, grade: Grade | None = None) -> list[Loss]:
         own = self._losses[node.kind, node.name]
