@@ -43,8 +43,10 @@ class Event:
     # Grep {pattern, path, glob, type}; Glob {pattern, path}; LS {path}; Skill {skill}; Agent {subagent_type, prompt};
     # mcp__<server>__<tool>. Any other tool keeps the harness's own name and input.
     tool = ""
+    aliases: tuple[str, ...] = ()  # What else `tool` may be, where a harness leaves that open. Matchers take these too.
     input: dict[str, Any]
     call_id = ""
+    batch_id = ""  # The same for all the calls of one model reply.
     from_patch = False  # One file of an `apply_patch` call, whose input cannot be rewritten.
     output = ""
     response: Any = None  # The tool's result as the harness gave it; `output` is its text.

@@ -30,7 +30,7 @@ def applies(hook: Mapping[str, Any], event: Event, call: Call) -> bool:
         return True
     if "agents" in hook and {event.agent, event.agent_as_given}.isdisjoint(hook["agents"]):
         return False
-    if not matches_tool(matcher, event.tool, call.manifest["pack"]):
+    if not any(matches_tool(matcher, tool, call.manifest["pack"]) for tool in (event.tool, *event.aliases)):
         return False
     if "if" in hook:
         from harnessc_runtime import scopes

@@ -9,9 +9,12 @@ if TYPE_CHECKING:
 # Bundle name to the module that defines its TARGET. Modules load on first use, so a build pays only for its targets.
 TARGETS = {
     "claude": "claude",
+    "codex": "codex",
     "opencode": "opencode",
+    "cursor": "cursor",
     "pi": "pi",
     "pi-core": "pi.core",
+    "copilot": "copilot",
 }
 
 

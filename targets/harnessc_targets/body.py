@@ -20,7 +20,8 @@ _IN_WORDS = {
 
 
 def body_text(plan: Plan, asset: Asset) -> Emitting[str]:
-    syntax = plan.target.syntax.get(plan.placement(asset).form, _LITERAL)
+    placement = plan.placement(asset)
+    syntax = (placement.explicit and plan.target.explicit_syntax) or plan.target.syntax.get(placement.form, _LITERAL)
     pieces = []
     for part in asset.body:
         if part.kind is PartKind.TEXT:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from harnessc_ir import Kind, PartKind
+from harnessc_ir import Asset, Kind, PartKind
 from harnessc_targets.layout import Layout, Scope
-from harnessc_targets.outputs import Output
+from harnessc_targets.outputs import File, Output
 
 if TYPE_CHECKING:
     from harnessc_targets.hooks import HookSupport
@@ -89,6 +89,9 @@ class Target:
     syntax: Mapping[Kind, Syntax] = field(
         default_factory=dict
     )  # By the form of the file; RULE covers the context file.
+    explicit_syntax: Syntax | None = None  # For a skill that only a person starts, if that is read differently.
+    # Given the files beside a skill (or an asset lowered to one), yields those that are to be there.
+    skill_files: Callable[["Plan", Asset, list[File]], Iterable[Output]] = lambda plan, asset, files: files
     skill_keys: frozenset[str] = frozenset()  # Header keys that it accepts on a skill, besides name and description.
     description_limit: int = 0  # The length past which it refuses a skill's description.
     lists_one_line: bool = False  # It shows only the first line of a skill's or command's description.

@@ -1,11 +1,13 @@
 """One asset as one file, with a loss for every header key that the file does not carry."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from harnessc_ir import Agent, Asset, Field, Grade, Kind
+from harnessc_ir import Agent, Asset, Field, Grade, Kind, Rule
 from harnessc_targets.body import body_text
-from harnessc_targets.outputs import Emitting, File, Output
+from harnessc_targets.layout import Scope
+from harnessc_targets.outputs import Emitting, File, Fragment, Output
 from harnessc_targets.plan import Plan
 from harnessc_targets.render import render
 
@@ -27,6 +29,11 @@ def markdown(plan: Plan, asset: Asset, header: Mapping[str, Any], carried: Colle
 
 def json_file(path: str, data: Mapping[str, Any], schema: str, source: str = "") -> File:
     return File(path, render("templates/data.json.j2", data=data).encode(), source, data=data, schema=schema)
+
+
+def shared_json(plan: Plan, path: str, data: Mapping[str, Any], schema: str) -> File | Fragment:
+    """A file that is ours in a bundle, and shared with the user's own settings in an install."""
+    return json_file(path, data, schema) if plan.layout.scope is Scope.BUNDLE else Fragment(path, data, schema=schema)
 
 
 def toml_file(path: str, data: Mapping[str, Any], schema: str, source: str = "") -> File:
@@ -69,6 +76,15 @@ def _is_limit(plan: Plan, asset: Asset, field: Field) -> bool:
         name = str(field.value).rpartition(":")[2]
         return name in ("Explore", "Plan") or any(a.name == name and a.restricted for a in plan.pack.agents)
     return field.key in _LIMITS and bool(field.value)
+
+
+def comma_globs(plan: Plan, rule: Rule) -> Emitting[str]:
+    """A rule's globs on one line, for a harness that splits that line at commas and trims the pieces."""
+    globs = [re.sub(r"[,\x00-\x1f\x85\u2028\u2029]|^\s|\s$", "?", glob) for glob in rule.globs]
+    if globs != list(rule.globs):
+        message = f"a glob in {plan.target.title} cannot hold a comma or a line end, so '?' stands for it"
+        yield plan.loss(rule, "paths", Grade.APPROXIMATED, message)
+    return ",".join(globs)
 
 
 def agent_name(plan: Plan, written: str) -> str | None:

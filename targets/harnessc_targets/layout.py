@@ -43,6 +43,7 @@ class Layout:
     text_root: str = ""  # How the body of an asset names the base, if it can.
     prefix: str = ""  # What the harness puts before the names of the pack's assets.
     prefixed: frozenset[Kind] = frozenset(Kind)  # The forms that get it.
+    namespaced: bool = False  # A person types the pack's name before each of its names, so no built-in hides one.
     in_place: bool = False  # The pack is the base's own `.claude/`, so its scripts run where they are.
     home: Home | None = None
     reads_too: tuple[str, ...] = ()  # Paths of other harnesses that this one also loads, such as `.claude/skills`.

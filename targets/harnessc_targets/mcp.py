@@ -5,11 +5,13 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
 from harnessc_ir import Grade, Kind, McpServer
-from harnessc_targets.outputs import Output, Placement
+from harnessc_targets.layout import Home
+from harnessc_targets.outputs import Emitting, Output, Placement
 from harnessc_targets.plan import Plan
 
 REFERENCE = re.compile(r"\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^${}]*))?\}")
 ROOT_REFERENCE = "${CLAUDE_PLUGIN_ROOT}"
+PROJECT_REFERENCE = "${CLAUDE_PROJECT_DIR}"
 
 
 def strings(server: McpServer) -> list[str]:
@@ -40,3 +42,21 @@ def server_placed(plan: Plan, server: McpServer, path: str, kept: Collection[str
     for key, value in optional.items():
         if value not in ("", None) and key not in kept:
             yield plan.loss(server, key, Grade.DROPPED, f"{plan.target.title} has no '{key}' on an MCP server")
+
+
+def user_rooted(plan: Plan, server: McpServer, home: Home) -> Emitting[McpServer]:
+    """`with_root` below a harness's home folder, for settings in which a variable cannot fall back on another."""
+    rooted = with_root(server, f"${{HOME}}/{home.default}/{plan.carried}")
+    if rooted != server:
+        message = f"its files are looked for in ~/{home.default}, even where {home.variable} names another folder"
+        yield plan.loss(server, "variable", Grade.APPROXIMATED, message)
+    return rooted
+
+
+def without_defaults(plan: Plan, server: McpServer) -> Emitting[McpServer]:
+    """For a harness that expands `${NAME}` but would pass on `${NAME:-default}` as text."""
+    found = (match for text in strings(server) for match in REFERENCE.finditer(text))
+    for name in sorted({match["name"] for match in found if match["default"] is not None}):
+        message = f"{plan.target.title} has no default for a variable, so {name} must be set"
+        yield plan.loss(server, "variable", Grade.APPROXIMATED, message)
+    return map_strings(server, lambda text: REFERENCE.sub(r"${\g<name>}", text))

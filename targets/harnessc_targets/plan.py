@@ -95,7 +95,7 @@ class _Placer:
             yield from self.as_rule_skill(folder, group)
 
     def claim(self, wanted: str, kind: Kind, form: Kind) -> str:
-        reserved = self.target.naming.reserved.get(form, frozenset())
+        reserved = () if self.layout.namespaced else self.target.naming.reserved.get(form, frozenset())
         name = free_name(wanted, kind, self.pack.name, self.taken[form], reserved, self.target.naming.longest.get(form))
         self.taken[form].add(name)
         return name

@@ -203,6 +203,11 @@ class Output:
 Step = Put | Merge | Copy | Run | Open | Send
 Steps = Generator[Step, Output, None]
 
+
+class HarnessError(Exception):
+    """A harness did not start, failed, or ran out of time."""
+
+
 # What a probe finds out.
 
 

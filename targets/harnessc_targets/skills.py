@@ -53,10 +53,13 @@ def _skill(plan: Plan, asset: Asset) -> Iterator[Output]:
         header["metadata"] = metadata or None  # type: ignore[assignment]
         carried += [key for key in metadata if key not in header and key not in _BEHAVIOUR]
     yield from markdown(plan, asset, header, carried)
-    if isinstance(asset, Skill):
-        folder = posixpath.dirname(placement.path)
-        for file in asset.resources:
-            yield File(f"{folder}/{file.path}", file.content, f"{asset.folder}/{file.path}", file.executable)
+    yield from target.skill_files(plan, asset, _resources(asset, posixpath.dirname(placement.path)))
+
+
+def _resources(asset: Asset, folder: str) -> list[File]:
+    if not isinstance(asset, Skill):
+        return []
+    return [File(f"{folder}/{r.path}", r.content, f"{asset.folder}/{r.path}", r.executable) for r in asset.resources]
 
 
 def _explicit(plan: Plan, asset: Asset) -> Emitting[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """An agent's tool list in a harness's own names. A mapping never grants more than the source did without a loss."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from harnessc_ir import Agent, Grade, Loss, ToolGrant
 from harnessc_targets.contract import Feature, Support
@@ -51,6 +51,15 @@ def allowlist(plan: Plan, agent: Agent, mcp_name: Callable[[str, str], str | Non
         if grant.scope and any(grant.tool == kept.tool for kept in grants):
             yield scope_loss(plan, agent, grant, "disallowedTools")
     return list(dict.fromkeys(names))
+
+
+def edit_creates(plan: Plan, agent: Agent) -> Iterator[Loss]:
+    """For a harness in which the tool that edits files also creates them."""
+    tools = {grant.tool for grant in granted(agent, ["Write", "Edit"])}
+    if "Edit" in tools and "Write" not in tools:
+        message = f"what edits files in {plan.target.title} also creates them, so the agent gets 'Write' with 'Edit'"
+        written = agent.field("tools") or agent.field("disallowedTools")
+        yield plan.loss(agent, "write", Grade.WIDENED, message, written.location if written else None)
 
 
 def scope_loss(plan: Plan, agent: Agent, grant: ToolGrant, field: str = "tools") -> Loss:

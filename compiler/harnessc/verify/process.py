@@ -11,13 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from harnessc.verify import warden
+from harnessc_targets.probe import HarnessError as HarnessError
 from harnessc_targets.probe import Json, Output
 
 POLL_SECONDS = 0.01
-
-
-class HarnessError(Exception):
-    """A harness did not start, failed, or ran out of time."""
 
 
 class Process:
