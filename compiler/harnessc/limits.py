@@ -1,0 +1,14 @@
+"""The sizes past which input is refused."""
+
+ASSETS = 50_000
+MARKDOWN_BYTES = 2 * 2**20
+HEADER_BYTES = 64 * 2**10
+RESOURCE_BYTES = 50 * 2**20
+CONFIG_BYTES = 2 * 2**20
+DEPTH = 32
+GLOBS = 1_000
+PLUGINS_AT_ONCE = 10
+
+
+def size_in_words(size: int) -> str:
+    return f"{size // 2**20} MiB" if size >= 2**20 else f"{size // 2**10} KiB"

@@ -1,0 +1,137 @@
+"""One Markdown file as an agent, skill, command or rule."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from harnessc import limits, problems
+from harnessc.read.body import read_body, target_names
+from harnessc.read.document import repeated
+from harnessc.read.fields import LOWER_CASE_KEYS, attributes, fields
+from harnessc.read.header import Entry, Split, split
+from harnessc.read.lists import items
+from harnessc.read.marks import Reading
+from harnessc.read.tree import Tree
+from harnessc_ir import Agent, Asset, Body, Command, Diagnostic, Field, Kind, Location, Reference, Rule, Skill
+
+Overrides = Callable[[Kind, str], Iterable[Entry]]  # The header changes that pack.yaml has for an asset.
+
+_TYPES: dict[Kind, type[Asset]] = {Kind.AGENT: Agent, Kind.SKILL: Skill, Kind.COMMAND: Command, Kind.RULE: Rule}
+_TOOLS_LINE = re.compile(r"""^[ \t]*+["']?(?:disallowed)?tools["']?[ \t]*+[:=]""", re.MULTILINE | re.IGNORECASE)
+_TAIL_OF_A_HEADER = re.compile(r"^tools:[^\n]*+\n(?:[^\n]++\n){0,20}?--+[ \t]*$", re.MULTILINE)
+_HINTED_ARGUMENT = re.compile(r"\[[^]]*+\]?|<[^>]*+>?|\S+")
+_FIRST_LINE = re.compile(r"^(?!<!--|---)[#> \t]*+(\S[^\n]{0,199})", re.MULTILINE)
+
+
+def entries_of(data: Mapping[str, Any], location: Location) -> list[Entry]:
+    """Header entries for a mapping that was written somewhere else."""
+    return [Entry(key, value, location, f"{key}: {_as_written(value)}") for key, value in data.items()]
+
+
+def _as_written(value: Any) -> str:
+    return f"[{', '.join(map(str, value))}]" if isinstance(value, list) else json.dumps(value)
+
+
+def read_asset(tree: Tree, kind: Kind, name: str, path: str, overrides: Overrides, **more: Any) -> Asset:
+    """`name` is the one that the path gives. Raises PackError if the file cannot be read at all."""
+    header = split(tree.text(path, limits.MARKDOWN_BYTES), path, LOWER_CASE_KEYS[kind])
+    tree.report(*header.warnings)
+    entries = _by_key(tree, kind, header.entries)
+    if kind is Kind.AGENT:
+        name = entries["name"].text.strip() or name if "name" in entries else name
+    changes = _by_key(tree, kind, overrides(kind, name))
+    if kind is Kind.AGENT and "tools" not in changes:
+        tree.report(*_lost_tool_list(header, entries))
+    entries = {key: e for key, e in (entries | changes).items() if key not in changes or e.value is not None}
+    own = _reported(tree, fields(kind, entries.values()))
+    typed = attributes(kind, own, entries)
+    values = {field.key: field.value for field in own}
+    hinted = len(_HINTED_ARGUMENT.findall(typed.get("argument_hint", "")))
+    names = values.get("arguments", ()) if kind in (Kind.SKILL, Kind.COMMAND) else ()
+    body, mentioned = read_body(Reading(tree, kind, names, hinted), header.body, header.body_start)
+    if "description" not in typed and kind is not Kind.RULE:
+        typed["description"] = _stand_in_description(tree, kind, name, path, body)
+    only, skip, for_targets = _targets(tree, kind, entries.get("targets"))
+    return _TYPES[kind](
+        name=name,
+        location=Location(path),
+        header=(*own, *for_targets),
+        body=body,
+        references=(*_header_references(kind, own), *mentioned),
+        only=only,
+        skip=skip,
+        **typed,
+        **more,
+    )
+
+
+def _by_key(tree: Tree, kind: Kind, entries: Iterable[Entry]) -> dict[str, Entry]:
+    by_key: dict[str, Entry] = {}
+    for entry in entries:
+        key = LOWER_CASE_KEYS[kind].get(entry.key.lower(), entry.key)
+        if key in by_key and by_key[key].key != entry.key:
+            tree.report(repeated(key, entry.location))
+        by_key[key] = entry
+    return by_key
+
+
+def _reported(tree: Tree, found: Iterable[Field | Diagnostic]) -> list[Field]:
+    found = list(found)
+    tree.report(*(item for item in found if isinstance(item, Diagnostic)))
+    return [item for item in found if isinstance(item, Field)]
+
+
+def _lost_tool_list(header: Split, entries: Mapping[str, Entry]) -> Iterator[Diagnostic]:
+    """A tool list that ended up inside another value, or below the header, would leave the agent with every tool."""
+    if "tools" in entries:
+        return
+    places = [
+        entry.location.after(entry.written, match.start())
+        for entry in (header.entries if header.recovered else ())
+        if entry.key != "targets" and (match := _TOOLS_LINE.search(entry.written, 1))
+    ]
+    if match := _TAIL_OF_A_HEADER.search(header.body.partition("```")[0]):
+        places.append(header.body_start.after(header.body, match.start()))
+    for location in places[:1]:
+        hint = "start the file with `---`, and put `tools:` at the start of a line before the next `---`"
+        yield problems.UNREADABLE_TOOLS.at(location, "this tool list is not a key of the header", hint)
+
+
+def _stand_in_description(tree: Tree, kind: Kind, name: str, path: str, body: Body) -> str:
+    if kind is not Kind.COMMAND:
+        message = f"{kind} '{name}' has no description, so its first line is used"
+        tree.report(problems.NO_DESCRIPTION.at(Location(path), message, "add `description:` and say when to use it"))
+    first = _FIRST_LINE.search("".join(part.text for part in body if not part.only))
+    return first[1].strip() if first else name
+
+
+def _header_references(kind: Kind, header: Iterable[Field]) -> Iterator[Reference]:
+    for field in header:
+        if kind is Kind.AGENT and field.key == "skills":
+            yield from (Reference(Kind.SKILL, name, field.location) for name in field.value)
+        elif kind in (Kind.SKILL, Kind.COMMAND) and field.key == "agent":
+            yield Reference(Kind.AGENT, field.value, field.location)
+
+
+def _targets(tree: Tree, kind: Kind, entry: Entry | None) -> tuple[tuple[str, ...], tuple[str, ...], list[Field]]:
+    """A list limits the asset to those targets. A mapping gives each target `false`, or changes to the header."""
+    if entry is None or entry.value is None:
+        return (), (), []
+    if not isinstance(entry.value, dict):
+        try:
+            written = items(entry.value, separators=",\n ")
+        except ValueError as error:
+            raise problems.INVALID_DIRECTIVE.refusal(entry.location, f"'targets' cannot be read: {error}") from error
+        return () if written == ["*"] else target_names(written, entry.location), (), []
+    skip, changed = [], []
+    for key, changes in entry.value.items():
+        (target,) = target_names([key], entry.find(key))
+        if changes is False:
+            skip.append(target)
+        elif isinstance(changes, dict):
+            changed += _reported(tree, fields(kind, entries_of(changes, entry.find(key)), target))
+        elif changes is not True:
+            message = f"'{key}' must be false, or a mapping of header keys"
+            raise problems.INVALID_DIRECTIVE.refusal(entry.find(key), message)
+    return (), tuple(skip), changed

@@ -1,0 +1,77 @@
+"""Where Markdown is code. A full parser gives no offsets for inline text and is a hundred times slower."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import pairwise
+
+_FENCE_RUN = re.compile(r"```+|~~~+")
+_CONTAINERS = re.compile(r"(?:[ \t>]|[-*+] |\d{1,9}[.)] )*+")
+_BACKTICKS = re.compile(r"`+")
+_PARAGRAPH_BREAK = re.compile(r"\n[ \t]*+(?:\n|[-*+#|] |\d{1,9}\. )")
+
+Span = tuple[int, int]
+
+
+class CodeMap:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._spans_by_gap: dict[int, list[Span]] = {}
+
+    @cached_property
+    def fences(self) -> list[Span]:
+        """Each fenced block, from its opening run to the end of its closing one."""
+        text, fences = self.text, []
+        marker, start, line_end = "", 0, 0
+        for run in (_FENCE_RUN if "~~~" in text else re.compile("```+")).finditer(text):
+            if run.start() < line_end:
+                continue
+            line_start = text.rfind("\n", 0, run.start()) + 1
+            line_end = text.find("\n", run.end()) % (len(text) + 1)
+            rest = text[run.end() : line_end]
+            if not _CONTAINERS.fullmatch(text, line_start, run.start()):
+                continue
+            if not marker and not (run[0][0] == "`" and "`" in rest):
+                marker, start = run[0], run.start()
+            elif marker and run[0].startswith(marker) and not rest.strip():
+                fences.append((start, run.end()))
+                marker = ""
+        return [*fences, (start, len(text))] if marker else fences
+
+    def in_fence(self, offset: int) -> bool:
+        return _covers(self.fences, offset)
+
+    def in_span(self, offset: int) -> bool:
+        """Whether an offset outside the fences is in inline code."""
+        gap = bisect_right(self.fences, (offset, len(self.text)))
+        if gap not in self._spans_by_gap:
+            start = self.fences[gap - 1][1] if gap else 0
+            end = self.fences[gap][0] if gap < len(self.fences) else len(self.text)
+            breaks = [start, *(m.start() for m in _PARAGRAPH_BREAK.finditer(self.text, start, end)), end]
+            self._spans_by_gap[gap] = [s for a, b in pairwise(breaks) for s in self._spans(a, b)]
+        return _covers(self._spans_by_gap[gap], offset)
+
+    def in_code(self, offset: int) -> bool:
+        return self.in_fence(offset) or self.in_span(offset)
+
+    def _spans(self, start: int, end: int) -> list[Span]:
+        runs = [run.span() for run in _BACKTICKS.finditer(self.text, start, end)]
+        closer: dict[int, int] = {}
+        latest_by_length: dict[int, int] = {}
+        for index in reversed(range(len(runs))):
+            length = runs[index][1] - runs[index][0]
+            is_escaped = self.text[runs[index][0] - 1 : runs[index][0]] == "\\"
+            if length - is_escaped in latest_by_length:
+                closer[index] = latest_by_length[length - is_escaped]
+            latest_by_length[length] = index
+        spans, index = [], 0
+        while index < len(runs):
+            if index in closer:
+                spans.append((runs[index][0], runs[closer[index]][1]))
+            index = closer.get(index, index) + 1
+        return spans
+
+
+def _covers(spans: list[Span], offset: int) -> bool:
+    index = bisect_right(spans, offset, key=lambda span: span[0])
+    return index > 0 and offset < spans[index - 1][1]

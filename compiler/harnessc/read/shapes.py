@@ -1,0 +1,116 @@
+"""The places that a plugin and a project keep each kind in."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from harnessc import problems
+from harnessc.read.discover import FOLDERS, Found, find, is_markdown, is_visible
+from harnessc.read.document import Document, read_json
+from harnessc.read.hooks import read_hooks, read_hooks_file
+from harnessc.read.mcp import read_servers
+from harnessc.read.tree import Tree, inside
+from harnessc_ir import Field, Hook, Kind, Location, McpServer
+
+PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
+HOOKS_FILE = "hooks/hooks.json"
+_UNCARRIED_KEYS = ("outputStyles", "lspServers", "userConfig", "channels", "monitors", "dependencies")
+_UNCARRIED_PATHS = ("output-styles", ".lsp.json", "settings.json", "bin", "monitors", "themes")
+
+
+@dataclass
+class Contents:
+    base: str = ""  # `.claude/` in a project.
+    found: list[Found] = field(default_factory=list)
+    hooks: list[Hook] = field(default_factory=list)
+    servers: list[McpServer] = field(default_factory=list)
+    settings: list[Field] = field(default_factory=list)
+    manifests: list[Mapping[str, Any]] = field(default_factory=list)
+
+
+def is_project(tree: Tree) -> bool:
+    """A repository's own `commands/` or `hooks/` folder of code does not make it a plugin."""
+    if not tree.has(".claude") or tree.exists(PLUGIN_MANIFEST) or tree.exists(HOOKS_FILE):
+        return False
+    scout = Tree(tree.root, tree.boundary, tree.hidden)
+    has_kinds = bool(find(scout, Kind.SKILL, ["skills"])) or any(
+        is_markdown(path) for folder in ("agents", "commands", "rules") for path in scout.walk(folder, is_visible)
+    )
+    tree.footprint |= scout.footprint
+    return not has_kinds
+
+
+def read_project(tree: Tree) -> Contents:
+    contents = Contents(base=".claude/")
+    for kind, folder in FOLDERS.items():
+        contents.found += find(tree, kind, [f".claude/{folder}"])
+    for name, path in (("common/claude-md", "CLAUDE.md"), ("common/claude-folder-md", ".claude/CLAUDE.md")):
+        contents.found += [Found(Kind.RULE, name, path)] if tree.has(path) else []
+    with tree.reporting():
+        if tree.has(".claude/settings.json"):
+            settings = read_json(tree, ".claude/settings.json").valid("mapping")
+            contents.settings += _settings(settings)
+            contents.hooks += read_hooks(tree, settings) if "hooks" in settings.data else []
+    with tree.reporting():
+        contents.servers += read_servers(tree, read_json(tree, ".mcp.json")) if tree.has(".mcp.json") else []
+    return contents
+
+
+def _settings(settings: Document) -> Iterator[Field]:
+    for key, value in settings.data.items():
+        if key == "permissions" and isinstance(value, dict):
+            yield from (
+                Field(f"{key}.{name}", item, settings.locate(key, name)) for name, item in value.items() if item
+            )
+        elif key not in ("hooks", "$schema"):
+            # Only whether it is set: `env` and the like may hold secrets, and the IR can be exported.
+            yield Field(key, bool(value), settings.locate(key))
+
+
+def read_plugin(tree: Tree, entry: Document | None) -> Contents:
+    """`entry` is the plugin's entry in a marketplace, which may declare what a manifest does."""
+    manifests = [entry] if entry else []
+    with tree.reporting():
+        manifests += [read_json(tree, PLUGIN_MANIFEST).valid("plugin")] if tree.has(PLUGIN_MANIFEST) else []
+    contents = Contents(manifests=[manifest.data for manifest in manifests])
+    for kind, folder in FOLDERS.items():
+        is_selection = entry is not None and kind is Kind.SKILL and "skills" in entry.data
+        declared = [path for m in manifests[: 1 if is_selection else None] for path in _paths(tree, m, folder)]
+        contents.found += find(tree, kind, declared if is_selection else [folder, *declared])
+    for path in _files(tree, manifests, "hooks", HOOKS_FILE):
+        with tree.reporting():
+            contents.hooks += read_hooks_file(tree, path)
+    for path in _files(tree, manifests, "mcpServers", ".mcp.json"):
+        with tree.reporting():
+            contents.servers += read_servers(tree, read_json(tree, path))
+    for manifest in manifests:
+        _read_inline(tree, manifest, contents)
+    contents.settings += [
+        Field(path, True, Location(path)) for path in _UNCARRIED_PATHS if manifests and tree.exists(path)
+    ]
+    return contents
+
+
+def _read_inline(tree: Tree, manifest: Document, contents: Contents) -> None:
+    if isinstance(hooks := manifest.data.get("hooks"), dict):
+        contents.hooks += read_hooks(tree, manifest.below("hooks") if "hooks" in hooks else manifest)
+    if isinstance(manifest.data.get("mcpServers"), dict):
+        contents.servers += read_servers(tree, manifest)
+    contents.settings += [Field(key, True, manifest.locate(key)) for key in _UNCARRIED_KEYS if manifest.data.get(key)]
+
+
+def _files(tree: Tree, manifests: list[Document], key: str, default: str) -> list[str]:
+    declared = [path for manifest in manifests for path in _paths(tree, manifest, key)]
+    return list(dict.fromkeys([default, *declared] if tree.has(default) else declared))
+
+
+def _paths(tree: Tree, manifest: Document, key: str) -> Iterator[str]:
+    value = manifest.data.get(key)
+    for index, written in enumerate([value] if isinstance(value, str) else value if isinstance(value, list) else ()):
+        path, location = inside("", written), manifest.locate(key, index)
+        if path is None:
+            tree.report(problems.OUTSIDE_PACK.at(location, f"'{written}' leads out of the pack"))
+        elif tree.has(path):
+            yield path
+        else:
+            tree.report(problems.SKIPPED_SOURCE.at(location, f"the manifest names '{written}', which does not exist"))

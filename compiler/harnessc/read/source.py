@@ -1,0 +1,125 @@
+"""One plugin or project, read whole."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from harnessc import limits, problems
+from harnessc.read.about import read_about
+from harnessc.read.assets import read_asset
+from harnessc.read.config import Config, Selector, parse_config
+from harnessc.read.curation import DEFAULT_MANIFEST, read_curation
+from harnessc.read.discover import Found, is_markdown, is_visible
+from harnessc.read.document import Document, read_json
+from harnessc.read.install_manifests import read_install_manifests
+from harnessc.read.mcp import read_servers
+from harnessc.read.shapes import Contents, is_project, read_plugin, read_project
+from harnessc.read.tree import Tree, decode, inside, read_file
+from harnessc_ir import Asset, Kind, Location, McpServer, Pack, Resource
+
+
+@dataclass(frozen=True)
+class Source:
+    """A pack with what the later stages need besides. Its reading diagnostics are in `tree.diagnostics`."""
+
+    pack: Pack
+    tree: Tree
+    config: Config
+    components: Mapping[str, tuple[Selector, ...]] = field(default_factory=dict)
+    config_file: str | None = None
+    prefix: str = ""  # The plugin's folder within its marketplace, ending in a slash.
+    out_folder: str = ""  # Set when several plugins are built side by side.
+
+
+def read_source(tree: Tree, config_file: str | None, entry: Document | None = None, project: bool = False) -> Source:
+    project = project or (entry is None and is_project(tree))
+    contents = read_project(tree) if project else read_plugin(tree, entry)
+    config = _read_config(tree, contents.base, config_file)
+    components: dict[str, tuple[Selector, ...]] = {}
+    with tree.reporting():
+        profiles, components = read_install_manifests(tree)
+        config = replace(config, profiles=profiles | dict(config.profiles))
+    about = read_about(tree, [config.about, *contents.manifests])
+    pack = Pack(
+        **about,  # type: ignore[arg-type]
+        **_assets(tree, contents.found, config),
+        is_project=project,
+        folder=os.path.basename(tree.root) or about["name"],
+        hooks=tuple(contents.hooks),
+        hook_rules=_hook_rules(tree, contents.base),
+        mcp_servers=(*contents.servers, *_catalogue(tree, contents)),
+        settings=tuple(contents.settings),
+        models=config.models,
+        rule_budget=config.budgets.get("rules", Pack.rule_budget),
+    )
+    if not (contents.found or pack.nodes or pack.hook_rules or any(d.severity == "error" for d in tree.diagnostics)):
+        hint = (
+            "name the folder that holds agents/, skills/, commands/, rules/, hooks/ or .claude/; or run `harnessc init`"
+        )
+        tree.report(problems.EMPTY_PACK.at(Location("."), "there is nothing to build here", hint))
+    with tree.reporting():
+        if config.curation or tree.has(contents.base + DEFAULT_MANIFEST):
+            path = inside("", config.curation or contents.base + DEFAULT_MANIFEST)
+            if path is None:
+                raise problems.OUTSIDE_PACK.refusal(Location(config.curation), "the manifest is outside the pack")
+            pack = replace(pack, curation=read_curation(tree, path, pack.name))
+    return Source(pack, tree, config, components, config_file)
+
+
+def _read_config(tree: Tree, base: str, config_file: str | None) -> Config:
+    own = [path for path in (f"{base}pack.yaml", f"{base}pack.yml", "pack.yaml") if tree.has(path)]
+    with tree.reporting():
+        if config_file:
+            file = read_file(os.path.abspath(config_file), config_file, limits.CONFIG_BYTES, tree.footprint)
+        elif own:
+            file = tree.resource(own[0], limits.CONFIG_BYTES)
+        else:
+            return Config()
+        config, warnings = parse_config(decode(file), file.path)
+        tree.report(*warnings)
+        return config
+    return Config()
+
+
+def _assets(tree: Tree, found: list[Found], config: Config) -> dict[str, Any]:
+    if len(found) > limits.ASSETS:
+        message = f"the pack has {len(found):,} assets, and the limit is {limits.ASSETS:,}"
+        tree.report(problems.OVER_LIMIT.at(Location("."), message))
+        return {}
+    assets: list[Asset] = []
+    for kind, name, path in found:
+        with tree.reporting():
+            more = {"resources": _resources(tree, path)} if kind is Kind.SKILL else {}
+            assets.append(read_asset(tree, kind, name, path, config.changes_for, **more))
+    kinds = {"agents": Kind.AGENT, "skills": Kind.SKILL, "commands": Kind.COMMAND, "rules": Kind.RULE}
+    return {key: tuple(asset for asset in assets if asset.kind is kind) for key, kind in kinds.items()}
+
+
+def _resources(tree: Tree, skill_file: str) -> tuple[Resource, ...]:
+    folder = skill_file.rpartition("/")[0]
+    resources = []
+    for path in tree.walk(folder, lambda path: path != skill_file):
+        with tree.reporting():
+            file = tree.resource(path)
+            resources.append(Resource(path[len(folder) + 1 :], file.content, file.executable))
+    return tuple(resources)
+
+
+def _hook_rules(tree: Tree, base: str) -> tuple[Resource, ...]:
+    rules = []
+    for path in filter(is_markdown, tree.walk(f"{base}hooks/rules", is_visible)):
+        with tree.reporting():
+            rules.append(Resource(path, tree.text(path).encode()))
+    return tuple(rules)
+
+
+def _catalogue(tree: Tree, contents: Contents) -> list[McpServer]:
+    """A server that is both enabled and in the catalogue is the enabled one."""
+    servers: dict[str, McpServer] = {}
+    for path in tree.walk(f"{contents.base}mcp-configs", is_visible):
+        with tree.reporting():
+            listed = read_servers(tree, read_json(tree, path), enabled=False) if path.lower().endswith(".json") else []
+            servers |= {server.name: server for server in listed}
+    enabled = {server.name for server in contents.servers}
+    return [server for name, server in servers.items() if name not in enabled]

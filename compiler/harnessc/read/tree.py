@@ -1,0 +1,176 @@
+"""The pack's folder. Every read goes through here, so none can leave the pack and all of them are on record."""
+
+import os
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from harnessc import limits, problems
+from harnessc.errors import PackError
+from harnessc_ir import Diagnostic, Location, Resource
+
+EntryType = Literal["file", "folder", "escape"]
+# Left by tools and file managers. They differ between machines, and the output must not.
+_LITTER = frozenset([".git", "__pycache__", ".DS_Store", "Thumbs.db"])
+LOCK = "harnessc.lock.json"
+
+
+class Tree:
+    """Paths are relative to `root`. Names are compared exactly, so a pack reads the same on every file system."""
+
+    def __init__(self, root: str, boundary: str = "", hidden: Iterable[str] = ()) -> None:
+        self.root = os.path.realpath(root)
+        self.boundary = os.path.realpath(boundary or root)  # A symlink may lead anywhere below this.
+        self.hidden = frozenset(map(os.path.realpath, hidden))
+        self.diagnostics: list[Diagnostic] = []
+        self.symlinks: set[str] = set()
+        self.footprint: dict[str, os.stat_result] = {}  # Each folder listed and file read, by absolute path.
+        self._listings: dict[str, dict[str, EntryType]] = {}
+
+    def report(self, *diagnostics: Diagnostic) -> None:
+        self.diagnostics += diagnostics
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Records a refusal and carries on, so that one run finds every fault."""
+        try:
+            yield
+        except PackError as error:
+            self.report(*error.diagnostics)
+
+    def entries(self, folder: str) -> dict[str, EntryType]:
+        if folder not in self._listings:
+            self._listings[folder] = self._list(folder) if self.is_dir(folder) else {}
+        return self._listings[folder]
+
+    def type_of(self, path: str) -> EntryType | None:
+        if not path:
+            return "folder"
+        if path.count("/") > 2 * limits.DEPTH:
+            return None
+        parent, _, name = path.rpartition("/")
+        return self.entries(parent).get(name)
+
+    def is_dir(self, path: str) -> bool:
+        return self.type_of(path) == "folder"
+
+    def is_file(self, path: str) -> bool:
+        return self.type_of(path) == "file"
+
+    def exists(self, path: str) -> bool:
+        return self.type_of(path) in ("file", "folder")
+
+    def has(self, path: str) -> bool:
+        """Like `exists`, for a path that the build needs if it is there: a symlink that leads out is reported."""
+        parts = path.split("/")
+        for depth in range(1, len(parts) + 1):
+            if self.type_of("/".join(parts[:depth])) == "escape":
+                self.report(_escape("/".join(parts[:depth])))
+        return self.exists(path)
+
+    def walk(self, folder: str, wanted: Callable[[str], bool] = lambda path: True) -> Iterator[str]:
+        """The files below a folder, in order. `wanted` sees each file and folder; other builds' bundles are skipped."""
+        if self.has(folder):
+            yield from self._walk(folder, wanted, set(), 0)
+
+    def _walk(self, folder: str, wanted: Callable[[str], bool], followed: set[str], depth: int) -> Iterator[str]:
+        if depth > limits.DEPTH:
+            self.report(problems.OVER_LIMIT.at(Location(folder), f"folders nest more than {limits.DEPTH} deep"))
+            return
+        for name, kind in self.entries(folder).items():
+            path = posixpath.join(folder, name)
+            if not wanted(path):
+                continue
+            if kind == "file":
+                yield path
+            elif kind == "escape" or (path in self.symlinks and self._loops(path, followed)):
+                self.report(_escape(path))
+            elif LOCK not in self.entries(path):
+                yield from self._walk(path, wanted, followed, depth + 1)
+
+    def _loops(self, link: str, followed: set[str]) -> bool:
+        """Following each link once for a walk also stops a chain of doubled links from multiplying the files."""
+        parent = os.path.realpath(os.path.join(self.root, posixpath.dirname(link)))
+        identity = os.path.join(parent, posixpath.basename(link))
+        is_repeat = identity in followed
+        followed.add(identity)
+        return is_repeat or _is_within(parent, os.path.realpath(identity))
+
+    def resource(self, path: str, limit: int = limits.RESOURCE_BYTES) -> Resource:
+        """Raises PackError if the file is missing, unreadable or too large."""
+        if not self.is_file(path):
+            raise PackError(_escape(path) if self.type_of(path) == "escape" else _unreadable(path, "it is not a file"))
+        return read_file(os.path.join(self.root, path), path, limit, self.footprint)
+
+    def text(self, path: str, limit: int = limits.CONFIG_BYTES) -> str:
+        return decode(self.resource(path, limit))
+
+    def _list(self, folder: str) -> dict[str, EntryType]:
+        absolute = os.path.join(self.root, folder)
+        try:
+            self.footprint[absolute] = os.stat(absolute)
+            with os.scandir(absolute) as listing:
+                found = {e.name: self._classify(folder, e) for e in listing if e.name not in _LITTER}
+        except OSError as error:
+            self.report(_unreadable(folder or ".", error.strerror or str(error)))
+            return {}
+        return {name: kind for name in sorted(found) if (kind := found[name])}
+
+    def _classify(self, folder: str, entry: os.DirEntry[str]) -> EntryType | None:
+        real = entry.path
+        if entry.is_symlink():
+            self.symlinks.add(posixpath.join(folder, entry.name))
+            real = os.path.realpath(entry.path)
+            is_output = any(_is_within(real, hidden) for hidden in self.hidden)
+            if is_output or not os.path.exists(real) or not _is_within(real, self.boundary):
+                return "escape"
+        if real in self.hidden:
+            return None
+        return "folder" if entry.is_dir() else "file" if entry.is_file() else None
+
+
+def read_file(absolute: str, shown: str, limit: int, footprint: dict[str, os.stat_result]) -> Resource:
+    try:
+        shown.encode()
+        with open(absolute, "rb", buffering=0) as file:
+            status = footprint[absolute] = os.fstat(file.fileno())
+            if status.st_size > limit:
+                message = f"the file is larger than the limit of {limits.size_in_words(limit)}"
+                raise problems.OVER_LIMIT.refusal(Location(shown), message)
+            return Resource(shown, file.read(), bool(status.st_mode & 0o100))
+    except OSError as error:
+        raise PackError(_unreadable(shown, error.strerror or str(error))) from error
+    except UnicodeEncodeError as error:
+        raise PackError(_unreadable(shown.encode(errors="replace").decode(), "its name is not UTF-8")) from error
+
+
+def decode(file: Resource) -> str:
+    try:
+        text = file.content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        location = Location(file.path, file.content.count(b"\n", 0, error.start) + 1)
+        raise problems.UNREADABLE_FILE.refusal(location, "the file is not UTF-8 text", "save it as UTF-8") from error
+    if "\0" in text:
+        location = Location(file.path).after(text, text.index("\0"))
+        raise problems.UNREADABLE_FILE.refusal(location, "the file has a NUL byte, so it is not UTF-8 text")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def inside(folder: str, written: str) -> str | None:
+    """A path as someone wrote it in `folder`, made relative to the pack; None if it leads out."""
+    path = posixpath.normpath(posixpath.join(folder, written))
+    return None if path.startswith(("/", "../")) or path == ".." else "" if path == "." else path
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def _escape(path: str) -> Diagnostic:
+    message = "this symlink leads out of the pack, nowhere, or round in a loop"
+    return problems.OUTSIDE_PACK.at(Location(path), message, "replace it with the file or folder itself")
+
+
+def _unreadable(path: str, cause: str) -> Diagnostic:
+    return problems.UNREADABLE_FILE.at(Location(path), f"cannot be read: {cause}")
