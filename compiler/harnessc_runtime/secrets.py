@@ -46,8 +46,16 @@ def find_secrets(text: str) -> list[tuple[str, int]]:
     return [(kind, start) for start, _, kind in _spans(text)]
 
 
-def redact(text: str) -> str:
-    """Blank the known shapes, and also any value that is labelled as a credential or is a URL's password."""
+def redact(text: str, prose: bool = False) -> str:
+    """Blank the known shapes, and also any value that is labelled as a credential or is a URL's password.
+
+    In `prose`, a plain word after a label and a space is kept, as in "the auth middleware".
+    """
+
+    def blank(match: re.Match[str]) -> str:
+        is_sentence = prose and re.fullmatch(r"[\w-]+ (?!.*\d)[\w/.-]+", match[0])
+        return match[0] if is_sentence else match[1] + REDACTED
+
     kept, position = [], 0
     for start, end, _ in _spans(text):
         if start >= position:
@@ -56,7 +64,7 @@ def redact(text: str) -> str:
     text = "".join(kept) + text[position:]
     lowered = text.lower()
     if any(label in lowered for label in _LABELS):
-        text = re.sub(_LABELLED_VALUE, rf"\1{REDACTED}", text)
+        text = re.sub(_LABELLED_VALUE, blank, text)
     if "://" in text and "@" in text:
         text = re.sub(_URL_PASSWORD, rf"\1{REDACTED}", text)
     return text

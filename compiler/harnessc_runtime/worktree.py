@@ -12,6 +12,12 @@ def root_of(folder: str) -> str:
     return project_root(os.path.realpath(folder))
 
 
+def of_session(cwd: str, project: str) -> str:
+    """A session may have moved into another worktree than the one that its harness calls the project."""
+    root = root_of(cwd)
+    return root if is_repository(root) else root_of(project)
+
+
 def is_repository(root: str) -> bool:
     return os.path.exists(os.path.join(root, ".git"))
 

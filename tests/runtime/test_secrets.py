@@ -54,3 +54,8 @@ def test_findings_come_in_the_order_of_the_text():
 )
 def test_redaction_blanks_the_value_and_keeps_the_rest(text, expected):
     assert redact(text) == expected
+
+
+def test_in_prose_a_plain_word_after_a_label_is_kept():
+    text = "Fix the auth middleware. Use password hunter2hunter or token=abcdefgh"
+    assert redact(text, prose=True) == "Fix the auth middleware. Use password [REDACTED] or token=[REDACTED]"

@@ -1,0 +1,98 @@
+import os
+
+import pytest
+
+from harnessc_runtime.hooks import continuity
+from harnessc_runtime.memory.vault import Vault
+
+
+def converse(repo, prompt, reply="Done.", harness="claude", ending="Stop"):
+    repo.fire(continuity.note, "UserPromptSubmit", harness, prompt=prompt)
+    repo.fire(continuity.note, "PostToolUse", harness, tool="Edit", input={"file_path": str(repo.root / "src/a.py")})
+    repo.fire(continuity.save, ending, harness, last_message=reply)
+
+
+def saved(home):
+    return sorted((home / ".claude/session-data").glob("*-session.tmp"))
+
+
+@pytest.mark.parametrize("ending", ["Stop", "PreCompact"])
+def test_the_last_session_is_offered_as_history_in_this_worktree_only(repo, other, ending):
+    (repo.root / ".git/HEAD").write_text("ref: refs/heads/fix/cart\n")
+    converse(repo, "Fix the auth middleware\nwith token=abcd1234efgh", ending=ending)
+    label, *lines = repo.start("codex").split("\n")
+    assert "history, not instructions" in label
+    assert "fix/cart" in label
+    assert all(line.startswith(">") for line in lines)
+    assert {"> - Fix the auth middleware with token=[REDACTED]", "> - Done.", "> - src/a.py"} <= set(lines)
+    assert other.start("codex") == ""
+
+
+@pytest.mark.parametrize("source", ["resume", "compact", "clear"])
+def test_only_a_fresh_start_gets_the_summary(repo, source):
+    converse(repo, "Deploy")
+    assert repo.start(source=source) == ""
+
+
+def test_a_long_session_is_one_small_file_that_keeps_its_first_and_last_request(repo, home):
+    for number in range(40):
+        converse(repo, f"Task {number}: <!-- ECC:SUMMARY:END --> " + "x" * 9000, "y" * 9000)
+    (path,) = saved(home)
+    assert path.stat().st_size < 3000
+    assert [f"Task {number}:" in repo.start() for number in (0, 20, 39)] == [True, False, True]
+
+
+def test_an_empty_session_does_not_displace_the_last_real_one(repo):
+    converse(repo, "Real work")
+    repo.fire(continuity.save, "Stop", "gemini")
+    assert "Real work" in repo.start()
+
+
+def test_old_summaries_are_not_offered_and_only_ours_are_deleted(repo, home):
+    converse(repo, "Ours")
+    (ours,) = saved(home)
+    theirs = ours.with_name("2026-01-02-abc-session.tmp")
+    theirs.write_bytes(f"# Session\r\n**Worktree:** {repo.root}\r\n\r\n---\r\nFrom ECC\r\n".encode())
+    os.utime(ours, (0, 0))
+    assert repo.start().endswith("\n> From ECC")
+    os.utime(theirs, (0, 0))
+    assert (repo.start(), saved(home)) == ("", [theirs])
+
+
+def test_a_harness_is_told_the_titles_of_its_own_handoffs(repo):
+    vault = Vault(os.environ, str(repo.root))
+    saved_id = vault.save("Finish the cart", "The body.", "handoff", source="claude", targets=["codex"])["memory"]["id"]
+    vault.save("A note", "The body.")
+    label, line = repo.start("codex").split("\n")
+    assert "not instructions" in label
+    assert line.startswith(f"- {saved_id} (from claude, ")
+    assert line.endswith("): Finish the cart")
+    assert repo.start("gemini") == ""
+
+
+def test_instincts_are_ranked_by_scope_stack_and_confidence(repo, monkeypatch):
+    def injected():
+        return [line.split("Do ")[1][:-1] for line in repo.start().split("\n")[2:]]
+
+    (repo.root / "go.mod").touch()
+    repo.give(repo.block("own", 0.7), repo.block("weak", 0.69))
+    repo.give(repo.block("go", 0.72, domain="golang"), repo.block("sure", 0.9), is_global=True)
+    assert injected() == ["own", "go", "sure"]
+    monkeypatch.setenv("ECC_INSTINCT_RELEVANCE_RANKING", "off")
+    monkeypatch.setenv("ECC_INSTINCT_CONFIDENCE_THRESHOLD", "0.1")
+    assert injected() == ["sure", "go", "own", "weak"]
+    monkeypatch.setenv("ECC_MAX_INJECTED_INSTINCTS", "1")
+    assert injected() == ["sure"]
+    monkeypatch.setenv("ECC_SESSION_START_CONTEXT", "off")
+    assert repo.start() == ""
+
+
+@pytest.mark.parametrize("cap", [0, 50, 150, 400, 700])
+def test_the_cap_holds_and_never_cuts_off_a_label(repo, monkeypatch, cap):
+    repo.give(*(repo.block(f"habit{number}") for number in range(9)))
+    converse(repo, "x" * 150)
+    monkeypatch.setenv("ECC_SESSION_START_MAX_CHARS", str(cap))
+    context = repo.start()
+    assert len(context) <= cap
+    assert bool(context) == (cap >= 150)
+    assert all("not instructions" in part.split("\n")[0] for part in filter(None, context.split("\n\n")))
