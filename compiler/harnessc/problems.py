@@ -181,6 +181,13 @@ INVALID_OUTPUT = _error(
 
     The usual cause is a key under `targets:` that the harness does not have.""",
 )
+UNPACKABLE = _error(
+    "unpackable",
+    """`npm pack` would refuse the curated package, or leave out a file that its lock lists.
+
+    npm drops ignore files, `.npmrc`, `.DS_Store`, `*.orig` and the like without a word. Remove the file, or exclude
+    its skill.""",
+)
 OUTPUT_CONFLICT = _error(
     "output-conflict",
     """The output folder holds a file that the build would overwrite or remove, and it is not as the build left it.

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from harnessc_ir import Agent, Command, Grade, Kind, Loss, PartKind
+from harnessc_ir import Agent, Command, Grade, Kind, Loss, Part, PartKind
 from harnessc_runtime import scopes, shell
 from harnessc_targets.documents import agent_name, markdown
 from harnessc_targets.hooks import wire
@@ -11,7 +12,7 @@ from harnessc_targets.layout import Scope
 from harnessc_targets.models import model_id
 from harnessc_targets.opencode import servers
 from harnessc_targets.opencode.permissions import hook_losses, permission
-from harnessc_targets.outputs import Fragment, Output
+from harnessc_targets.outputs import Emitting, Fragment, Output
 from harnessc_targets.plan import Plan
 from harnessc_targets.shim import own_context, shim
 
@@ -28,6 +29,9 @@ _COLORS = {
     "teal": "#12a594",
 }
 _BUILT_IN_AGENTS = {"general-purpose": "general", "Explore": "explore"}
+_IN_SHELL = re.compile(
+    r"(?P<awk>awk\b[^'|]{0,99}'[^']*')|\$ARGUMENTS\[(?P<index>[0-9]{1,3})\]|\$(?P<digit>[0-9])(?!\w)"
+)
 
 
 def emit(plan: Plan) -> Iterator[Output]:
@@ -70,20 +74,37 @@ def _command(plan: Plan, command: Command) -> Iterator[Output]:
         if not agent:
             message = f"OpenCode has no agent '{written}', so the command runs in one that has every tool"
             yield plan.loss(command, "agent", Grade.WIDENED, message)
-    yield from _expansion_losses(plan, command)
-    yield from markdown(plan, command, header, carried)
+    yield from _numbering_loss(plan, command)
+    body = []
+    for part in command.body:
+        body.append((yield from _shell_part(plan, command, part)) if part.kind is PartKind.SHELL else part)
+    yield from markdown(plan, replace(command, body=tuple(body)), header, carried)
 
 
-def _expansion_losses(plan: Plan, command: Command) -> Iterator[Loss]:
+def _shell_part(plan: Plan, command: Command, part: Part) -> Emitting[Part]:
+    """OpenCode puts arguments into a shell command too, counting from 1, and ends the command at any backtick."""
+    if "`" in part.value:
+        message = "OpenCode cannot run a shell command that holds a backtick, so the model is asked to run it"
+        yield plan.loss(command, part.kind, Grade.APPROXIMATED, message, part.location)
+        return replace(part, kind=PartKind.TEXT, text=f"Run this and use its output:\n\n```sh\n{part.value}\n```")
+    approved = [grant.scope or "*" for grant in command.allowed_tools if grant.tool == "Bash"]
+    if not _needs_no_consent(part.value, approved):
+        message = "OpenCode runs this shell command without asking, though 'allowed-tools' does not approve it"
+        yield plan.loss(command, part.kind, Grade.WIDENED, message, part.location)
+    return replace(part, value=_IN_SHELL.sub(_respelt_in_shell, part.value))
+
+
+def _respelt_in_shell(match: re.Match[str]) -> str:
+    if match["awk"]:  # There `$1` is a field, and `$ 1` is the same field.
+        return re.sub(r"\$(?=[0-9])", "$ ", match[0])
+    return f"${int(match['index'] or match['digit']) + 1}"
+
+
+def _numbering_loss(plan: Plan, command: Command) -> Iterator[Loss]:
     if numbered := [part for part in command.body if part.kind is PartKind.ARGUMENT]:
         last = max(numbered, key=lambda part: int(part.value))
         message = "OpenCode gives the highest numbered placeholder all the remaining arguments"
         yield plan.loss(command, "arguments", Grade.APPROXIMATED, message, last.location)
-    approved = [grant.scope or "*" for grant in command.allowed_tools if grant.tool == "Bash"]
-    for part in command.body:
-        if part.kind is PartKind.SHELL and not _needs_no_consent(part.value, approved):
-            message = "OpenCode runs this shell command without asking, though 'allowed-tools' does not approve it"
-            yield plan.loss(command, part.kind, Grade.WIDENED, message, part.location)
 
 
 def _needs_no_consent(text: str, approved: list[str]) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Generator, Sequence
 from harnessc_targets import probe as p
 
 SKILL = re.compile(r"<name>(.*?)</name>\s*<description>(.*?)</description>\s*<location>(.*?)</location>", re.DOTALL)
-LOADER_WARNING = re.compile(r"level=(WARN|ERROR).*(skill|plugin|config|agent|command)", re.IGNORECASE)
+LOADER_WARNING = re.compile(r'level=(WARN|ERROR) \S+ message="[^"]*(skill|plugin|config|agent|command)', re.I)
 EDITING = ("Write", "Edit")
 
 

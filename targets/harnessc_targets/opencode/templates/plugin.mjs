@@ -7,7 +7,7 @@ export async function plugin({ client, directory, worktree }) {
   const dispatch = dispatcher(bundle);
   const sessions = new Map();
   const running = new Map(); // The tool calls that were let through and have not ended.
-  let background = Promise.resolve();
+  const observing = new Map(); // For each session, the work on its events, which OpenCode does not wait for.
   let servers = [];
 
   function tell(message) {
@@ -21,7 +21,7 @@ export async function plugin({ client, directory, worktree }) {
     const parent = info?.parentID && (await session(info.parentID));
     const identity = parent ? { session_id: parent.identity.session_id, agent_id: id, agent_type: info.agent } : {};
     const source = created ? "startup" : "resume";
-    return { identity: { session_id: id, ...identity }, isMain: !parent, source, notes: [] };
+    return { identity: { session_id: id, ...identity }, isMain: !parent, source, notes: [], prompts: 0 };
   }
 
   function session(id, created) {
@@ -55,12 +55,14 @@ export async function plugin({ client, directory, worktree }) {
     if (!state.isMain || !state.isBusy) return;
     state.isBusy = false;
     const fields = { stop_hook_active: state.wasSentBack, last_assistant_message: state.lastText };
+    const prompts = state.prompts;
     const { deny } = await ask("Stop", state, fields);
     if (!deny) return;
     if (process.argv.includes("run")) return tell(deny);
-    state.sendingBack = true;
+    if (state.prompts !== prompts) return state.notes.push(deny); // The user has spoken meanwhile.
+    state.objection = deny;
     const body = { ...state.speaker, parts: [{ type: "text", text: deny, synthetic: true }] };
-    client.session.prompt({ path: { id }, body }).catch(() => (state.sendingBack = false));
+    client.session.prompt({ path: { id }, body }).catch(() => tell(deny));
   }
 
   // These arrive only through `event`; as keys of their own they are never called.
@@ -83,16 +85,18 @@ export async function plugin({ client, directory, worktree }) {
     async event({ event: { type, properties } }) {
       if (type === "session.created") session(properties.info.id, properties.info);
       if (Object.hasOwn(observers, type)) {
-        background = Promise.allSettled([background, observers[type](properties)]).then(() => {});
+        const id = properties.sessionID ?? properties.part?.sessionID;
+        observing.set(id, Promise.allSettled([observing.get(id), observers[type](properties)]).then(() => {}));
       }
     },
 
     async "chat.message"({ sessionID }, { message, parts }) {
       const state = await session(sessionID);
       if (!state.isMain) return void (state.identity.agent_type = message.agent);
+      state.prompts += 1;
+      await observing.get(sessionID);
       await start(state);
-      state.wasSentBack = Boolean(state.sendingBack);
-      state.sendingBack = false;
+      state.wasSentBack = parts.length === 1 && Boolean(parts[0].synthetic) && parts[0].text === state.objection;
       if (!state.wasSentBack) {
         state.turn = message.id;
         const typed = parts.filter((part) => !part.synthetic).map((part) => part.text ?? part.prompt ?? "");
@@ -128,7 +132,7 @@ export async function plugin({ client, directory, worktree }) {
 
     async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
       const state = await session(sessionID);
-      await background; // So that hooks hear of a failed call before they hear of the next.
+      await observing.get(sessionID); // So that hooks hear of a failed call before they hear of the next.
       const fields = { tool_name: tool, tool_input: args, tool_use_id: callID, servers };
       const { deny, context, rewrite } = await ask("PreToolUse", state, fields);
       if (deny) throw new Error(deny);
@@ -145,7 +149,7 @@ export async function plugin({ client, directory, worktree }) {
     },
 
     async dispose() {
-      await background;
+      await Promise.all(observing.values());
       const started = (await Promise.all(sessions.values())).filter((state) => state.started);
       await Promise.all(started.map((state) => ask("SessionEnd", state, { reason: "other" })));
     },
