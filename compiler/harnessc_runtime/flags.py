@@ -18,7 +18,11 @@ _ON = ("1", "true", "yes", "on")
 _OFF = ("0", "false", "no", "off")
 
 # ECC registers these hooks under one id and checks another at run time. Either switches them off.
-_ALIASES = {"pre:observe:continuous-learning": "pre:observe", "post:observe:continuous-learning": "post:observe"}
+_ALIASES = {
+    "post:skill:track-failure": "post:skill:track",
+    "pre:observe:continuous-learning": "pre:observe",
+    "post:observe:continuous-learning": "post:observe",
+}
 
 
 class Flags:
