@@ -1,0 +1,141 @@
+"""Gemini CLI. The bundle is an extension, the one form that has a root variable and needs no approval for its agents."""
+
+import re
+
+from harnessc_ir import Kind, PartKind
+from harnessc_targets import injections
+from harnessc_targets.contract import Feature, Listing, Naming, Support, Syntax, Target, Trap
+from harnessc_targets.gemini.emit import emit
+from harnessc_targets.hooks import HookSupport
+from harnessc_targets.layout import Home, Layout, Scope
+
+LAYOUTS = {
+    Scope.BUNDLE: Layout(
+        scope=Scope.BUNDLE,
+        agents="agents",
+        skills="skills",
+        commands="commands",
+        support="harnessc",
+        context="GEMINI.md",
+        hooks="hooks/hooks.json",
+        mcp="gemini-extension.json",
+        root="${extensionPath}",
+        text_root="${extensionPath}",
+    ),
+    Scope.PROJECT: Layout(
+        scope=Scope.PROJECT,
+        agents=".gemini/agents",
+        skills=".agents/skills",
+        commands=".gemini/commands",
+        support=".gemini/harnessc/{pack}",
+        context="GEMINI.md",  # One in `.gemini/` is never read.
+        hooks=".gemini/settings.json",
+        mcp=".gemini/settings.json",
+        root="${GEMINI_PROJECT_DIR}",  # Without the braces Gemini adds quotes of its own.
+        text_root=".",
+    ),
+    Scope.USER: Layout(
+        scope=Scope.USER,
+        agents="agents",
+        skills="skills",
+        commands="commands",
+        support="harnessc/{pack}",
+        context="GEMINI.md",
+        hooks="settings.json",
+        mcp="settings.json",
+        root="${GEMINI_CLI_HOME:-$HOME}/.gemini",
+        text_root="${GEMINI_CLI_HOME:-$HOME}/.gemini",
+        home=Home(variable="GEMINI_CLI_HOME", below=".gemini", default=".gemini"),
+    ),
+}
+
+HOOKS = HookSupport(
+    events={
+        "SessionStart": "SessionStart",
+        "UserPromptSubmit": "BeforeAgent",
+        "PreToolUse": "BeforeTool",
+        "PostToolUse": "AfterTool",
+        "PostToolUseFailure": "AfterTool",
+        "PreCompact": "PreCompress",
+        "Stop": "AfterAgent",
+        "SessionEnd": "SessionEnd",
+    },
+    caveats={
+        "PreToolUse": "cannot add context before a tool call, so it is shown to the user instead",
+        "PostToolUseFailure": "passes on a hook's context after a failed shell command, but not after other failures",
+        "PreCompact": "reports only the compaction that a user asks for",
+    },
+)
+
+_SLASH_COMMANDS = frozenset(
+    "about agents auth background bashes bg bug bug-memory chat clear commands compact compress copy corgi dir "
+    "directory docs editor exit export-session extensions footer gemma help hooks ide init mcp memory model new oncall "
+    "permissions plan policies privacy profile quit restore resume rewind settings setup-github shells shortcuts "
+    "skills stats statusline summarize tasks terminal-setup theme tools upgrade usage vim voice".split()
+)
+_EXTENSION_VARIABLE = Trap(
+    re.compile(r"\$\{(extensionPath|workspacePath|pathSeparator|/)\}"),
+    r"${ \1 }",
+    "would put a path in place of this variable",
+)
+# Gemini skips what lies between two runs of backticks, and takes any other '@' at the start of a word for an import.
+_IMPORT = Trap(
+    re.compile(r"(?P<run>`{1,16})[\s\S]*?(?P=run)|(?<!\S)(?P<word>@[A-Za-z./](?:[^\s`]*[\w/])?)"),
+    lambda match: f"`{match[0]}`" if match["word"] else match[0],
+    "would try to import a word that starts with '@'",
+)
+_ROOT = {PartKind.PACK_ROOT: ""}
+
+TARGET = Target(
+    name="gemini",
+    harness="gemini",
+    title="Gemini CLI",
+    proved_with="0.72.0",
+    load="gemini extensions install {bundle}",
+    layouts=LAYOUTS,
+    emit=emit,
+    hooks=HOOKS,
+    support={
+        Feature.TOOL_LISTS: Support.NATIVE,
+        Feature.TOOL_SCOPES: Support.ABSENT,
+        Feature.AGENT_MODELS: Support.APPROXIMATED,
+        Feature.EXPLICIT_SKILLS: Support.ABSENT,
+        Feature.MCP: Support.NATIVE,
+    },
+    notes={
+        Feature.TOOL_SCOPES: "A hook is not told which agent is calling.",
+        Feature.AGENT_MODELS: "Tiers become the aliases pro, flash and flash-lite.",
+    },
+    listing=Listing(entry_cost={Kind.SKILL: 170, Kind.AGENT: 7}),
+    naming=Naming(
+        reserved={
+            Kind.COMMAND: _SLASH_COMMANDS,
+            Kind.SKILL: _SLASH_COMMANDS,
+            Kind.AGENT: frozenset(["generalist"]),
+        },
+        command_separator=":",
+        skills_are_commands=True,
+        suffixes={Kind.COMMAND: ".toml"},
+    ),
+    syntax={
+        Kind.AGENT: Syntax(spellings=_ROOT, traps=(_EXTENSION_VARIABLE, injections.AGENT_INPUT)),
+        Kind.SKILL: Syntax(spellings=_ROOT, traps=(_EXTENSION_VARIABLE,)),
+        Kind.COMMAND: injections.COMMAND,
+        Kind.RULE: Syntax(traps=(_IMPORT,)),
+    },
+    skill_keys=frozenset(["license", "compatibility", "metadata"]),
+    tools={
+        "Read": ("read_file",),
+        "Grep": ("grep_search",),
+        "Glob": ("glob",),
+        "LS": ("list_directory",),
+        "Bash": ("run_shell_command",),
+        "Write": ("write_file",),
+        "Edit": ("replace",),
+        "WebFetch": ("web_fetch",),
+        "WebSearch": ("google_web_search",),
+        "Skill": ("activate_skill",),
+        "TodoWrite": ("write_todos",),
+    },
+    models={"haiku": "flash-lite", "sonnet": "flash", "opus": "pro", "fable": "pro"},
+)

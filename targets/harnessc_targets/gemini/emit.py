@@ -1,0 +1,71 @@
+"""The files of a Gemini CLI extension, or of a `.gemini` folder."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from harnessc_ir import Agent, Command, Grade, Kind, PartKind
+from harnessc_targets import settings
+from harnessc_targets.body import body_text
+from harnessc_targets.documents import finished_header, markdown, toml_file
+from harnessc_targets.hooks import wire
+from harnessc_targets.injections import injectable
+from harnessc_targets.layout import Scope
+from harnessc_targets.models import model_id
+from harnessc_targets.outputs import Output
+from harnessc_targets.plan import Plan
+from harnessc_targets.tools import allowlist
+
+_LONGEST_TOOL_NAME = 63
+
+
+def emit(plan: Plan) -> Iterator[Output]:
+    if plan.layout.scope is Scope.BUNDLE:
+        yield settings.manifest(plan)
+    for agent in plan.pack.agents:
+        yield from _agent(plan, agent)
+    for command in plan.pack.commands:
+        yield from _command(plan, command)
+    for server in plan.pack.mcp_servers:
+        remote = {"type": server.transport, "url": server.url} if server.transport in ("http", "sse") else None
+        yield from settings.server(plan, server, remote)
+    # PreCompress also fires, as "auto", before every request to the model, when nothing is compressed.
+    wiring = [replace(each, matcher="manual") if each.neutral == "PreCompact" else each for each in (yield from wire(plan))]
+    yield from settings.hook_groups(plan, wiring, ticks_per_second=1_000)
+
+
+def _agent(plan: Plan, agent: Agent) -> Iterator[Output]:
+    placement = plan.placement(agent)
+    header = {
+        "name": placement.name,
+        "description": placement.description,
+        "tools": (yield from allowlist(plan, agent, _mcp_tool)),
+        "model": (yield from model_id(plan, agent)),
+        "max_turns": agent.get("maxTurns"),
+    }
+    yield from markdown(plan, agent, header, carried=("tools", "disallowedTools", "maxTurns"))
+
+
+def _mcp_tool(server: str, tool: str) -> str | None:
+    """Gemini rejects the whole agent for one name that it cannot split into a server and a tool."""
+    server, name = (re.sub(r"[^\w.:-]", "_", text, flags=re.ASCII) for text in (server, tool))
+    if tool == "*":
+        return f"mcp_{server}_*" if server and "_" not in server else None
+    if "*" in tool or server[:1] in ("", "_") or not name.strip("_"):
+        return None
+    whole = f"mcp_{server}_{name}"
+    return whole if len(whole) <= _LONGEST_TOOL_NAME else f"{whole[:30]}...{whole[-30:]}"
+
+
+def _command(plan: Plan, command: Command) -> Iterator[Output]:
+    placement = plan.placement(command)
+    if plan.layout.scope is Scope.BUNDLE:
+        installed = f"{plan.target.layouts[Scope.USER].text_root}/extensions/{plan.pack.name}"
+        plan = replace(plan, layout=replace(plan.layout, text_root=installed))
+        for part in (part for part in command.body if part.kind is PartKind.PACK_ROOT and part.value):
+            message = "a command has no name for the extension's root, so the path assumes an install and not a link"
+            yield plan.loss(command, part.kind, Grade.APPROXIMATED, message, part.location)
+    # Only a person can start a command here.
+    data = yield from finished_header(plan, command, {"description": placement.description}, ["disable-model-invocation"])
+    data["prompt"] = yield from body_text(plan, (yield from injectable(plan, command)))
+    yield toml_file(placement.path, data, Kind.COMMAND, command.location.path)

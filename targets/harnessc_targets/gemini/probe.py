@@ -1,0 +1,81 @@
+"""How to run Gemini CLI offline, and where it shows what it loaded."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+
+from harnessc_targets import probe as p
+
+SETTINGS = {
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+    "privacy": {"usageStatisticsEnabled": False},
+    "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+    # A script repeats itself, which Gemini would take for a loop and ask another model about.
+    "model": {"disableLoopDetection": True},
+}
+LOADER_WARNING = re.compile(
+    r"Failed to (load|import|parse)|\[FileCommandLoader\]|Invalid hook|[Cc]onflict|was renamed|Skipping extension"
+)
+
+
+def environment(site: p.Site) -> dict[str, str]:
+    return {
+        "GEMINI_API_KEY": "dummy",
+        "GOOGLE_GEMINI_BASE_URL": site.url,
+        "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        "GEMINI_CLI_NO_RELAUNCH": "true",
+    }
+
+
+def prepare(site: p.Site) -> p.Steps:
+    home = site.home / ".gemini"
+    yield p.Merge(home / "settings.json", SETTINGS)
+    if site.layout == "bundle":
+        yield p.Copy(site.bundle, home / "extensions" / site.pack)
+    # A project's agent stays invisible until its content is acknowledged.
+    agents = site.project.glob(".gemini/agents/*.md")
+    hashes = {path.stem: hashlib.sha256(path.read_bytes()).hexdigest() for path in agents}
+    yield p.Put(home / "acknowledgments/agents.json", json.dumps({str(site.project): hashes}))
+
+
+def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
+    for prompt in prompts:
+        # Without a model named, a routing model is asked first.
+        yield p.Run(["gemini", "--model", "gemini-2.5-flash", "--yolo", "--prompt", str(prompt)], check=False)
+
+
+def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
+    match action:
+        case p.Shell(command):
+            return [p.ToolCall("run_shell_command", {"command": command})]
+        case p.Read(path):
+            return [p.ToolCall("read_file", {"file_path": path})]
+        case p.Write(path, content):
+            return [p.ToolCall("write_file", {"file_path": path, "content": content})]
+        case p.Edit(path, old, new):
+            edit = {"file_path": path, "old_string": old, "new_string": new, "instruction": "Replace the line."}
+            return [p.ToolCall("replace", edit)]
+        case p.Search(pattern, path):
+            return [p.ToolCall("grep_search", {"pattern": pattern, "dir_path": path})]
+        case p.UseSkill(name):
+            return [p.ToolCall("activate_skill", {"name": name})]
+        case p.Delegate(agent, _, prompt):
+            return [p.ToolCall("invoke_agent", {"agent_name": agent, "prompt": prompt})]
+        case p.Finish() if "complete_task" in request.tools:
+            return [p.ToolCall("complete_task", {"result": "done"})]
+    return []
+
+
+def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
+    yield from ()
+
+
+PROBE = p.Probe(
+    program="gemini",
+    environment=environment,
+    prepare=prepare,
+    converse=converse,
+    spell=spell,
+    survey=survey,
+)

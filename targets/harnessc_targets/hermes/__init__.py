@@ -1,0 +1,124 @@
+"""Hermes. It has skills and one config file in the home folder; everything else is lowered to one of those."""
+
+from harnessc_ir import Kind, PartKind
+from harnessc_targets.contract import Feature, Listing, Naming, Support, Syntax, Target
+from harnessc_targets.hermes.dialect import CONTEXT_CAP
+from harnessc_targets.hermes.emit import BUNDLE_FOLDER, PROJECT_VARIABLE, emit
+from harnessc_targets.hooks import HookSupport, anchored
+from harnessc_targets.layout import Home, Layout, Scope
+
+_HOME = "${HERMES_HOME:-$HOME/.hermes}"
+
+# Hermes reads only the first context file that it finds, so one of ours would hide the user's own AGENTS.md.
+# The always-on rules come by hook instead, which also keeps them from the scanner that drops a whole context file.
+LAYOUTS = {
+    Scope.BUNDLE: Layout(
+        scope=Scope.BUNDLE,
+        skills="skills",
+        support="harnessc",
+        context="harnessc/context.md",
+        context_cap=CONTEXT_CAP,
+        context_by_hook=True,
+        hooks="config.yaml",
+        mcp="config.yaml",
+        root=f"{_HOME}/{BUNDLE_FOLDER}",
+        text_root="${HERMES_SKILL_DIR}/../..",
+    ),
+    Scope.PROJECT: Layout(
+        scope=Scope.PROJECT,
+        # In `.agents/skills`, the other harnesses would load the agents and commands a second time, as skills.
+        skills=".hermes/skills",
+        support=".hermes/harnessc/{pack}",
+        context=".hermes/harnessc/{pack}/context.md",
+        context_cap=CONTEXT_CAP,
+        context_by_hook=True,
+        hooks=".hermes/harnessc/{pack}/config.yaml",
+        mcp=".hermes/harnessc/{pack}/config.yaml",
+        root=f"${PROJECT_VARIABLE}",  # Without braces it is left to the shell, which copes with any path.
+        text_root="${HERMES_SKILL_DIR}/../../..",
+        reads_too=("AGENTS.md",),
+    ),
+    Scope.USER: Layout(
+        scope=Scope.USER,
+        skills="skills",
+        support="harnessc/{pack}",
+        context="harnessc/{pack}/context.md",
+        context_cap=CONTEXT_CAP,
+        context_by_hook=True,
+        hooks="config.yaml",
+        mcp="config.yaml",
+        root=_HOME,
+        text_root="${HERMES_SKILL_DIR}/../..",
+        home=Home(variable="HERMES_HOME", default=".hermes"),
+    ),
+}
+
+# A first turn is both a session's start and a prompt, so the two are registered apart. Only `pre_verify` can make the
+# model go on, and it fires only in a turn that changed a file.
+_EVENTS = {
+    "SessionStart": "pre_llm_call (first turn)",
+    "SubagentStart": "pre_llm_call (first turn)",
+    "UserPromptSubmit": "pre_llm_call",
+    "PreToolUse": "pre_tool_call",
+    "PostToolUse": "post_tool_call",
+    "PostToolUseFailure": "post_tool_call",
+    "Stop": "pre_verify, post_llm_call",
+    "SessionEnd": "on_session_finalize",
+}
+_UNHEARD = "ignores what a hook says after a tool call"
+
+HOOKS = HookSupport(
+    events=_EVENTS,
+    caveats={
+        "UserPromptSubmit": "cannot block a prompt, so the model is told the hook's objection",
+        "PreToolUse": "can block a tool call, but can neither change it nor add context",
+        "PostToolUse": _UNHEARD,
+        "PostToolUseFailure": _UNHEARD,
+        "Stop": "lets a hook make the model go on only in a turn that changed a file",
+        "SessionEnd": "does not report the end of a one-shot run",
+    },
+    matcher=lambda names: anchored(sorted({name.partition(":")[0] for name in names})),
+    longest=dict.fromkeys(_EVENTS, 300),
+)
+
+# A skill with one of these names gets no slash command.
+_SLASH_COMMANDS = frozenset(
+    "agents approve background bg blueprint bp branch browser btw bundles busy clear codex-runtime commands compact "
+    "compose compress config copy cron curator debug deny exit fast footer fork gateway generate-pet goal handoff "
+    "hatch help history image indicator insights journey kanban learn learning memory memory-graph moa model new "
+    "paste personality pet platform platforms plugins profile prompt q queue quit reasoning redraw reload reload-mcp "
+    "reload-skills reset restart resume retry rollback save sb sessions set-home sethome skills skin snap snapshot "
+    "start status statusbar steer stop subgoal subscription suggest suggestions tasks timestamps title tools toolsets "
+    "topic topup ts undo update upgrade usage v verbose version voice whoami yolo".split()
+)
+
+TARGET = Target(
+    name="hermes",
+    harness="hermes",
+    title="Hermes",
+    proved_with="0.19.0",
+    load=f"cp -R {{bundle}} ~/.hermes/{BUNDLE_FOLDER}  # then merge its config.yaml into ~/.hermes/config.yaml",
+    layouts=LAYOUTS,
+    emit=emit,
+    hooks=HOOKS,
+    support={
+        Feature.TOOL_LISTS: Support.ABSENT,
+        Feature.TOOL_SCOPES: Support.ABSENT,
+        Feature.AGENT_MODELS: Support.ABSENT,
+        Feature.EXPLICIT_SKILLS: Support.ABSENT,
+        Feature.MCP: Support.NATIVE,
+    },
+    notes={Feature.TOOL_LISTS: "It has no named agents, so an agent is a skill that runs with the session's tools."},
+    listing=Listing(entry_cost={Kind.SKILL: 28}, description_shown=60),
+    naming=Naming(reserved={Kind.SKILL: _SLASH_COMMANDS}, skills_are_commands=True),
+    syntax={
+        Kind.SKILL: Syntax(
+            spellings={
+                PartKind.SKILL_DIR: "${HERMES_SKILL_DIR}",
+                PartKind.SESSION_ID: "${HERMES_SESSION_ID}",
+                PartKind.PACK_ROOT: "",
+            }
+        )
+    },
+    skill_keys=frozenset(["license", "compatibility", "metadata"]),
+)
