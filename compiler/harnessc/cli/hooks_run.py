@@ -1,0 +1,101 @@
+"""`harnessc hooks run`: which of a pack's hooks fire for a call, what each says, and how long it takes."""
+
+import json
+import os
+import sys
+import textwrap
+from typing import Any
+
+import click
+
+from harnessc.errors import PackError, UsageError, unknown
+from harnessc.read import read
+from harnessc.read.hooks import EVENTS
+from harnessc.trial import Trial, attempt
+from harnessc_runtime.events import TOOL_EVENTS, Verdict
+
+_PARTS = ("deny", "context", "notice", "rewrite")
+
+
+@click.command("run")
+@click.argument("event")
+@click.argument("pack", required=False)
+@click.option("--tool", help="The tool's name in Claude Code. Default: Bash with --command, Edit with --file.")
+@click.option("--command", help="The shell command of the call.")
+@click.option("--file", "file_path", help="The file of the call.")
+@click.option("--input", "tool_input", metavar="JSON", help="The tool's input, or more of it.")
+@click.option("--prompt", help="The user's prompt, for UserPromptSubmit.")
+@click.option("--plugin", metavar="NAME", help="Which plugin of a marketplace.")
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+def run(event: str, pack: str | None, plugin: str | None, form: str, **call: str | None) -> None:
+    """Try an event against the hooks of PACK, with the current folder as the project.
+
+    Describe the call with the options, or pipe in a Claude Code payload. This runs the pack's own hook scripts, with a
+    throwaway home folder, but never the call itself. Exits 0 whatever the verdict.
+    """
+    name = next((name for name in EVENTS if name.lower() == event.lower()), None)
+    if name is None:
+        raise unknown("event", event, EVENTS)
+    payload = _payload(name, **call)
+    reading = read(pack_folder(pack), plugin=plugin)
+    if errors := [found for found in reading.diagnostics if found.severity == "error"]:
+        raise PackError(*errors)
+    if len(reading.sources) != 1:
+        raise UsageError("this marketplace has several plugins; choose one with --plugin")
+    (source,) = reading.sources
+    trial = attempt(source.pack, source.tree.root, name, payload, os.environ)
+    click.echo(json.dumps(_report(name, trial), indent=2) if form == "json" else _text(trial))
+
+
+def _payload(event: str, **call: str | None) -> dict[str, Any]:
+    if all(value is None for value in call.values()):
+        text = "" if sys.stdin.isatty() else sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+        payload = _object(text, "the payload on stdin")
+    else:
+        given = _object(call["tool_input"] or "", "--input")
+        given |= {key: call[key] for key in ("command", "file_path") if call[key] is not None}
+        usual = "Bash" if "command" in given else "Write" if "content" in given else "Edit" * ("file_path" in given)
+        payload = {"tool_name": call["tool"] or usual, "tool_input": given, "prompt": call["prompt"]}
+    if event in TOOL_EVENTS and not payload.get("tool_name"):
+        raise UsageError(f"{event} needs a call: give --command, --file or --tool, or a payload on stdin")
+    return payload
+
+
+def _object(text: str, what: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text.strip() or "{}")
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{what} is not JSON: {error}") from error
+    if not isinstance(value, dict):
+        raise UsageError(f"{what} is not a JSON object")
+    return value
+
+
+def _said(verdict: Verdict | None) -> dict[str, Any]:
+    return {part: getattr(verdict, part, None) or None for part in _PARTS}
+
+
+def _report(event: str, trial: Trial) -> dict[str, Any]:
+    hooks = [
+        {"id": each.hook["id"], "status": each.status, "ms": round(each.seconds * 1000, 1), "note": each.note or None}
+        | _said(each.verdict)
+        for each in trial.outcomes
+    ]
+    about = {"event": event, "profile": trial.profile, "problems": trial.problems}
+    return about | {"denied": bool(trial.verdict.deny), "hooks": hooks} | _said(trial.verdict)
+
+
+def _text(trial: Trial) -> str:
+    lines = list(trial.problems)
+    width = max((len(each.hook["id"]) for each in trial.outcomes), default=0)
+    for each in trial.outcomes:
+        took = f"{each.seconds * 1000:.1f} ms" if each.seconds else ""
+        lines.append(f"{each.hook['id']:{width}}  {each.status:7} {'  '.join(filter(None, (took, each.note)))}")
+        for part, said in _said(each.verdict).items():
+            if said:
+                lines.append(textwrap.indent(f"{part}: {json.dumps(said) if part == 'rewrite' else said}", "    "))
+    if trial.verdict.deny:
+        return "\n".join([*lines, "", f"Denied: {trial.verdict.deny}"])
+    return "\n".join(
+        [*lines, "", f"Not denied (profile {trial.profile})."] if trial.outcomes else [*lines, "No hook matches."]
+    )
