@@ -13,6 +13,8 @@ For a harness that resembles Claude Code it is a few tables:
 
     def encode(name, verdict, payload):
         return dialects.reply(dialects.claude_answer(name, verdict))
+
+It may also have OBSERVER: the command that answers a prompt on stdin with the cheapest model, and can change nothing.
 """
 
 from __future__ import annotations

@@ -22,6 +22,10 @@ _SKIPPED_PATHS = "observer-sessions,.claude-mem"
 
 
 def handle(event: Event, call: Call) -> None:
+    # ECC has no hook for these two. Whoever has switched off the last of its observers expects nothing to be recorded.
+    is_extra = event.name in ("UserPromptSubmit", "PostToolUseFailure")
+    if is_extra and "post:observe" in call.env.get("ECC_DISABLED_HOOKS", "").lower():
+        return
     if is_observed(event, call) and (
         fields := _correction(event) if event.name == "UserPromptSubmit" else _call(event)
     ):

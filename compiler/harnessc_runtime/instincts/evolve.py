@@ -51,8 +51,12 @@ def _overlap(one: list[str], other: list[str]) -> float:
     return shared / min(len(one), len(other)) if shared >= 2 or (shared and one == other) else 0
 
 
+def inert(text: str) -> str:
+    return re.sub(_ACTIVE_GAP, " ", text)
+
+
 def plain(text: str, limit: int = 400) -> str:
-    return re.sub(_ACTIVE_GAP, " ", one_line(text, limit))
+    return inert(one_line(text, limit))
 
 
 def _page(header: dict[str, str], members: list[Instinct]) -> str:

@@ -12,6 +12,7 @@ import time
 from harnessc_runtime import state, supervise
 from harnessc_runtime.console import Refusal, one_line
 from harnessc_runtime.instincts import history, learn, observations, observer_state, store
+from harnessc_runtime.instincts.evolve import inert
 from harnessc_runtime.instincts.habit import MIN_SIGHTINGS, Habit
 from harnessc_runtime.instincts.instinct import slug
 from harnessc_runtime.secrets import redact
@@ -53,7 +54,7 @@ def observe(project: Project, argv: list[str], env: Mapping[str, str], max_lines
 
 def _ask(project: Project, steps: list[Step], argv: list[str], env: Mapping[str, str], seconds: float) -> str:
     log = "\n".join(f"{n}. {step.summary} -> {one_line(step.output, 100)}" for n, step in enumerate(steps, 1))
-    prompt = PROMPT.format(known=", ".join(sorted(store.load(project))[:100]) or "none", log=log)
+    prompt = PROMPT.format(known=", ".join(sorted(store.load(project))[:100]) or "none", log=inert(log))
     # An empty folder keeps the project's instructions, settings and files away from the model.
     folder = os.path.join(project.base, "observer-sessions")
     state.make_folder(folder)

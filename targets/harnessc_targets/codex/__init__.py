@@ -70,7 +70,8 @@ TARGET = Target(
         Feature.AGENT_MODELS: "needs 'models' in pack.yaml",
         Feature.MCP: "stdio and streamable HTTP",
     },
-    listing=Listing(entry_cost={Kind.SKILL: 44, Kind.AGENT: 7}, description_shown=0, limit=21_800),
+    # A skill's entry repeats its name in its path. With the first role, Codex starts to describe its built-in ones.
+    listing=Listing(entry_cost={Kind.SKILL: 43, Kind.AGENT: 10}, description_shown=0, limit=21_500, fixed_cost=2_350),
     naming=Naming(
         reserved={
             Kind.AGENT: frozenset(["default", "explorer", "worker"]),

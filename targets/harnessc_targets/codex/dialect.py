@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 TOOLS = {"Bash": "Bash", "apply_patch": dialects.PATCH, "spawn_agent": "Agent", "collaborationspawn_agent": "Agent"}
 OWN_VARIABLES = ("CODEX_", "PLUGIN_ROOT", "PLUGIN_DATA")
 CONTEXT_CAP = 9_500  # Past about 10,000 bytes Codex cuts out the middle.
+OBSERVER = (
+    *("codex", "exec", "--model", "gpt-6-luna", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"),
+    *(f"--disable={feature}" for feature in ("hooks", "plugins", "apps", "shell_tool", "multi_agent", "view_image")),
+    *("--config", "web_search=disabled", "-"),
+)
 
 # Looking at an image is reading. It is not in TOOLS, which would then promise a tool that reads any file.
 _DECODED = {**TOOLS, "view_image": "Read"}

@@ -86,7 +86,8 @@ TARGET = Target(
         Feature.MCP: Support.NATIVE,
     },
     notes={Feature.AGENT_MODELS: "needs 'models' in pack.yaml"},
-    listing=Listing(entry_cost={Kind.SKILL: 90, Kind.AGENT: 10}, limit=15_000),
+    # Of its 15,000 characters for skills, its own take 900.
+    listing=Listing(entry_cost={Kind.SKILL: 92, Kind.AGENT: 12}, limit=14_100, fixed_cost=400),
     naming=Naming(
         reserved={Kind.SKILL: frozenset(_COMMANDS.split()), Kind.AGENT: frozenset(_AGENTS.split())},
         suffixes={Kind.AGENT: ".agent.md", Kind.RULE: ".instructions.md"},

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from harnessc_targets import probe as p
 
 SKILL = re.compile(r"<name>([^<]*)</name>\s*<description>([^<]*)</description>")
+NAMES_ONLY = re.compile(r"^Additional skills available \(invoke by name\): (.*)", re.MULTILINE)
 LOADED = "session.custom_agents_updated"
 
 
@@ -80,13 +81,11 @@ def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
         )
         yield p.Entry("agent", name, entry and entry[1])
     # The model's list has room for only so many descriptions, and leaves out the skills that a person starts.
-    shown = {name: html.unescape(description) for name, description in SKILL.findall(request.text)}
+    shown = dict.fromkeys(name for names in NAMES_ONLY.findall(request.text) for name in names.split(", "))
+    shown |= {name: html.unescape(description) for name, description in SKILL.findall(request.text)}
     listed = yield p.Run(_copilot(site, "skill", "list", "--json"))
-    hidden = {skill["name"] for skill in json.loads(listed.stdout) if skill["name"] not in request.text}
     for skill in json.loads(listed.stdout):
-        yield p.Entry(
-            "skill", skill["name"], skill["description"] if skill["name"] in hidden else shown.get(skill["name"])
-        )
+        yield p.Entry("skill", skill["name"], shown.get(skill["name"], skill["description"]))
     yield from (p.Complaint(line.strip(" •")) for line in listed.stderr.splitlines() if "•" in line)
     for record in output.records:
         data = record.get("data", {})

@@ -70,6 +70,13 @@ def test_automation_and_subagents_are_not_observed(repo, monkeypatch, env, field
     assert records(repo) == []
 
 
+def test_switching_off_eccs_observer_also_stops_the_hooks_that_ecc_lacks(repo, monkeypatch):
+    monkeypatch.setenv("ECC_DISABLED_HOOKS", "pre:observe,post:observe:continuous-learning")
+    repo.fire(observe.handle, "PostToolUseFailure", tool="Bash")
+    repo.work("say: Never use tabs.")
+    assert records(repo) == []
+
+
 def test_a_file_named_disabled_stops_observing(repo):
     repo.work("make")
     Path(repo.project.base, "disabled").touch()

@@ -49,11 +49,11 @@ def test_only_steps_that_exist_count_and_the_model_sets_no_confidence(repo):
 
 
 def test_the_harness_gets_the_log_away_from_the_project_with_hooks_off(repo, tmp_path):
-    repo.work("! make all")
+    repo.work("! make @all")
     report = "[sys.stdin.read(), os.getcwd(), os.environ['ECC_SKIP_OBSERVE'], os.environ['ECC_HOOKS_ENABLED']]"
     ask(repo, f"import json, os, sys; json.dump({report}, open({str(tmp_path / 'seen')!r}, 'w'))")
     prompt, cwd, *switches = json.loads((tmp_path / "seen").read_text())
-    assert "1. Bash (failed): make all" in prompt
+    assert "1. Bash (failed): make @ all" in prompt
     assert (os.path.basename(cwd), switches) == ("observer-sessions", ["1", "0"])
 
 
