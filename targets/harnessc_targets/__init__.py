@@ -11,10 +11,13 @@ TARGETS = {
     "claude": "claude",
     "codex": "codex",
     "opencode": "opencode",
+    "gemini": "gemini",
     "cursor": "cursor",
     "pi": "pi",
     "pi-core": "pi.core",
     "copilot": "copilot",
+    "qwen": "qwen",
+    "hermes": "hermes",
 }
 
 
