@@ -125,6 +125,17 @@ def first_text(payload: Mapping[str, Any], *keys: str) -> str:
     return next((value for key in keys if (value := payload.get(key)) and isinstance(value, str)), "")
 
 
+def table(payload: Mapping[str, Any], key: str) -> dict[str, Any]:
+    """This value if it is an object, and otherwise an empty one."""
+    value = payload.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def joined(*texts: str) -> str:
+    """The texts that are not empty, as paragraphs."""
+    return "\n\n".join(filter(None, texts))
+
+
 def text_of(result: Any) -> str:
     """The text in a tool's result: a string, a list of blocks, a shell's two streams, or else its JSON."""
     if result is None or isinstance(result, str):
