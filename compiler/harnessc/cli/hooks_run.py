@@ -11,6 +11,7 @@ import click
 from harnessc.errors import PackError, UsageError, unknown
 from harnessc.read import read
 from harnessc.read.hooks import EVENTS
+from harnessc.request import pack_folder
 from harnessc.trial import Trial, attempt
 from harnessc_runtime.events import TOOL_EVENTS, Verdict
 
