@@ -85,7 +85,10 @@ TARGET = Target(
         Feature.EXPLICIT_SKILLS: Support.NATIVE,
         Feature.MCP: Support.NATIVE,
     },
-    notes={Feature.AGENT_MODELS: "needs 'models' in pack.yaml"},
+    notes={
+        Feature.TOOL_SCOPES: "for a subagent; not when a person makes it the main agent",
+        Feature.AGENT_MODELS: "needs 'models' in pack.yaml",
+    },
     # Of its 15,000 characters for skills, its own take 900.
     listing=Listing(entry_cost={Kind.SKILL: 92, Kind.AGENT: 12}, limit=14_100, fixed_cost=400),
     naming=Naming(

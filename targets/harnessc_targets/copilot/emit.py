@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from harnessc_ir import Agent, Grade, Kind, Loss, PartKind, Rule, Skill
+from harnessc_ir import Agent, Grade, Kind, Loss, PartKind, Rule, Skill, ToolGrant
 from harnessc_runtime.events import EVENTS
 from harnessc_targets.copilot.servers import servers
 from harnessc_targets.documents import comma_globs, json_file, markdown, present
@@ -69,7 +69,14 @@ def _agent(plan: Plan, agent: Agent) -> Iterator[Output]:
         "include-custom-instructions": True,  # Without it a subagent is given none of the project's rules.
     }
     yield from edit_creates(plan, agent)
+    if scoped := _scoped(agent):
+        message = f"no hook is told when a person makes it the main agent, so '{scoped[0]}' is not enforced then"
+        yield plan.loss(agent, "main-agent", Grade.WIDENED, message, scoped[0].location)
     yield from markdown(plan, agent, header, ["disallowedTools", *(["effort"] if effort else [])])
+
+
+def _scoped(agent: Agent) -> list[ToolGrant]:
+    return [grant for grant in (*(agent.tools or ()), *agent.disallowed_tools) if grant.scope]
 
 
 def _skill_name(plan: Plan, written: str) -> str:
@@ -97,7 +104,7 @@ def _false_placeholders(plan: Plan, skill: Skill) -> Iterator[Loss]:
 
 
 def _hooks(plan: Plan) -> Iterator[Output]:
-    scoped = [a for a in plan.pack.agents if any(grant.scope for grant in (*(a.tools or ()), *a.disallowed_tools))]
+    scoped = [agent for agent in plan.pack.agents if _scoped(agent)]
     hooks = {}
     # With these event names, rather than its own in camel case, Copilot sends Claude Code's names for its tools.
     for each in (yield from wire(plan, scoped)):

@@ -22,6 +22,8 @@ _FIELDS = {tool: {"path": "file_path", "contents": "content"} for tool in ("Read
 
 
 def decode(name: str, payload: dict[str, Any]) -> list[Event]:
+    if name in ("Stop", "SubagentStop") and payload.get("status") in ("aborted", "error"):
+        return []  # Claude Code sends no Stop then, and a follow-up would restart what the user has just stopped.
     native, given = dialects.first_text(payload, "tool_name"), payload.get("tool_input")
     given = given if isinstance(given, dict) else {}
     if native.startswith("MCP:"):
