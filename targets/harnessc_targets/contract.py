@@ -98,4 +98,5 @@ class Target:
     tools: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # A neutral tool to its own.
     models: Mapping[str, str] = field(default_factory=dict)  # Tiers that have a valid name with no configuration.
     model_pattern: str = r"\S+"  # What a model id must look like.
+    gateway_models: bool = False  # A gateway may serve any id, so one that pack.yaml configures need not match.
     curated: bool = False  # Built from the pack's curation manifest, behind the safety gate.

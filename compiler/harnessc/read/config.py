@@ -153,7 +153,7 @@ def _faults(document: Document) -> Iterator[Diagnostic]:
 def _model_faults(document: Document, key: str, target_name: str) -> Iterator[Diagnostic]:
     target = load_target(target_name)
     for tier, model in document.data["models"][key].items():
-        if not re.fullmatch(target.model_pattern, model):
+        if not (target.gateway_models or re.fullmatch(target.model_pattern, model)):
             message = f"'{model}' is not a model id that {target.title} accepts"
             yield problems.INVALID_VALUE.at(
                 document.locate("models", key, tier), message, f"it must match {target.model_pattern}"

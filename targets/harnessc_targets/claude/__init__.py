@@ -75,4 +75,5 @@ TARGET = Target(
     syntax={Kind.SKILL: _EXPANDED, Kind.COMMAND: _EXPANDED, Kind.AGENT: _EXPANDED},
     skill_keys=INVOCABLE_KEYS | {"license", "compatibility", "metadata"},
     model_pattern=r"haiku|sonnet|opus|fable|\S*claude-\S+",
+    gateway_models=True,
 )
