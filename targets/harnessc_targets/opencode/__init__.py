@@ -89,7 +89,7 @@ TARGET = Target(
         Feature.MCP: Support.NATIVE,
     },
     notes={
-        Feature.TOOL_SCOPES: "plain folders, extensions and names are native permissions",
+        Feature.TOOL_SCOPES: "plain folders, extensions and names are also native permissions",
         Feature.AGENT_MODELS: "a tier needs a provider/id under 'models' in pack.yaml",
     },
     listing=Listing(entry_cost={Kind.SKILL: 190, Kind.AGENT: 5}),

@@ -36,6 +36,17 @@ FIELDS = {
 }
 OWN_VARIABLES = ("OPENCODE",)
 CONTEXT_CAP = 10_000  # It has no limit of its own; this is what hooks are written for.
+# No flag takes its tools away. The last rule that matches wins, and a user's own rule for a tool may follow their "*".
+_NO_TOOLS = ",".join(f'"{tool}":"deny"' for tool in ("*", "bash", "edit", "task", "webfetch", "external_directory"))
+OBSERVER = (
+    "env",
+    f"OPENCODE_PERMISSION={{{_NO_TOOLS}}}",
+    "opencode",
+    "run",
+    "--pure",
+    "--agent=plan",
+    "--title=Habits",
+)
 
 
 def decode(name: str, payload: dict[str, Any]) -> list[Event]:

@@ -130,10 +130,15 @@ def _config(plan: Plan) -> Iterator[Output]:
         yield Fragment(plan.layout.mcp, servers.SCHEMA, schema="config")
 
 
+def _has_grants(agent: Agent) -> bool:
+    """Its rules allow something or name a path, and so depend on the user's own rules or on the project's place."""
+    return bool(agent.tools) or any(grant.scope for grant in agent.disallowed_tools)
+
+
 def _plugin(plan: Plan) -> Iterator[Output]:
     """With any plugin, OpenCode waits at its first start for a download, so a bundle has one only if it needs it."""
     wiring = yield from wire(plan, [agent for agent in plan.pack.agents if any(hook_losses(plan, agent))])
-    agents = [plan.placement(agent).name for agent in plan.pack.agents if agent.tools]
+    agents = [plan.placement(agent).name for agent in plan.pack.agents if _has_grants(agent)]
     names = [server.name for server in plan.pack.mcp_servers if servers.needs_plugin(server)]
     if wiring or agents or names or own_context(plan):
         settings = {"agents": agents, "servers": names, "skills": plan.layout.skills}

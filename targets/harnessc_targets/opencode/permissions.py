@@ -49,8 +49,7 @@ def permission(plan: Plan, agent: Agent) -> Emitting[dict[str, str | dict[str, s
             )
     if agent.tools:
         rules |= _SAFEGUARDS
-    yield from hook_losses(plan, agent)
-    yield from _editing_loss(plan, agent)
+    yield from list(hook_losses(plan, agent)) or _editing_loss(plan, agent)
     return {key: actions["*"] if list(actions) == ["*"] else actions for key, actions in rules.items()}
 
 
@@ -59,14 +58,22 @@ def hook_losses(plan: Plan, agent: Agent) -> Iterator[Loss]:
     grants = granted(agent, list(KEYS))
     whole = {grant.tool for grant in grants if not grant.scope}
     for grant in grants:
-        if grant.tool not in whole and _key(grant.tool) and not _is_exact(grant):
-            yield scope_loss(plan, agent, grant)
+        if grant.tool not in whole and _key(grant.tool):
+            yield from _scope_losses(plan, agent, grant, "tools")
     for grant in agent.disallowed_tools:
-        if grant.scope and not _is_exact(grant) and any(_key(kept.tool) == _key(grant.tool) != "" for kept in grants):
-            yield scope_loss(plan, agent, grant, "disallowedTools")
+        if grant.scope and any(_key(kept.tool) == _key(grant.tool) != "" for kept in grants):
+            yield from _scope_losses(plan, agent, grant, "disallowedTools")
     if _lacks(grants, "Edit", "Write"):
         message = "OpenCode has one permission for editing and writing, so a hook keeps the agent from writing"
         yield plan.loss(agent, "disallowedTools" if agent.tools is None else "tools", Grade.BY_HOOK, message)
+
+
+def _scope_losses(plan: Plan, agent: Agent, grant: ToolGrant, field: str) -> Iterator[Loss]:
+    if not _is_exact(grant):
+        yield scope_loss(plan, agent, grant, field)
+    elif _key(grant.tool) == "edit":
+        message = f"OpenCode does not check where a patch moves a file to, so a hook also enforces '{grant}'"
+        yield plan.loss(agent, field, Grade.BY_HOOK, message, grant.location)
 
 
 def _editing_loss(plan: Plan, agent: Agent) -> Iterator[Loss]:
@@ -83,7 +90,11 @@ def _lacks(grants: Sequence[ToolGrant], has: str, other: str) -> bool:
 def _allowing(actions: dict[str, str], key: str, patterns: Sequence[str]) -> dict[str, str]:
     if "*" in patterns:
         return {"*": "allow"} | (_ENV_FILES if key == "read" else {})
-    return actions if actions["*"] == "allow" else actions | dict.fromkeys(patterns, "allow")
+    if actions["*"] == "allow":
+        return actions
+    folders = [pattern[:-1] for pattern in patterns if key == "read" and pattern.endswith("/*")]
+    env_files = {folder + files: action for folder in folders for files, action in _ENV_FILES.items()}
+    return actions | dict.fromkeys(patterns, "allow") | env_files
 
 
 def _denials(plan: Plan, agent: Agent) -> Iterator[tuple[str, list[str]]]:

@@ -10,6 +10,7 @@ const REFERENCE = /\$\{([A-Za-z_]\w*)(?::-([^${}]*))?\}/g;
 /** The settings in shim.json, and `path`, which finds a file of the bundle wherever the bundle now lies. */
 export function loadBundle() {
   const settings = JSON.parse(readFileSync(resolve(HERE, "shim.json"), "utf8"));
+  if (settings.version !== 1) throw new Error(`shim.json has version ${settings.version}, and this shim reads 1`);
   return { ...settings, path: (relative) => resolve(HERE, settings.base, relative) };
 }
 

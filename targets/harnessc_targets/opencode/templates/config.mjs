@@ -3,7 +3,8 @@ import { expand, knownPaths, mapStrings } from "./shim.mjs";
 
 const BY_STRICTNESS = ["allow", "ask", "deny"];
 
-export function configure(config, bundle, project) {
+export function configure(config, bundle, directory, worktree) {
+  const project = worktree === "/" ? directory : worktree;
   // Relative paths in `instructions` start at the project, not at the config file.
   if (bundle.context) config.instructions = [...(config.instructions ?? []), bundle.path(bundle.context)];
   for (const name of bundle.servers.filter((each) => config.mcp?.[each])) {
@@ -13,6 +14,9 @@ export function configure(config, bundle, project) {
   const user = asMap(config.permission ?? {});
   for (const name of bundle.agents) {
     const rules = config.agent?.[name]?.permission ?? {};
+    for (const key of ["read", "edit"].filter((each) => project !== worktree && typeof rules[each] === "object")) {
+      rules[key] = below(project, rules[key]);
+    }
     if (rules.external_directory === "ask") {
       const theirs = asMap(user.external_directory ?? {});
       rules.external_directory = { "*": "ask", [`${bundle.path(bundle.skills)}/*`]: "allow", ...theirs };
@@ -27,6 +31,12 @@ export function configure(config, bundle, project) {
       if (!(key in rules) && action !== "allow" && servers.some((server) => matches(server, key))) rules[key] = action;
     }
   }
+}
+
+// Outside a git repository, OpenCode matches a file's path from the root of the disk.
+function below(project, rule) {
+  const placed = (pattern) => (pattern.startsWith("*") ? pattern : `${project.slice(1)}/${pattern}`);
+  return Object.fromEntries(Object.entries(rule).map(([pattern, action]) => [placed(pattern), action]));
 }
 
 /**

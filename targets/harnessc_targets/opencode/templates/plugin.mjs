@@ -78,7 +78,7 @@ export async function plugin({ client, directory, worktree }) {
 
   return {
     async config(config) {
-      configure(config, bundle, worktree === "/" ? directory : worktree);
+      configure(config, bundle, directory, worktree);
       servers = Object.keys(config.mcp ?? {});
     },
 
