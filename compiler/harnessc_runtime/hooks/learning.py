@@ -37,9 +37,14 @@ def at_start(event: Event, call: Call) -> None:
 def after_turn(event: Event, call: Call) -> None:
     # A harness whose dialect cannot start a model leaves its observations to the next session of one that can.
     argv = getattr(sys.modules.get(DIALECT_MODULE), "OBSERVER", ())
-    if argv and is_observed(event, call) and observer_state.claim(project_of(event, call), call.env, time.time()):
+    if not argv or not is_observed(event, call):
+        return
+    project = project_of(event, call)
+    if observer_state.claim(project, call.env, time.time()):
         from harnessc_runtime.instincts import background
 
+        models = observer_state.settings(project.base, call.env)["models"]
+        argv = observer_state.with_model(argv, models.get(event.harness, ""))
         max_lines = number(call, "ECC_OBSERVER_MAX_ANALYSIS_LINES", 500)
         seconds = number(call, "ECC_OBSERVER_TIMEOUT_SECONDS", 120)
-        background.start(project_of(event, call), call.env, argv=argv, max_lines=max_lines, seconds=seconds)
+        background.start(project, call.env, argv=argv, max_lines=max_lines, seconds=seconds)

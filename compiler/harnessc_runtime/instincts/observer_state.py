@@ -11,13 +11,14 @@ from harnessc_runtime.instincts import observations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
     from typing import Any
 
     from harnessc_runtime.instincts.places import Project
 
 FILE = "observer.json"
-_DEFAULTS = {"enabled": False, "run_interval_minutes": 5, "min_observations_to_analyze": 20}
+_NUMBERS = {"run_interval_minutes": 5, "min_observations_to_analyze": 20}
+_DEFAULTS: dict[str, Any] = {"enabled": False, "models": {}, **_NUMBERS}
 
 
 def settings(base: str, env: Mapping[str, str]) -> dict[str, Any]:
@@ -25,11 +26,21 @@ def settings(base: str, env: Mapping[str, str]) -> dict[str, Any]:
     try:
         with open(path, encoding="utf-8-sig") as file:
             given = {**_DEFAULTS, **json.load(file).get("observer", {})}
-        return {key: given[key] is True if key == "enabled" else float(given[key]) for key in _DEFAULTS}
+        models = {harness: model.strip() for harness, model in given["models"].items()}
+        return {"enabled": given["enabled"] is True, "models": models, **{key: float(given[key]) for key in _NUMBERS}}
     except FileNotFoundError:
         return dict(_DEFAULTS)
     except (ValueError, TypeError, AttributeError) as error:
         raise Refusal(f'{path} is not of the form {{"observer": {{"enabled": true}}}}: {error}') from None
+
+
+def with_model(argv: Sequence[str], model: str) -> list[str]:
+    """A harness that serves many providers has no cheapest tier that we could know, so the user may name one."""
+    words = list(argv)
+    if model:
+        at = words.index("--model") if "--model" in words else len(words)
+        words[at : at + 2] = ["--model", model]
+    return words
 
 
 def unread(project: Project) -> tuple[list[Any], list[bytes]]:

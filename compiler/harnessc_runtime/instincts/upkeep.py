@@ -83,7 +83,7 @@ def migrate(legacy: str, base: str) -> None:
     """Move ECC's old folder. A session may already have run here, so only two files with one path are a conflict."""
     if _observer_runs(legacy):
         raise Refusal(f"ECC's observer is running in {legacy}; stop it first")
-    names = contents(legacy)
+    names = _belongings(legacy)
     records = [name for name in names if os.path.basename(name) in ("projects.json", "project.json")]
     logs = [name for name in names if os.path.basename(name) == observations.FILE]
     rest = sorted(set(names) - {*records, *logs})
@@ -106,6 +106,13 @@ def migrate(legacy: str, base: str) -> None:
         shutil.rmtree(legacy)
 
 
+def _belongings(folder: str) -> list[str]:
+    """All but locks and process ids. An empty file can be a switch, as `disabled` is, and a link is the user's too."""
+    paths = (os.path.join(parent, name) for parent, folders, files in os.walk(folder) for name in folders + files)
+    kept = (path for path in paths if os.path.islink(path) or os.path.isfile(path))
+    return sorted(os.path.relpath(path, folder) for path in kept if not path.endswith((".lock", ".pid")))
+
+
 def _are_equal(one: str, other: str, name: str) -> bool:
     return filecmp.cmp(os.path.join(one, name), os.path.join(other, name), shallow=False)
 
@@ -114,8 +121,13 @@ def _carry(path: str, destination: str) -> None:
     """The two folders may be on different disks, where a move is a copy that a kill can cut short."""
     state.make_folder(os.path.dirname(destination))
     temporary = os.path.join(os.path.dirname(destination), ".migrating")
-    shutil.copy2(path, temporary)
-    os.chmod(temporary, 0o600)
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(temporary)
+    if os.path.islink(path):
+        os.symlink(os.path.realpath(path), temporary)
+    else:
+        shutil.copy2(path, temporary)
+        os.chmod(temporary, os.stat(path).st_mode & 0o700)
     os.replace(temporary, destination)
     os.unlink(path)
 

@@ -16,6 +16,7 @@ _SAME = "Agent AskUserQuestion Bash Edit Glob Grep Read TodoWrite WebFetch WebSe
 TOOLS = {**{name: name for name in _SAME.split()}, "skill": "Skill", "apply_patch": dialects.PATCH}
 OWN_VARIABLES = ("COPILOT_", "PLUGIN_ROOT")
 CONTEXT_CAP = 100_000  # At session start it has no limit. After a tool call it cuts at 10 KiB by itself.
+OBSERVER = ("copilot", "--silent", "--available-tools=none", "--disable-builtin-mcps", "--no-custom-instructions")
 
 _FIELDS = {
     "Read": {"path": "file_path"},

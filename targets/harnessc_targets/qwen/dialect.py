@@ -34,6 +34,7 @@ TOOLS = {
 FIELDS = {"Bash": {"is_background": "run_in_background"}}
 OWN_VARIABLES = ("QWEN_", "GEMINI_")
 CONTEXT_CAP = 100_000
+OBSERVER = ("qwen", "--safe-mode", "--approval-mode=plan", "--max-tool-calls=0", "--chat-recording=false")
 
 
 def decode(name: str, payload: dict[str, Any]) -> list[Event]:

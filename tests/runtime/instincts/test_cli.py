@@ -164,6 +164,21 @@ def test_migrate_joins_the_old_data_to_what_a_first_session_left(repo, home, mon
     assert not legacy.exists()
 
 
+def test_migrate_keeps_the_off_switch_links_and_dot_files(repo, home, tmp_path):
+    legacy, base = home / ".claude/homunculus", Path(repo.project.base)
+    (legacy / "instincts").mkdir(parents=True)
+    (legacy / "disabled").touch()
+    (legacy / ".gitignore").write_text("observations*")
+    (tmp_path / "dotfiles").mkdir()
+    (tmp_path / "dotfiles/mine.yaml").write_text(repo.block("linked"))
+    (legacy / "instincts/personal").symlink_to("../../../../dotfiles")
+    (legacy / "config.json").write_text("{}")
+    repo("migrate")
+    assert {"disabled", ".gitignore", "config.json"} <= set(os.listdir(base))
+    assert "Do linked." in repo("status")
+    assert (tmp_path / "dotfiles/mine.yaml").exists()
+
+
 def test_evolve_clusters_by_trigger_and_keeps_files_that_were_edited(repo):
     triggers = ["when writing database migrations", "when testing database migrations", "database migrations in CI"]
     repo.give(*(repo.block(f"db{n}", trigger=trigger) for n, trigger in enumerate(triggers[:2])))

@@ -39,6 +39,14 @@ def test_it_is_off_by_default_then_waits_for_twenty_observations_and_five_minute
     assert not observer_state.claim(repo.project, os.environ, now + 900)
 
 
+@pytest.mark.parametrize(
+    ("argv", "model", "result"),
+    [("a --model x -", "y", "a --model y -"), ("a -p", "y", "a -p --model y"), ("a --model x", "", "a --model x")],
+)
+def test_the_user_may_name_the_model(argv, model, result):
+    assert observer_state.with_model(argv.split(), model) == result.split()
+
+
 def test_only_steps_that_exist_count_and_the_model_sets_no_confidence(repo):
     repo.work(*["make"] * 10)
     rare = {**HABIT, "id": "rare", "steps": [1, 1, 1, 50]}
