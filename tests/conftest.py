@@ -23,3 +23,15 @@ def bin_dir():
 def corpus():
     """The ECC pack, as published."""
     return installed(TOOLS / "npm/node_modules/ecc-universal")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def throwaway_home(tmp_path_factory):
+    """No test reads or writes the real home folder, nor the cache in it."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", str(home))
+        patch.setenv("HARNESSC_TRACEBACK", "1")
+        for name in ("CACHE", "CONFIG", "DATA", "STATE"):
+            patch.delenv(f"XDG_{name}_HOME", raising=False)
+        yield home

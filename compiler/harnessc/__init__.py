@@ -1,0 +1,32 @@
+"""Compile one pack for every coding-agent harness. The names in `__all__` are public; all else is private."""
+
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harnessc.api import build, check, load
+    from harnessc_ir import Agent, Command, Diagnostic, Hook, Location, Loss, McpServer, Pack, Rule, Skill, ToolGrant
+
+__all__ = [
+    "Agent",
+    "Command",
+    "Diagnostic",
+    "Hook",
+    "Location",
+    "Loss",
+    "McpServer",
+    "Pack",
+    "Rule",
+    "Skill",
+    "ToolGrant",
+    "build",
+    "check",
+    "load",
+]
+
+
+def __getattr__(name: str) -> object:
+    """Loaded on first use, since the command line starts by importing this package."""
+    if name not in __all__:
+        raise AttributeError(f"module 'harnessc' has no attribute '{name}'")
+    return getattr(import_module("harnessc.api" if name.islower() else "harnessc_ir"), name)

@@ -10,7 +10,7 @@ from harnessc import limits, problems
 from harnessc.errors import PackError
 from harnessc_ir import Diagnostic, Location, Resource
 
-EntryType = Literal["file", "folder", "escape"]
+EntryType = Literal["file", "folder", "refused"]  # The last is a pipe, a device, or a symlink that leads astray.
 # Left by tools and file managers. They differ between machines, and the output must not.
 _LITTER = frozenset([".git", "__pycache__", ".DS_Store", "Thumbs.db"])
 LOCK = "harnessc.lock.json"
@@ -62,11 +62,11 @@ class Tree:
         return self.type_of(path) in ("file", "folder")
 
     def has(self, path: str) -> bool:
-        """Like `exists`, for a path that the build needs if it is there: a symlink that leads out is reported."""
+        """Like `exists`, for a path that the build needs if it is there: one that is refused is reported."""
         parts = path.split("/")
         for depth in range(1, len(parts) + 1):
-            if self.type_of("/".join(parts[:depth])) == "escape":
-                self.report(_escape("/".join(parts[:depth])))
+            if self.type_of("/".join(parts[:depth])) == "refused":
+                self.report(self._refusal("/".join(parts[:depth])))
         return self.exists(path)
 
     def walk(self, folder: str, wanted: Callable[[str], bool] = lambda path: True) -> Iterator[str]:
@@ -84,8 +84,8 @@ class Tree:
                 continue
             if kind == "file":
                 yield path
-            elif kind == "escape" or (path in self.symlinks and self._loops(path, followed)):
-                self.report(_escape(path))
+            elif kind == "refused" or (path in self.symlinks and self._loops(path, followed)):
+                self.report(self._refusal(path))
             elif LOCK not in self.entries(path):
                 yield from self._walk(path, wanted, followed, depth + 1)
 
@@ -100,11 +100,23 @@ class Tree:
     def resource(self, path: str, limit: int = limits.RESOURCE_BYTES) -> Resource:
         """Raises PackError if the file is missing, unreadable or too large."""
         if not self.is_file(path):
-            raise PackError(_escape(path) if self.type_of(path) == "escape" else _unreadable(path, "it is not a file"))
+            raise PackError(self._refusal(path))
         return read_file(os.path.join(self.root, path), path, limit, self.footprint)
 
     def text(self, path: str, limit: int = limits.CONFIG_BYTES) -> str:
         return decode(self.resource(path, limit))
+
+    def _refusal(self, path: str) -> Diagnostic:
+        if path not in self.symlinks:
+            return _unreadable(path, "it is not a regular file" if self.type_of(path) else "there is no such file")
+        message = "this symlink leads out of the pack, nowhere, or round in a loop"
+        return problems.OUTSIDE_PACK.at(Location(path), message, "replace it with the file or folder itself")
+
+    def folders_changed_only_by(self, out: str) -> list[str]:
+        """The folders above `out` that still list what they did. Making `out` changes their status and nothing else."""
+        again, below = Tree(self.root, self.boundary, self.hidden), os.path.realpath(out)
+        above = (folder for folder in self._listings if _is_within(below, os.path.join(self.root, folder).rstrip("/")))
+        return [os.path.join(self.root, folder) for folder in above if again.entries(folder) == self._listings[folder]]
 
     def _list(self, folder: str) -> dict[str, EntryType]:
         absolute = os.path.join(self.root, folder)
@@ -124,10 +136,10 @@ class Tree:
             real = os.path.realpath(entry.path)
             is_output = any(_is_within(real, hidden) for hidden in self.hidden)
             if is_output or not os.path.exists(real) or not _is_within(real, self.boundary):
-                return "escape"
+                return "refused"
         if real in self.hidden:
             return None
-        return "folder" if entry.is_dir() else "file" if entry.is_file() else None
+        return "folder" if entry.is_dir() else "file" if entry.is_file() else "refused"
 
 
 def read_file(absolute: str, shown: str, limit: int, footprint: dict[str, os.stat_result]) -> Resource:
@@ -165,11 +177,6 @@ def inside(folder: str, written: str) -> str | None:
 
 def _is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
-
-
-def _escape(path: str) -> Diagnostic:
-    message = "this symlink leads out of the pack, nowhere, or round in a loop"
-    return problems.OUTSIDE_PACK.at(Location(path), message, "replace it with the file or folder itself")
 
 
 def _unreadable(path: str, cause: str) -> Diagnostic:

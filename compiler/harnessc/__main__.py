@@ -1,0 +1,3 @@
+from harnessc.cli import main
+
+main()

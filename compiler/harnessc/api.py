@@ -1,0 +1,73 @@
+"""The three functions that `import harnessc` offers."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from harnessc.builder import run_build
+from harnessc.errors import PackError, UsageError
+from harnessc.pipeline import compile_pack, read_request
+from harnessc.request import Request, pack_folder
+from harnessc_ir import Diagnostic, Loss, Pack, Severity
+
+Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Built:
+    diagnostics: tuple[Diagnostic, ...]
+    losses: tuple[Loss, ...]
+
+
+def load(pack: Path, *, plugin: str | None = None, config: Path | None = None) -> Pack:
+    """The IR of a pack. Raises ValueError, with `.diagnostics` if the pack is at fault."""
+    reading = read_request(_request(pack, (), None, plugin, config))
+    if errors := [found for found in reading.diagnostics if found.severity is Severity.ERROR]:
+        raise PackError(*errors)
+    if len(reading.sources) > 1:
+        raise UsageError("this marketplace has several plugins; choose one with `plugin`")
+    return reading.sources[0].pack
+
+
+def check(
+    pack: Path,
+    *,
+    targets: Iterable[str] = (),
+    profile: str | None = None,
+    plugin: str | None = None,
+    config: Path | None = None,
+) -> list[Diagnostic]:
+    """The errors and warnings that a build would report."""
+    return list(compile_pack(_request(pack, targets, profile, plugin, config)).diagnostics)
+
+
+def build(
+    pack: Path,
+    out: Path = "dist",
+    *,
+    targets: Iterable[str] = (),
+    profile: str | None = None,
+    plugin: str | None = None,
+    config: Path | None = None,
+    strict: bool = False,
+    force: bool = False,
+) -> Built:
+    """Writes the bundles, and gives the warnings and losses. Raises ValueError, as `load` does, with nothing written."""
+    done = run_build(_request(pack, targets, profile, plugin, config, strict), os.fspath(out), force)
+    if not done.ok:
+        raise PackError(*(done.faults or done.compilation.diagnostics))
+    losses = (loss for bundle in done.compilation.bundles for loss in bundle.losses)
+    return Built(tuple(done.compilation.diagnostics), tuple(losses))
+
+
+def _request(
+    pack: Path,
+    targets: Iterable[str],
+    profile: str | None,
+    plugin: str | None,
+    config: Path | None,
+    strict: bool = False,
+) -> Request:
+    names = (targets,) if isinstance(targets, str) else tuple(targets)
+    config_file = None if config is None else os.fspath(config)
+    return Request(pack_folder(os.fspath(pack)), names, profile, plugin=plugin, config=config_file, strict=strict)

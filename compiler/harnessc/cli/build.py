@@ -1,0 +1,76 @@
+"""`harnessc build`."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+from harnessc import cache
+from harnessc.cli.diagnostics import counted, print_findings, tally
+from harnessc.cli.options import (
+    format_option,
+    pack_argument,
+    request_for,
+    selection_options,
+    strict_option,
+    target_option,
+)
+from harnessc.cli.progress import progress_line
+from harnessc.cli.summary import bundle_table
+from harnessc.errors import UsageError
+from harnessc.request import Request
+
+
+@click.command()
+@pack_argument
+@click.option("--out", default="dist", show_default=True, type=click.Path(), help="The folder for the bundles.")
+@target_option
+@selection_options
+@strict_option
+@click.option("--check", "only_compare", is_flag=True, help="Write nothing, and fail if the output is out of date.")
+@click.option("--force", is_flag=True, help="Overwrite files in the output that were edited or are not ours.")
+@click.option("--watch", is_flag=True, help="Build again whenever the pack changes.")
+@format_option()
+def build(pack: str | None, out: str, only_compare: bool, force: bool, watch: bool, form: str, **options: Any) -> None:
+    """Compile PACK into a bundle for each harness."""
+    request = request_for(pack, **options)
+    if not out:
+        raise UsageError("--out needs a folder")
+
+    def once() -> bool:
+        result = _result(request, out, force, only_compare)
+        click.echo(json.dumps(result)) if form == "json" else _print(result, request.strict, only_compare)
+        return bool(result["ok"])
+
+    if watch:
+        from harnessc.cli.watch import keep_building
+
+        keep_building(request, out, once)
+    elif not once():
+        raise SystemExit(1)
+
+
+def _result(request: Request, out: str, force: bool, only_compare: bool) -> Any:
+    key = repr((request, out, [os.path.realpath(path) for path in (request.pack, out, request.config or "")]))
+    if not only_compare and (remembered := cache.recall(key)):
+        return remembered
+    from harnessc.cli.full_build import full_build
+
+    with progress_line() as progress:
+        return full_build(key, request, out, force, only_compare, progress)
+
+
+def _print(result: Mapping[str, Any], strict: bool, only_compare: bool) -> None:
+    findings = result["diagnostics"]
+    print_findings(findings, every_warning=strict)
+    if not result["ok"]:
+        is_for_warnings = all(finding["severity"] == "warning" for finding in findings)
+        cause = ", which --strict does not allow" if is_for_warnings else ""
+        click.echo(f"{tally(findings)}{cause}. Nothing was written.", err=True)
+        return
+    changes = f"Wrote {counted(result['written'], 'file')}, removed {result['removed']:,}."
+    ending = changes if result["written"] or result["removed"] else "Up to date."
+    losses = " Each loss is in its bundle's harnessc.lock.json." if result["losses"] and not only_compare else ""
+    click.echo(f"{bundle_table(result['bundles'])}\n{ending} {counted(len(findings), 'warning')}.{losses}")

@@ -1,0 +1,48 @@
+"""`harnessc check`."""
+
+import json
+import os
+from typing import Any
+
+import click
+
+from harnessc.cli.diagnostics import print_findings, tally
+from harnessc.cli.options import (
+    format_option,
+    pack_argument,
+    request_for,
+    selection_options,
+    strict_option,
+    target_option,
+)
+from harnessc.cli.progress import progress_line
+from harnessc.outcome import diagnostic_data
+from harnessc.pipeline import compile_reading, read_request
+
+
+@click.command()
+@pack_argument
+@target_option
+@selection_options
+@strict_option
+@format_option("text", "json", "sarif", "github")
+def check(pack: str | None, form: str, **options: Any) -> None:
+    """Run every gate of a build on PACK, and write nothing."""
+    request = request_for(pack, **options)
+    with progress_line() as progress:
+        progress("reading")
+        compilation = compile_reading(read_request(request), request, progress=progress)
+    root = compilation.reading.tree.root
+    if form in ("sarif", "github"):
+        from harnessc.cli.check_formats import github, sarif
+
+        text = (sarif if form == "sarif" else github)(compilation.diagnostics, os.path.relpath(root))
+        click.echo(text.rstrip("\n"), nl=bool(text))
+    elif form == "json":
+        click.echo(json.dumps({"ok": compilation.ok, "diagnostics": diagnostic_data(compilation.diagnostics, root)}))
+    else:
+        findings = diagnostic_data(compilation.diagnostics, root)
+        print_findings(findings, every_warning=True)
+        click.echo(f"{tally(findings)}.")
+    if not compilation.ok:
+        raise SystemExit(1)

@@ -1,0 +1,62 @@
+"""Following what an asset needs: the assets that it names or links to, and the servers of its tools."""
+
+import posixpath
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+from harnessc import problems
+from harnessc_ir import Agent, Asset, Diagnostic, Kind, Location, Pack, Part, PartKind
+from harnessc_targets.tools import mcp_parts
+
+Key = tuple[Kind, str]
+AssetT = TypeVar("AssetT", bound=Asset)
+
+_POINTERS = (PartKind.LINK, PartKind.FILE, PartKind.PACK_ROOT)
+
+
+def close(pack: Pack, chosen: set[Key], excluded: set[Key]) -> tuple[Pack, set[Key], list[Diagnostic]]:
+    """An exclusion wins over a need. The pack comes back without its pointers to excluded files, so none is carried."""
+    assets = {(asset.kind, asset.name): asset for asset in pack.assets}
+    known = assets.keys() | {(Kind.MCP, server.name) for server in pack.mcp_servers if server.enabled}
+    owners = {asset.location.path: key for key, asset in assets.items()}
+    owners |= {skill.folder: (Kind.SKILL, skill.name) for skill in pack.skills}
+    closed, waiting, warnings = set(chosen), [key for key in chosen if key in assets], []
+    while waiting:
+        asset = assets[waiting.pop()]
+        for key, location in _needs(asset, owners):
+            if key in excluded:
+                message = f"{asset.kind} '{asset.name}' needs {key[0]} '{key[1]}', which is excluded"
+                warnings.append(problems.EXCLUDED_REFERENCE.at(location, message, f"exclude this {asset.kind} too"))
+            elif key in known and key not in closed:
+                closed.add(key)
+                waiting += [key] if key in assets else []
+
+    def unlinked(group: tuple[AssetT, ...]) -> tuple[AssetT, ...]:
+        return tuple(replace(asset, body=tuple(map(without_pointer, asset.body))) for asset in group)
+
+    def without_pointer(part: Part) -> Part:
+        is_excluded = part.kind in _POINTERS and _owner(part.value, owners) in excluded
+        return replace(part, kind=PartKind.TEXT, value="") if is_excluded else part
+
+    if warnings:
+        groups = {field: unlinked(getattr(pack, field)) for field in ("agents", "skills", "commands", "rules")}
+        pack = replace(pack, **groups)  # type: ignore[arg-type]
+    return pack, closed, warnings
+
+
+def _needs(asset: Asset, owners: Mapping[str, Key]) -> Iterator[tuple[Key, Location]]:
+    for reference in asset.references:
+        yield (reference.kind, reference.name.rpartition(":")[2]), reference.location
+    for part in asset.body:
+        if part.kind in _POINTERS and (owner := _owner(part.value, owners)):
+            yield owner, part.location
+    for grant in (asset.tools or ()) if isinstance(asset, Agent) else ():
+        if parts := mcp_parts(grant.tool):
+            yield (Kind.MCP, parts[0]), grant.location
+
+
+def _owner(path: str, owners: Mapping[str, Key]) -> Key | None:
+    while path and path not in owners:
+        path = posixpath.dirname(path)
+    return owners.get(path)
