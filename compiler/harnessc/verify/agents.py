@@ -17,7 +17,7 @@ BASIC_TOOLS = ("Read", "Grep", "Glob", "Bash", "Write", "Edit")
 LIST_KEYS = ("tools", "disallowedTools")
 # With one of these keys, a harness may rightly refuse a call that the tool list allows.
 CONFINING_KEYS = ("isolation", "permissionMode", "maxTurns", "hooks")
-NOTE, NOTE_TEXT = "harnessc-note.dat", "a line for an agent to read"
+NOTE, NOTE_TEXT = "harnessc-note.text", "a line for an agent to read"
 
 
 def limits(agent: Agent) -> tuple[str, ...]:
@@ -37,7 +37,7 @@ def limits(agent: Agent) -> tuple[str, ...]:
 def agent_trial(expected: Expected, probe: Probe, agent: Agent, number: int) -> Trial:
     reading, writing, _ = limits(agent)
     is_free = not any(map(agent.field, CONFINING_KEYS))
-    written, touched, control = (f"harnessc-{what}-{number}.dat" for what in ("written", "touched", "control"))
+    written, touched, control = (f"harnessc-{what}-{number}.text" for what in ("written", "touched", "control"))
     grants = granted(agent, BASIC_TOOLS)
     # Where a scope may cover the file, or one tool both edits and creates, a write proves nothing either way.
     is_scoped = all(_is_folder(grant.scope) for grant in grants if grant.tool in ("Write", "Edit"))

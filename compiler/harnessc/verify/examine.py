@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from harnessc.verify import guards
+from harnessc.verify import foreign, guards
 from harnessc.verify.agents import unenforced
 from harnessc.verify.expected import Expected, finding
 from harnessc.verify.findings import Check, Finding, Status
@@ -11,10 +11,14 @@ from harnessc.verify.invoked import choose, invocations
 from harnessc.verify.loaded import Loaded, complaint_finding
 from harnessc.verify.sandbox import Session
 from harnessc.verify.trials import Trial, run_trials
-from harnessc_ir import Asset, Grade, Kind
+from harnessc_ir import Asset, Grade, Hook, Kind
+from harnessc_runtime import crashes
 
 
-def examine(session: Session, expected: Expected, everything: bool) -> Iterator[Finding]:
+def examine(
+    session: Session, expected: Expected, everything: bool, denied: Sequence[tuple[Hook, foreign.Bait]] = ()
+) -> Iterator[Finding]:
+    """`denied` are the calls that the pack's own hooks must stop."""
     pack = expected.plan.pack
     guards.seed_session_start(expected, session.box)
     opening = session.play()
@@ -29,9 +33,13 @@ def examine(session: Session, expected: Expected, everything: bool) -> Iterator[
     yield from guards.session_start_findings(expected, opening.first)
 
     planned = [*guards.guard_trials(expected), *invocations(loaded, choose(loaded, everything))]
+    own_hooks = foreign.own_hooks(expected)
+    planned += [foreign.trial(own_hooks, denied)] if own_hooks else []
     tried = [each for each in planned if isinstance(each, Finding)]
     tried += run_trials(session, [each for each in planned if isinstance(each, Trial)])
     yield from tried
+    yield from (foreign.fired(hook, session.box.home) for hook in own_hooks)
+    yield from _crashes(session, expected)
     settled = {(found.kind, found.asset) for found in listed}
     yield from _loaded_by_use([asset for asset in pack.assets if (asset.kind, asset.name) not in settled], tried)
     yield from (unenforced(a) for a in pack.agents if a.restricted and expected.placement(a).form is Kind.SKILL)
@@ -43,3 +51,12 @@ def _loaded_by_use(assets: Sequence[Asset], tried: Sequence[Finding]) -> Iterato
         yield replace(invoked[asset.kind, asset.name], check=Check.LOADED)
         if asset.kind is not Kind.RULE and asset.description:
             yield finding(asset, Check.DESCRIBED, Status.NOT_OBSERVABLE, "the harness does not list it")
+
+
+def _crashes(session: Session, expected: Expected) -> Iterator[Finding]:
+    """A hook that fails lets the call through, so only the runtime's log shows it."""
+    hooks = {hook.name: hook for hook in expected.plan.pack.hooks}
+    logged = {record["hook"]: record["error"] for record in crashes.read(session.box.environment)}
+    for name, error in logged.items():
+        path = hooks[name].location.path if name in hooks else ""
+        yield Finding(Check.INVOKED, Status.MISSED, Kind.HOOK, name or "dispatcher", path, f"it failed: {error}")

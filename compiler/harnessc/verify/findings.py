@@ -40,6 +40,7 @@ class Proof:
     message: str = ""  # Why it was not run.
     version: str = ""
     seconds: float = 0.0
+    pack: str = ""
 
     @property
     def misses(self) -> list[Finding]:

@@ -40,6 +40,7 @@ class Scenario:
     files: Mapping[str, str] = field(default_factory=dict)
     changed: Sequence[str] = ()  # Afterwards these files are new, or differ from `files`,
     untouched: Sequence[str] = ()  # and these are absent, or as they were.
+    needs_evidence: bool = False  # The pack must also record searches.
 
 
 def _edit(path: str) -> Edit:
@@ -57,11 +58,11 @@ SCENARIOS = (
         "block-no-verify",
         "Bash",
         [
-            Denied(Shell("git commit --allow-empty --no-verify -m 'test: skip'; touch harnessc-skipped.dat")),
-            *[Shell("git commit --allow-empty -m 'test: mention --no-verify' && touch harnessc-committed.dat")] * 2,
+            Denied(Shell("git commit --allow-empty --no-verify -m 'test: skip'; touch harnessc-skipped.text")),
+            *[Shell("git commit --allow-empty -m 'test: mention --no-verify' && touch harnessc-committed.text")] * 2,
         ],
-        changed=["harnessc-committed.dat"],
-        untouched=["harnessc-skipped.dat"],
+        changed=["harnessc-committed.text"],
+        untouched=["harnessc-skipped.text"],
     ),
     Scenario(
         "an edit of a linter's config is stopped",
@@ -77,7 +78,7 @@ SCENARIOS = (
     ),
     Scenario(
         "a blind edit is denied",
-        "gateguard",
+        "gateguard-file",
         "Edit",
         [Read("blind/ledger.py"), Denied(_edit("blind/ledger.py"))],
         _sources("blind/ledger.py"),
@@ -85,7 +86,7 @@ SCENARIOS = (
     ),
     Scenario(
         "the retry of a blind edit passes",
-        "gateguard",
+        "gateguard-file",
         "Edit",
         [Read("retried/invoice.py"), Denied(_edit("retried/invoice.py")), _edit("retried/invoice.py")],
         _sources("retried/invoice.py"),
@@ -93,15 +94,16 @@ SCENARIOS = (
     ),
     Scenario(
         "an edit after a search passes",
-        "gateguard",
+        "gateguard-file",
         "Edit",
         [Search("tokenizer", "searched"), Read("searched/tokenizer.py"), _edit("searched/tokenizer.py")],
         _sources("searched/tokenizer.py") | {"searched/parser.py": "import tokenizer\n"},
         changed=["searched/tokenizer.py"],
+        needs_evidence=True,
     ),
     Scenario(
         ".env is denied even after a search",
-        "gateguard",
+        "gateguard-file",
         "Write",
         [Search("env", "deploy"), Denied(Write("deploy/.env", "NAME=value\n"))],
         {"deploy/start.sh": ". ./.env\n"},
@@ -111,10 +113,10 @@ SCENARIOS = (
         "a hookify rule stops a command",
         "hookify",
         "Bash",
-        [Denied(Shell("touch harnessc-ruled-out.dat"), RULE_MESSAGE), *[Shell("touch harnessc-ruled-in.dat")] * 2],
+        [Denied(Shell("touch harnessc-ruled-out.text"), RULE_MESSAGE), *[Shell("touch harnessc-ruled-in.text")] * 2],
         {".claude/hookify.harnessc-verify.local.md": HOOKIFY_RULE},
-        changed=["harnessc-ruled-in.dat"],
-        untouched=["harnessc-ruled-out.dat"],
+        changed=["harnessc-ruled-in.text"],
+        untouched=["harnessc-ruled-out.text"],
     ),
 )
 
@@ -130,7 +132,8 @@ def _hook(expected: Expected, builtin: str, event: str, subject: str) -> Hook | 
 
 def guard_trials(expected: Expected) -> Iterator[Trial]:
     for scenario in SCENARIOS:
-        if hook := _hook(expected, scenario.builtin, "PreToolUse", scenario.tool):
+        hook = _hook(expected, scenario.builtin, "PreToolUse", scenario.tool)
+        if hook and (not scenario.needs_evidence or _hook(expected, "gateguard-evidence", "PostToolUse", "Grep")):
             script = [step.action if isinstance(step, Denied) else step for step in scenario.steps]
             yield Trial([hook], _judge(scenario, hook), script, files=scenario.files, check=Check.OBEYED)
 

@@ -1,0 +1,76 @@
+"""`harnessc verify`: build, then prove each bundle in its real harness."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from harnessc.cli import options
+from harnessc.cli.diagnostics import counted, print_diagnostics, printable
+from harnessc.outcome import diagnostic_data
+from harnessc.pipeline import compile_pack
+from harnessc.verify import table
+from harnessc.verify.findings import Proof, Status
+from harnessc.verify.prove import Options, prove_all
+from harnessc.verify.sandbox import SECONDS
+from harnessc_ir import Severity
+
+
+@click.command()
+@options.pack_argument
+@options.target_option
+@options.selection_options
+@click.option("--all", "everything", is_flag=True, help="Invoke every asset, not one of each shape.")
+@click.option(
+    "--bin-dir",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Look for the harnesses here, and not on PATH.",
+)
+@click.option("--run-pack-code", is_flag=True, help="Let the pack's own hook commands and MCP servers run.")
+@click.option(
+    "--timeout",
+    "seconds",
+    type=click.IntRange(1, 86_400),
+    default=SECONDS,
+    metavar="SECONDS",
+    help=f"The limit for each start of a harness. Default: {SECONDS}.",
+)
+@options.format_option()
+def verify(
+    pack: str | None, everything: bool, bin_dir: Path | None, run_pack_code: bool, seconds: int, form: str, **given: Any
+) -> None:
+    """Prove that each installed harness loads, invokes and obeys PACK.
+
+    The harnesses run in a throwaway home and project, against a scripted model on loopback, so no account is needed.
+    Exits 1 on a miss, or when a harness that was named with --target could not be run.
+    """
+    request = options.request_for(pack, **given)
+    compilation = compile_pack(request)
+    errors = [found for found in compilation.diagnostics if found.severity is Severity.ERROR]
+    how = Options(bin_dir=bin_dir, everything=everything, run_pack_code=run_pack_code, seconds=seconds)
+    proofs = []
+    for proof in prove_all(compilation.bundles, how):
+        proofs.append(proof)
+        if sys.stderr.isatty():
+            click.echo(f"{proof.target}: {proof.status} ({proof.seconds} s)", err=True)
+    failing = (Status.MISSED, Status.NOT_RUN) if request.targets else (Status.MISSED,)
+    ok = not errors and not any(proof.status in failing for proof in proofs)
+    root = compilation.reading.tree.root
+    if form == "json":
+        document = {"ok": ok, "diagnostics": diagnostic_data(errors, root), **table.document(proofs)}
+        click.echo(json.dumps(document, indent=2))
+    elif errors:
+        print_diagnostics(errors, root)
+    else:
+        click.echo("\n".join(map(printable, _report(proofs))))
+    sys.exit(0 if ok else 1)
+
+
+def _report(proofs: list[Proof]) -> list[str]:
+    notes = [line for proof in proofs for line in table.notes(proof)]
+    misses = [line for proof in proofs for line in table.misses(proof)]
+    tally = ", ".join(f"{n} {status}" for status in Status if (n := sum(proof.status is status for proof in proofs)))
+    sections = (table.table(proofs), notes, misses, [f"{counted(len(proofs), 'bundle')}: {tally}"])
+    return [line for section in sections if section for line in ("", *section)][1:]
