@@ -52,7 +52,7 @@ def build(
     strict: bool = False,
     force: bool = False,
 ) -> Built:
-    """Writes the bundles, and gives the warnings and losses. Raises ValueError, as `load` does, with nothing written."""
+    """Writes the bundles, and gives the warnings and losses. Raises ValueError as `load` does, writing nothing."""
     done = run_build(_request(pack, targets, profile, plugin, config, strict), os.fspath(out), force)
     if not done.ok:
         raise PackError(*(done.faults or done.compilation.diagnostics))

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ from harnessc_targets.plan import Plan
 from harnessc_targets.render import json_text, render, yaml_block
 
 _TARGETS_FOLDER = Path(harnessc_targets.__file__).parent
-_SERIALISERS = {
+_SERIALISERS: dict[str, Callable[[Mapping[str, Any]], str]] = {
     ".json": json_text,
     ".toml": lambda data: render("templates/data.toml.j2", data=data),
     ".yaml": yaml_block,

@@ -38,7 +38,7 @@ def select(source: Source, request: Request) -> tuple[Pack, list[Diagnostic]]:
     catalogue = {(Kind.MCP, server.name) for server in pack.mcp_servers if not server.enabled}
     added = _matching(items, _expanded(source, request.include), catalogue)
     removed = _matching(items, _expanded(source, request.exclude))
-    profile = request.profile if request.profile in config.profiles else config.default_profile
+    profile = request.profile if request.profile and request.profile in config.profiles else config.default_profile
     if profile in config.profiles:
         chosen, excluded = _profile(config.profiles, profile, items, catalogue)
     else:
