@@ -58,6 +58,8 @@ def _shell(plan: Plan, command: Command, part: Part) -> Emitting[Part]:
     depths = list(accumulate((char == "{") - (char == "}") for char in part.value)) or [0]
     if min(depths) >= 0 and depths[-1] == 0 and not _NOT_INJECTABLE.search(part.value):
         return replace(part, value=_QUOTED_ARGUMENTS.sub("$ARGUMENTS", part.value))
-    message = f"{plan.target.title} cannot run a command with these braces or numbered arguments, so the model is asked to"
+    message = (
+        f"{plan.target.title} cannot run a command with these braces or numbered arguments, so the model is asked to"
+    )
     yield plan.loss(command, part.kind, Grade.APPROXIMATED, message, part.location)
     return Part(PartKind.TEXT, f"(run `{part.value}` and use its output)", part.location)

@@ -30,7 +30,9 @@ def emit(plan: Plan) -> Iterator[Output]:
         remote = {"type": server.transport, "url": server.url} if server.transport in ("http", "sse") else None
         yield from settings.server(plan, server, remote)
     # PreCompress also fires, as "auto", before every request to the model, when nothing is compressed.
-    wiring = [replace(each, matcher="manual") if each.neutral == "PreCompact" else each for each in (yield from wire(plan))]
+    wiring = [
+        replace(each, matcher="manual") if each.neutral == "PreCompact" else each for each in (yield from wire(plan))
+    ]
     yield from settings.hook_groups(plan, wiring, ticks_per_second=1_000)
 
 
@@ -66,6 +68,8 @@ def _command(plan: Plan, command: Command) -> Iterator[Output]:
             message = "a command has no name for the extension's root, so the path assumes an install and not a link"
             yield plan.loss(command, part.kind, Grade.APPROXIMATED, message, part.location)
     # Only a person can start a command here.
-    data = yield from finished_header(plan, command, {"description": placement.description}, ["disable-model-invocation"])
+    data = yield from finished_header(
+        plan, command, {"description": placement.description}, ["disable-model-invocation"]
+    )
     data["prompt"] = yield from body_text(plan, (yield from injectable(plan, command)))
     yield toml_file(placement.path, data, Kind.COMMAND, command.location.path)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from harnessc_targets import probe as p
+from harnessc_targets.gemini.dialect import TOOLS
 
 SETTINGS = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -14,9 +15,12 @@ SETTINGS = {
     # A script repeats itself, which Gemini would take for a loop and ask another model about.
     "model": {"disableLoopDetection": True},
 }
+# Without a model named, a routing model is asked first.
+HEADLESS = ("gemini", "--model", "flash", "--yolo", "--prompt")
 LOADER_WARNING = re.compile(
     r"Failed to (load|import|parse)|\[FileCommandLoader\]|Invalid hook|[Cc]onflict|was renamed|Skipping extension"
 )
+LISTED = re.compile(r"<(skill|subagent)>\s*<name>(.*?)</name>\s*<description>(.*?)</description>", re.DOTALL)
 
 
 def environment(site: p.Site) -> dict[str, str]:
@@ -25,6 +29,7 @@ def environment(site: p.Site) -> dict[str, str]:
         "GOOGLE_GEMINI_BASE_URL": site.url,
         "GEMINI_CLI_TRUST_WORKSPACE": "true",
         "GEMINI_CLI_NO_RELAUNCH": "true",
+        "NODE_COMPILE_CACHE": str(site.home / "node-cache"),  # Each command needs a start of its own.
     }
 
 
@@ -32,7 +37,7 @@ def prepare(site: p.Site) -> p.Steps:
     home = site.home / ".gemini"
     yield p.Merge(home / "settings.json", SETTINGS)
     if site.layout == "bundle":
-        yield p.Copy(site.bundle, home / "extensions" / site.pack)
+        yield p.Run(["gemini", "extensions", "install", site.bundle, "--consent", "--skip-settings"])
     # A project's agent stays invisible until its content is acknowledged.
     agents = site.project.glob(".gemini/agents/*.md")
     hashes = {path.stem: hashlib.sha256(path.read_bytes()).hexdigest() for path in agents}
@@ -41,8 +46,7 @@ def prepare(site: p.Site) -> p.Steps:
 
 def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
     for prompt in prompts:
-        # Without a model named, a routing model is asked first.
-        yield p.Run(["gemini", "--model", "gemini-2.5-flash", "--yolo", "--prompt", str(prompt)], check=False)
+        yield p.Run([*HEADLESS, str(prompt)])
 
 
 def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
@@ -68,7 +72,15 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
 
 
 def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
-    yield from ()
+    for tag, name, description in LISTED.findall(request.system):
+        yield p.Entry("skill" if tag == "skill" else "agent", name, description)
+    # This lists files. Any slash command also loads them all, and reports each one that does not parse.
+    commands = yield p.Run([*HEADLESS, "/commands list"])
+    for path in re.findall(r"^- (.+)\.toml$", commands.stdout, re.MULTILINE):
+        yield p.Entry("command", path.replace("/", ":"))
+    for line in f"{output.stderr}\n{commands.stderr}".splitlines():
+        if LOADER_WARNING.search(line):
+            yield p.Complaint(line)
 
 
 PROBE = p.Probe(
@@ -78,4 +90,5 @@ PROBE = p.Probe(
     converse=converse,
     spell=spell,
     survey=survey,
+    tools={native: (grant,) for native, grant in TOOLS.items()} | {"complete_task": ()},
 )

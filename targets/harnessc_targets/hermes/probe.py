@@ -3,25 +3,45 @@
 import re
 from collections.abc import Sequence
 
+from ruamel.yaml import YAML
+
 from harnessc_targets import probe as p
+from harnessc_targets.hermes.emit import BUNDLE_FOLDER, PROJECT_VARIABLE
+
+SETTINGS = {
+    "security": {"tirith_enabled": False, "allow_lazy_installs": False},  # Both download programs.
+    "model_catalog": {"enabled": False},
+    "agent": {"max_turns": 1_000},
+    # Each of these starts a conversation of its own with the model.
+    "auxiliary": {"title_generation": {"enabled": False}},
+    "skills": {"creation_nudge_interval": 0},
+    "memory": {"nudge_interval": 0},
+    "curator": {"enabled": False},
+}
+# Only the interactive prompt expands a command. It quits at the end of its input, which this pipe never reaches.
+TYPED = 'f="$(mktemp -d)/keys" && mkfifo "$f" && exec 3<>"$f" && cat >&3 && exec hermes --accept-hooks --yolo <&3'
+LOADER_WARNING = re.compile(r" (?:WARNING|ERROR) (?:\S+ )?agent\.(?:shell_hooks|skill_\w+|prompt_builder): (.*)")
 
 
 def environment(site: p.Site) -> dict[str, str]:
-    return {}
+    # No setting stops its check for updates, so that goes to the scripted model, which refuses it.
+    return {PROJECT_VARIABLE: str(site.project), "HTTPS_PROXY": site.url}
 
 
 def prepare(site: p.Site) -> p.Steps:
+    """Also takes the steps that the bundle and a project install leave to the user."""
+    config = site.home / ".hermes/config.yaml"
+    if site.layout == "bundle":
+        yield p.Copy(site.bundle, config.with_name(BUNDLE_FOLDER.format(pack=site.pack)))
+    for fragment in (*site.bundle.glob("config.yaml"), *site.project.glob(".hermes/harnessc/*/config.yaml")):
+        yield p.Merge(config, YAML(typ="safe", pure=True).load(fragment))
     model = {"provider": "custom", "base_url": f"{site.url}/v1", "default": "mock", "api_key": "dummy"}
-    settings = {
-        "model": model | {"context_length": 1_000_000},
-        "security": {"tirith_enabled": False, "allow_lazy_installs": False},  # Both download programs.
-    }
-    yield p.Merge(site.home / ".hermes/config.yaml", settings)
+    yield p.Merge(config, {"model": model | {"context_length": 1_000_000}, **SETTINGS})
 
 
 def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
-    for prompt in prompts:
-        yield p.Run(["hermes", "--accept-hooks", "--oneshot", str(prompt)])
+    # An expanded command goes to the back of the queue, so the exit is sent there too.
+    yield p.Run(["sh", "-c", TYPED], stdin="".join(f"{line}\r" for line in (*prompts, "/queue /exit")))
 
 
 def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
@@ -42,7 +62,12 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
 
 
 def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
-    yield from ()
+    index = request.system.partition("<available_skills>")[2].partition("</available_skills>")[0]
+    for name, description in re.findall(r"^    - ([^\s:]+)(?:: (.*))?$", index, re.MULTILINE):
+        is_cut = description.endswith("...")
+        yield p.Entry("skill", name, description.removesuffix("...") or None, cut=is_cut)
+    for log in site.home.glob(".hermes/logs/errors.log"):
+        yield from map(p.Complaint, LOADER_WARNING.findall(log.read_text("utf-8", "replace")))
 
 
 PROBE = p.Probe(

@@ -4,12 +4,12 @@ import re
 import string
 
 from harnessc_ir import Kind, PartKind
+from harnessc_runtime.events import EVENTS
 from harnessc_targets import injections
 from harnessc_targets.contract import Feature, Listing, Naming, Support, Syntax, Target, Trap
 from harnessc_targets.hooks import HookSupport
 from harnessc_targets.layout import Home, Layout, Scope
 from harnessc_targets.qwen.emit import COMMAND_KEYS, emit
-from harnessc_runtime.events import EVENTS
 
 _HOME = "${QWEN_HOME:-$HOME/.qwen}"
 

@@ -1,25 +1,35 @@
 """How to run Qwen Code offline, and where it shows what it loaded."""
 
+import html
 import re
 from collections.abc import Sequence
 
 from harnessc_targets import probe as p
+from harnessc_targets.qwen.dialect import TOOLS
 
 SETTINGS = {
     "privacy": {"usageStatisticsEnabled": False},
     "general": {"enableAutoUpdate": False},
     "memory": {"enableManagedAutoMemory": False},
 }
+LISTED = re.compile(r"<skill>\n<name>\n(.*?)\n</name>\n<description>\n(.*?)\n</description>\n(<location>)?", re.DOTALL)
+LOADER_WARNING = re.compile(r"Failed to (load|import|parse)|Skipping|Invalid|[Cc]onflict")
 
 
 def environment(site: p.Site) -> dict[str, str]:
-    return {"OPENAI_BASE_URL": f"{site.url}/v1", "OPENAI_API_KEY": "dummy", "OPENAI_MODEL": "mock"}
+    return {
+        "OPENAI_BASE_URL": f"{site.url}/v1",
+        "OPENAI_API_KEY": "dummy",
+        "OPENAI_MODEL": "mock",
+        "QWEN_CODE_NO_RELAUNCH": "true",
+        "QWEN_CODE_SUPPRESS_YOLO_WARNING": "1",
+    }
 
 
 def prepare(site: p.Site) -> p.Steps:
     yield p.Merge(site.home / ".qwen/settings.json", SETTINGS)
     if site.layout == "bundle":
-        yield p.Copy(site.bundle, site.home / ".qwen/extensions" / site.pack)
+        yield p.Run(["qwen", "extensions", "install", site.bundle, "--consent"])
 
 
 def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
@@ -53,7 +63,23 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
 
 
 def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
-    yield from ()
+    started = next(record for record in output.records if record.get("subtype") == "init")
+    for name in started["slash_commands"]:  # Skills and commands alike, with those that are hidden from the model.
+        yield from (p.Entry("command", name), p.Entry("skill", name))
+    for name, text, is_skill in LISTED.findall(request.text):
+        # The list adds where each came from to its description.
+        description = re.sub(rf"^\[{re.escape(site.pack)}\] | \((extension|project|user)\)$", "", html.unescape(text))
+        yield p.Entry("skill" if is_skill else "command", name, description)
+    agents = request.tools["agent"].description
+    for name in started["agents"]:
+        shown = re.search(rf"^- \*\*{re.escape(name)}\*\*: (.*?)(?=\n- \*\*|\n\nWhen using)", agents, re.M | re.S)
+        yield p.Entry("agent", name, shown and shown[1])
+    for server in started["mcp_servers"]:
+        if server["status"] == "connected":
+            yield p.Entry("mcp", server["name"])
+    for line in output.stderr.splitlines():
+        if LOADER_WARNING.search(line):
+            yield p.Complaint(line)
 
 
 PROBE = p.Probe(
@@ -63,4 +89,5 @@ PROBE = p.Probe(
     converse=converse,
     spell=spell,
     survey=survey,
+    tools={native: (grant,) for native, grant in TOOLS.items()},
 )
