@@ -91,11 +91,17 @@ UNREADABLE_TOOLS = _error(
     An agent without a list gets every tool, so a list is never ignored. Write `tools: Read, Grep`; `tools: []` grants
     none.""",
 )
+MISSPELT_TOOLS = _warning(
+    "misspelt-tools",
+    """An agent has its tool list under a key such as `allowed-tools`, which Claude Code ignores there.
+
+    Claude Code gives that agent every tool. The bundles hold it to the list. Write `tools:` or `disallowedTools:`.""",
+)
 IGNORED_KEY = _warning(
     "ignored-key",
     """A header key has no effect: it is a near miss for a real key, or its value has the wrong type.
 
-    For example, `allowed-tools` does not restrict an agent, and `allowed_tools` means nothing anywhere.""",
+    For example, `tools` does not restrict a skill, and `allowed_tools` means nothing anywhere.""",
 )
 NO_DESCRIPTION = _warning(
     "no-description",
@@ -193,6 +199,12 @@ OUTPUT_CONFLICT = _error(
     """The output folder holds a file that the build would overwrite or remove, and it is not as the build left it.
 
     A build owns only what `harnessc.lock.json` lists. Move the change into the source, or pass `--force`.""",
+)
+ALREADY_THERE = _error(
+    "already-there",
+    """`init` or `new` would replace something, so it wrote nothing.
+
+    Choose another folder or name, or move the file away.""",
 )
 OUTPUT_DRIFT = _error(
     "output-drift",

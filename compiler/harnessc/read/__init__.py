@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from harnessc import problems
-from harnessc.errors import UsageError, unknown
+from harnessc.errors import PackError, UsageError, unknown
 from harnessc.read.document import Document, read_json
 from harnessc.read.source import Source, read_source
 from harnessc.read.tree import Tree, inside
-from harnessc_ir import Diagnostic, Location
+from harnessc_ir import Diagnostic, Location, Severity
 from harnessc_targets.naming import slug
 
 MARKETPLACE = ".claude-plugin/marketplace.json"
@@ -28,6 +28,18 @@ class Reading:
             yield from self.tree.diagnostics
         for source in self.sources:
             yield from (within(source, diagnostic) for diagnostic in source.tree.diagnostics)
+
+    def raise_errors(self) -> None:
+        if errors := [found for found in self.diagnostics if found.severity is Severity.ERROR]:
+            raise PackError(*sorted(set(errors)))
+
+    def only_source(self) -> Source:
+        """For the commands that take one pack, read without error."""
+        if len(self.sources) > 1:
+            names = ", ".join(source.out_folder for source in self.sources)
+            raise UsageError(f"this marketplace has several plugins; choose one with --plugin: {names}")
+        self.raise_errors()
+        return self.sources[0]
 
 
 def within(source: Source, diagnostic: Diagnostic) -> Diagnostic:
@@ -61,14 +73,15 @@ def read(folder: str, config_file: str | None = None, plugin: str | None = None,
 def _read_marketplace(tree: Tree, config_file: str | None, plugin: str | None) -> Iterator[Source]:
     marketplace = read_json(tree, MARKETPLACE).valid("marketplace")
     names = [entry["name"] for entry in marketplace.data["plugins"]]
-    if plugin and plugin not in names:
+    if plugin and slug(plugin) not in map(slug, names):
         raise unknown("plugin", plugin, names)
     base = marketplace.data.get("metadata", {}).get("pluginRoot", "")
     local: dict[str, tuple[str, Document]] = {}
     for index, name in enumerate(names):
         with tree.reporting():
             entry = marketplace.below("plugins", index)
-            if plugin in (None, name) and (folder := _local_folder(tree, entry.valid("plugin"), base)) is not None:
+            is_wanted = not plugin or slug(plugin) == slug(name)
+            if is_wanted and (folder := _local_folder(tree, entry.valid("plugin"), base)) is not None:
                 if slug(name) in local:
                     raise problems.INVALID_VALUE.refusal(entry.locate("name"), f"two plugins are named '{slug(name)}'")
                 local[slug(name)] = folder, entry

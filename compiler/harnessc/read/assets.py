@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from harnessc import limits, problems
@@ -15,13 +16,21 @@ from harnessc.read.marks import Reading
 from harnessc.read.tree import Tree
 from harnessc_ir import Agent, Asset, Body, Command, Diagnostic, Field, Kind, Location, Reference, Rule, Skill
 
-Overrides = Callable[[Kind, str], Iterable[Entry]]  # The header changes that pack.yaml has for an asset.
-
 _TYPES: dict[Kind, type[Asset]] = {Kind.AGENT: Agent, Kind.SKILL: Skill, Kind.COMMAND: Command, Kind.RULE: Rule}
-_TOOLS_LINE = re.compile(r"""^[ \t]*+["']?(?:disallowed)?tools["']?[ \t]*+[:=]""", re.MULTILINE | re.IGNORECASE)
-_TAIL_OF_A_HEADER = re.compile(r"^tools:[^\n]*+\n(?:[^\n]++\n){0,20}?--+[ \t]*$", re.MULTILINE)
+_TOOL_LISTS = ("tools", "disallowedTools", "allowed-tools", "disallowed-tools")
+_MEANT_AS_RESTRICTION = {"allowedtools": "tools", "tool": "tools", "disallowedtools": "disallowedTools"}
+_TOOLS_LINE = re.compile(r"""^[ \t]*+["']?(?:(?:dis)?allowed[-_]?)?tools["']?[ \t]*+[:=]""", re.MULTILINE | re.I)
+_TAIL_OF_A_HEADER = re.compile(r"^(?:allowed[-_])?tools:[^\n]*+\n(?:[^\n]++\n){0,20}?--+[ \t]*$", re.MULTILINE)
 _HINTED_ARGUMENT = re.compile(r"\[[^]]*+\]?|<[^>]*+>?|\S+")
 _FIRST_LINE = re.compile(r"^(?!<!--|---)[#> \t]*+(\S[^\n]{0,199})", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the rest of the pack means for one asset."""
+
+    overrides: Callable[[Kind, str], Iterable[Entry]]  # The header changes that pack.yaml has for it.
+    own_servers: Mapping[str, str]  # Each MCP server's name, by the longer one that it has inside a plugin.
 
 
 def entries_of(data: Mapping[str, Any], location: Location) -> list[Entry]:
@@ -33,18 +42,19 @@ def _as_written(value: Any) -> str:
     return f"[{', '.join(map(str, value))}]" if isinstance(value, list) else json.dumps(value)
 
 
-def read_asset(tree: Tree, kind: Kind, name: str, path: str, overrides: Overrides, **more: Any) -> Asset:
+def read_asset(tree: Tree, kind: Kind, name: str, path: str, context: Context, **more: Any) -> Asset:
     """`name` is the one that the path gives. Raises PackError if the file cannot be read at all."""
     header = split(tree.text(path, limits.MARKDOWN_BYTES), path, LOWER_CASE_KEYS[kind])
     tree.report(*header.warnings)
     entries = _by_key(tree, kind, header.entries)
     if kind is Kind.AGENT:
         name = entries["name"].text.strip() or name if "name" in entries else name
-    changes = _by_key(tree, kind, overrides(kind, name))
-    if kind is Kind.AGENT and "tools" not in changes:
-        tree.report(*_lost_tool_list(header, entries))
+    changes = _by_key(tree, kind, context.overrides(kind, name))
     entries = {key: e for key, e in (entries | changes).items() if key not in changes or e.value is not None}
-    own = _reported(tree, fields(kind, entries.values()))
+    if kind is Kind.AGENT:
+        entries = _with_restrictions(tree, entries)
+        tree.report(*() if "tools" in changes else _lost_tool_list(header, entries))
+    own = _with_plain_servers(_reported(tree, fields(kind, entries.values())), context.own_servers)
     typed = attributes(kind, own, entries)
     values = {field.key: field.value for field in own}
     hinted = len(_HINTED_ARGUMENT.findall(typed.get("argument_hint", "")))
@@ -56,7 +66,7 @@ def read_asset(tree: Tree, kind: Kind, name: str, path: str, overrides: Override
     return _TYPES[kind](
         name=name,
         location=Location(path),
-        header=(*own, *for_targets),
+        header=(*own, *_with_plain_servers(for_targets, context.own_servers)),
         body=body,
         references=(*_header_references(kind, own), *mentioned),
         only=only,
@@ -74,6 +84,30 @@ def _by_key(tree: Tree, kind: Kind, entries: Iterable[Entry]) -> dict[str, Entry
             tree.report(repeated(key, entry.location))
         by_key[key] = entry
     return by_key
+
+
+def _with_restrictions(tree: Tree, entries: dict[str, Entry]) -> dict[str, Entry]:
+    """Claude Code ignores these spellings on an agent and grants every tool, which is not what the author meant."""
+    for written, entry in list(entries.items()):
+        key = _MEANT_AS_RESTRICTION.get(re.sub(r"[-_ ]", "", written.lower()))
+        if key and key not in entries:
+            message = f"'{written}' is no key of an agent; it is read as '{key}', or the agent would get every tool"
+            tree.report(problems.MISSPELT_TOOLS.at(entry.location, message, f"write `{key}:`"))
+            entries[key] = replace(entries.pop(written), key=key)
+    return entries
+
+
+def _with_plain_servers(header: list[Field], own_servers: Mapping[str, str]) -> list[Field]:
+    def plain(tool: str) -> str:
+        server, separator, rest = tool.removeprefix("mcp__").partition("__")
+        return f"mcp__{own_servers[server]}{separator}{rest}" if server in own_servers else tool
+
+    return [
+        replace(field, value=list(dict.fromkeys(plain(str(tool)) for tool in field.value)))
+        if field.key in _TOOL_LISTS and isinstance(field.value, list)
+        else field
+        for field in header
+    ]
 
 
 def _reported(tree: Tree, found: Iterable[Field | Diagnostic]) -> list[Field]:

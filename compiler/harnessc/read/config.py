@@ -52,6 +52,7 @@ class Acceptance:
     where: tuple[str, ...]
     targets: tuple[str, ...]
     reason: str
+    location: Location
 
 
 @dataclass(frozen=True)
@@ -120,8 +121,14 @@ def _config(document: Document) -> Config:
             for text, changes in data.get("overrides", {}).items()
         },
         accept=tuple(
-            Acceptance(a["code"], _listed(a.get("where", "*")), _listed(a.get("target")), a["reason"])
-            for a in data.get("accept", ())
+            Acceptance(
+                a["code"],
+                _listed(a.get("where", "*")),
+                _listed(a.get("target")),
+                a["reason"],
+                document.locate("accept", n, "code"),
+            )
+            for n, a in enumerate(data.get("accept", ()))
         ),
         carry=_listed(data["carry"]) if "carry" in data else None,
         curation=data.get("pi-core", ""),

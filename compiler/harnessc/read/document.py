@@ -20,9 +20,11 @@ class Document:
     data: Any
     places: Mapping[Place, Location]
     warnings: tuple[Diagnostic, ...] = ()
+    base: Place = ()  # Where `data` lies in the file.
 
     def locate(self, *place: str | int) -> Location:
         """Where the value is, or else the nearest thing that holds it."""
+        place = (*self.base, *place)
         while place not in self.places:
             place = place[:-1]
         return self.places[place]
@@ -31,8 +33,7 @@ class Document:
         data = self.data
         for step in place:
             data = data[step]
-        places = {key[len(place) :]: at for key, at in self.places.items() if key[: len(place)] == place}
-        return Document(data, {(): self.locate(*place)} | places)
+        return Document(data, self.places, base=(*self.base, *place))
 
     def faults(self, schema: str) -> dict[Place, Diagnostic]:
         found = violations(self.data, SCHEMAS / f"{schema}.json")

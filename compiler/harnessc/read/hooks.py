@@ -8,7 +8,7 @@ from typing import Any
 from harnessc import problems
 from harnessc.errors import did_you_mean
 from harnessc.read.document import Document, read_json
-from harnessc.read.sidecar import fingerprint, mismatches, sidecar_of
+from harnessc.read.sidecar import default_id, fingerprint, mismatches, sidecar_of
 from harnessc.read.tree import Tree
 from harnessc_ir import Diagnostic, Handler, Hook, Location, Severity
 
@@ -78,7 +78,7 @@ def _hook(
     for number, written in enumerate(group["hooks"]):
         tree.report(*_strays(document, (*place, "hooks", number), written, _HANDLER_KEYS, strict))
     handlers = tuple(_handler(written, document.locate(*place, "hooks", n)) for n, written in enumerate(group["hooks"]))
-    default_name = f"{event.lower()}:{fingerprint(group)}"
+    default_name = default_id(event, group)
     unnamed[default_name] += 1
     return Hook(
         name=about.get("id", "").strip()

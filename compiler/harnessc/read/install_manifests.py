@@ -29,8 +29,10 @@ def _read(tree: Tree, name: str) -> Any:
 
 def _needed(wanted: Iterable[str], modules: Mapping[str, Any]) -> list[str]:
     found = list(dict.fromkeys(wanted))
+    seen = set(found)
     for name in found:
-        found += [other for other in modules.get(name, {}).get("dependencies", ()) if other not in found]
+        found += [other for other in modules.get(name, {}).get("dependencies", ()) if other not in seen]
+        seen.update(modules.get(name, {}).get("dependencies", ()))
     return found
 
 

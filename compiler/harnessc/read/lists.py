@@ -38,6 +38,8 @@ def _split(text: str, brackets: str, separators: str) -> Iterator[str]:
     depth, start = 0, 0
     for match in re.finditer(f"[{re.escape(brackets + separators)}]", text):
         depth += (match[0] == brackets[0]) - (match[0] == brackets[1])
+        if depth < 0:
+            break
         if depth == 0 and match[0] in separators:
             yield text[start : match.start()]
             start = match.end()

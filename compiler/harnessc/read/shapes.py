@@ -23,6 +23,7 @@ class Contents:
     base: str = ""  # `.claude/` in a project.
     found: list[Found] = field(default_factory=list)
     hooks: list[Hook] = field(default_factory=list)
+    hook_files: list[str] = field(default_factory=list)
     servers: list[McpServer] = field(default_factory=list)
     settings: list[Field] = field(default_factory=list)
     manifests: list[Mapping[str, Any]] = field(default_factory=list)
@@ -77,7 +78,8 @@ def read_plugin(tree: Tree, entry: Document | None) -> Contents:
         is_selection = entry is not None and kind is Kind.SKILL and "skills" in entry.data
         declared = [path for m in manifests[: 1 if is_selection else None] for path in _paths(tree, m, folder)]
         contents.found += find(tree, kind, declared if is_selection else [folder, *declared])
-    for path in _files(tree, manifests, "hooks", HOOKS_FILE):
+    contents.hook_files = _files(tree, manifests, "hooks", HOOKS_FILE)
+    for path in contents.hook_files:
         with tree.reporting():
             contents.hooks += read_hooks_file(tree, path)
     for path in _files(tree, manifests, "mcpServers", ".mcp.json"):

@@ -17,6 +17,10 @@ def sidecar_of(hooks_file: str) -> str:
     return hooks_file.removesuffix(".json") + ".metadata.json"
 
 
+def default_id(event: str, group: Mapping[str, Any]) -> str:
+    return f"{event.lower()}:{fingerprint(group)}"
+
+
 def fingerprint(group: Mapping[str, Any]) -> str:
     handlers = group.get("hooks")
     canonical = _as_javascript(

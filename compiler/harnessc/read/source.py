@@ -1,13 +1,14 @@
 """One plugin or project, read whole."""
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from harnessc import limits, problems
 from harnessc.read.about import read_about
-from harnessc.read.assets import read_asset
+from harnessc.read.assets import Context, read_asset
 from harnessc.read.config import Config, Selector, parse_config
 from harnessc.read.curation import DEFAULT_MANIFEST, read_curation
 from harnessc.read.discover import Found, is_markdown, is_visible
@@ -28,6 +29,7 @@ class Source:
     config: Config
     components: Mapping[str, tuple[Selector, ...]] = field(default_factory=dict)
     config_file: str | None = None
+    hook_files: tuple[str, ...] = ()
     prefix: str = ""  # The plugin's folder within its marketplace, ending in a slash.
     out_folder: str = ""  # Set when several plugins are built side by side.
 
@@ -41,14 +43,17 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
         profiles, components = read_install_manifests(tree)
         config = replace(config, profiles=profiles | dict(config.profiles))
     about = read_about(tree, [config.about, *contents.manifests])
+    servers = (*contents.servers, *_catalogue(tree, contents))
+    plugin_names = [about["name"], *(str(manifest.get("name")) for manifest in contents.manifests)]
+    context = Context(config.changes_for, _own_servers(plugin_names, servers))
     pack = Pack(
         **about,  # type: ignore[arg-type]
-        **_assets(tree, contents.found, config),
+        **_assets(tree, contents.found, context),
         is_project=project,
         folder=os.path.basename(tree.root) or about["name"],
         hooks=tuple(contents.hooks),
         hook_rules=_hook_rules(tree, contents.base),
-        mcp_servers=(*contents.servers, *_catalogue(tree, contents)),
+        mcp_servers=servers,
         settings=tuple(contents.settings),
         models=config.models,
         rule_budget=config.budgets.get("rules", Pack.rule_budget),
@@ -64,13 +69,15 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
             if path is None:
                 raise problems.OUTSIDE_PACK.refusal(Location(config.curation), "the manifest is outside the pack")
             pack = replace(pack, curation=read_curation(tree, path, pack.name))
-    return Source(pack, tree, config, components, config_file)
+    return Source(pack, tree, config, components, config_file, tuple(contents.hook_files))
 
 
 def _read_config(tree: Tree, base: str, config_file: str | None) -> Config:
     own = [path for path in (f"{base}pack.yaml", f"{base}pack.yml", "pack.yaml") if tree.has(path)]
     with tree.reporting():
         if config_file:
+            if os.path.exists(config_file) and not os.path.isfile(config_file):  # Opening a pipe may never return.
+                raise problems.UNREADABLE_FILE.refusal(Location(config_file), "it is not a regular file")
             file = read_file(os.path.abspath(config_file), config_file, limits.CONFIG_BYTES, tree.footprint)
         elif own:
             file = tree.resource(own[0], limits.CONFIG_BYTES)
@@ -82,7 +89,16 @@ def _read_config(tree: Tree, base: str, config_file: str | None) -> Config:
     return Config()
 
 
-def _assets(tree: Tree, found: list[Found], config: Config) -> dict[str, Any]:
+def _own_servers(plugin_names: Iterable[str], servers: Sequence[McpServer]) -> dict[str, str]:
+    """Claude Code calls a plugin's server `plugin_<plugin>_<server>`. No other harness or layout does."""
+    return {
+        re.sub(r"[^\w-]", "_", f"plugin_{plugin}_{server.name}", flags=re.ASCII): server.name
+        for plugin in plugin_names
+        for server in servers
+    }
+
+
+def _assets(tree: Tree, found: list[Found], context: Context) -> dict[str, Any]:
     if len(found) > limits.ASSETS:
         message = f"the pack has {len(found):,} assets, and the limit is {limits.ASSETS:,}"
         tree.report(problems.OVER_LIMIT.at(Location("."), message))
@@ -91,7 +107,7 @@ def _assets(tree: Tree, found: list[Found], config: Config) -> dict[str, Any]:
     for kind, name, path in found:
         with tree.reporting():
             more = {"resources": _resources(tree, path)} if kind is Kind.SKILL else {}
-            assets.append(read_asset(tree, kind, name, path, config.changes_for, **more))
+            assets.append(read_asset(tree, kind, name, path, context, **more))
     kinds = {"agents": Kind.AGENT, "skills": Kind.SKILL, "commands": Kind.COMMAND, "rules": Kind.RULE}
     return {key: tuple(asset for asset in assets if asset.kind is kind) for key, kind in kinds.items()}
 

@@ -1,0 +1,41 @@
+"""A pack as JSON data, in the shape that `schema.json` describes."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+from harnessc_ir.assets import Asset, Resource
+from harnessc_ir.body import plain_text
+from harnessc_ir.pack import Node, Pack
+
+FORMAT = 1
+SCHEMA = Path(__file__).with_name("schema.json")
+# The first is a file's content, and the second depends on where the pack was checked out.
+_LEFT_OUT = ("license_text", "folder")
+
+
+def export(pack: Pack) -> dict[str, Any]:
+    return {"format": FORMAT} | {key: value for key, value in _data(pack).items() if key not in _LEFT_OUT}
+
+
+def _data(value: Any) -> Any:
+    if isinstance(value, Resource):
+        digest = hashlib.sha256(value.content).hexdigest()
+        return {"path": value.path, "size": len(value.content), "sha256": digest, "executable": value.executable}
+    if is_dataclass(value):
+        return _record(value)
+    if isinstance(value, Mapping):
+        return {key: _data(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_data(item) for item in value]
+    return value
+
+
+def _record(value: Any) -> dict[str, Any]:
+    record = {"kind": value.kind} if isinstance(value, Node) else {}
+    record |= {field.name: _data(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, Asset):
+        record |= {"body": plain_text(value.body), "parts": record["body"]}
+    return record
