@@ -58,3 +58,21 @@ profiles:
     description: Full, with the short command names tdd, eval and verify.
     extends: full
     include: ["command:tdd", "command:eval", "command:verify"]
+
+accept:
+  - code: widened-web-search
+    target: codex
+    where: agents
+    reason: Codex runs web search on its provider's side, where neither a role nor a hook can withhold it.
+  - code: widened-write
+    target: [codex, copilot]
+    where: agents/build-error-resolver.md
+    reason: The tool that edits files there also creates them, which this agent's shell could do anyway.
+  - code: widened-main-agent
+    target: copilot
+    where: agents/spec-miner.md
+    reason: The scope holds when the agent is delegated to. Hooks are not told when a person makes it the main agent.
+  - code: widened-tools
+    target: cursor
+    where: agents
+    reason: Cursor has no tool lists. Agents that may not write are marked readonly, and the others get every tool.

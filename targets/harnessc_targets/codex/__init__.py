@@ -84,7 +84,7 @@ TARGET = Target(
     skill_keys=frozenset(["license", "compatibility", "metadata", "disable-model-invocation"]),
     tools={
         **dict.fromkeys(["Bash", "PowerShell", "Read", "Grep", "Glob", "LS", "Skill"], ("exec_command",)),
-        **dict.fromkeys(["Write", "Edit", "MultiEdit", "NotebookEdit"], ("apply_patch",)),
+        **dict.fromkeys(["Write", "Edit", "NotebookEdit"], ("apply_patch",)),
         "Agent": ("spawn_agent",),
         "TodoWrite": ("update_plan",),
         "WebSearch": ("web_search",),

@@ -111,7 +111,6 @@ TARGET = Target(
         "PowerShell": ("powershell",),
         "Write": ("create",),
         "Edit": ("edit",),
-        "MultiEdit": ("edit",),
         "Agent": ("task",),
         "Skill": ("skill",),
         "WebFetch": ("web_fetch",),

@@ -1,0 +1,72 @@
+"""What the tests that run Codex and Copilot CLI have in common."""
+
+import json
+from pathlib import Path
+
+from harnessc.budget import context_cost
+from harnessc.verify.sandbox import Sandbox
+from harnessc.write import write
+
+# An MCP server whose one tool tells what it was started with.
+SERVER = """import json, os, sys
+said = " ".join(["pong", *sys.argv[1:], os.environ.get("KEY", "unset"), os.path.basename(os.getcwd())])
+for line in sys.stdin:
+    message = json.loads(line)
+    version = message.get("params", {}).get("protocolVersion")
+    about = {"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": {"name": "s", "version": "1"}}
+    results = {
+        "initialize": about,
+        "tools/list": {"tools": [{"name": "ping", "description": "Ping", "inputSchema": {"type": "object"}}]},
+        "tools/call": {"content": [{"type": "text", "text": said}]},
+    }
+    result = results.get(message.get("method"))
+    answer = {"result": result} if result else {"error": {"code": -32601, "message": "unknown"}}
+    if "id" in message:
+        print(json.dumps({"jsonrpc": "2.0", "id": message["id"], **answer}), flush=True)
+"""
+_STARTED = {
+    "command": "python3",
+    "args": ["${CLAUDE_PLUGIN_ROOT}/lib/server.py", "${ABSENT:-default}"],
+    "env": {"KEY": "${SECRET}"},
+}
+WITH_SERVER = {"lib/server.py": SERVER, ".mcp.json": json.dumps({"mcpServers": {"my-srv": _STARTED}})}
+
+_REWRITER = """import json, sys
+given = json.load(sys.stdin)["tool_input"]
+if "before" in given["command"]:
+    given["command"] = given["command"].replace("before", "after")
+    specific = {"hookEventName": "PreToolUse", "permissionDecision": "allow", "updatedInput": given}
+    print(json.dumps({"hookSpecificOutput": specific}))
+"""
+_REWRITING = {"matcher": "Bash", "hooks": [{"type": "command", "command": 'python3 "${CLAUDE_PLUGIN_ROOT}/hook.py"'}]}
+WITH_REWRITER = {"hook.py": _REWRITER, "hooks/hooks.json": json.dumps({"hooks": {"PreToolUse": [_REWRITING]}})}
+
+
+def agent(tools, more=""):
+    return f"---\ndescription: Helps. Use when asked.\ntools: {tools}\n{more}---\nHelp.\n"
+
+
+def load(box, probe, bundle, **env):
+    """A session of the harness with the bundle loaded."""
+    out = box.root / "dist"
+    write([bundle], str(out))
+    return box.session(probe, Path(out, bundle.folder), bundle.plan.pack.name, env=env)
+
+
+def request_size(request):
+    """The characters of every string that the model is sent."""
+
+    def size(value):
+        if isinstance(value, dict):
+            return size(list(value.values()))
+        return sum(map(size, value)) if isinstance(value, list) else len(value) if isinstance(value, str) else 0
+
+    return size(request.raw)
+
+
+def estimate_and_measurement(bin_dir, probe, bundle):
+    """What the budget says that the bundle adds to a request, and what it does add to the first."""
+    with Sandbox(bin_dir) as box:
+        bare = request_size(box.session(probe).play().first)
+    with Sandbox(bin_dir) as box:
+        return context_cost(bundle).total, request_size(load(box, probe, bundle).play().first) - bare
