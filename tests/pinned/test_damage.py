@@ -9,23 +9,23 @@ from harnessc.verify.prove import Options, prove_all
 from harnessc_ir import Kind
 from harnessc_targets.hooks import entry_path
 from tests.pinned.support import built
-from tests.support import make_pack
+from tests.support import document, make_pack
 
 pytestmark = pytest.mark.pinned
 
 HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "harnessc-hook block-no-verify"}]}
 
 
-def asset(name, header=""):
-    return f"---\nname: {name}\ndescription: Use when {name} is wanted.\n{header}---\nThese are the steps of {name} alone.\n"
+def asset(name, **header):
+    return document(f"Use when {name} is wanted.", f"These are the steps of {name} alone.\n", name=name, **header)
 
 
 def pack(reader_tools):
     return {
         ".claude-plugin/plugin.json": '{"name": "demo"}',
         **{f"skills/{name}/SKILL.md": asset(name) for name in ("sound", "garbled", "emptied")},
-        "agents/intact.md": asset("intact", "tools: Read\n"),
-        "agents/reader.md": asset("reader", f"tools: {reader_tools}\n"),
+        "agents/intact.md": asset("intact", tools="Read"),
+        "agents/reader.md": asset("reader", tools=reader_tools),
         "hooks/hooks.json": json.dumps({"hooks": {"PreToolUse": [HOOK]}}),
     }
 

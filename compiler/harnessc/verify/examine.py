@@ -30,15 +30,17 @@ def examine(
     for server in pack.mcp_servers:
         if not expected.losses(server, "kind", grade=Grade.DROPPED):
             yield loaded.server_finding(server)
-    yield from guards.session_start_findings(expected, opening.first)
 
     planned = [*guards.guard_trials(expected), *invocations(loaded, choose(loaded, everything))]
     own_hooks = foreign.own_hooks(expected)
     planned += [foreign.trial(own_hooks, denied)] if own_hooks else []
     tried = [each for each in planned if isinstance(each, Finding)]
+    tried += guards.session_start_findings(expected, opening.first)
     tried += run_trials(session, [each for each in planned if isinstance(each, Trial)])
     yield from tried
     yield from (foreign.fired(hook, session.box.home) for hook in own_hooks)
+    judged = {found.asset for found in tried if found.kind == Kind.HOOK} | {hook.name for hook in own_hooks}
+    yield from (_untried(expected, hook) for hook in pack.hooks if hook.name not in judged)
     yield from _crashes(session, expected)
     settled = {(found.kind, found.asset) for found in listed}
     yield from _loaded_by_use([asset for asset in pack.assets if (asset.kind, asset.name) not in settled], tried)
@@ -51,6 +53,12 @@ def _loaded_by_use(assets: Sequence[Asset], tried: Sequence[Finding]) -> Iterato
         yield replace(invoked[asset.kind, asset.name], check=Check.LOADED)
         if asset.kind is not Kind.RULE and asset.description:
             yield finding(asset, Check.DESCRIBED, Status.NOT_OBSERVABLE, "the harness does not list it")
+
+
+def _untried(expected: Expected, hook: Hook) -> Finding:
+    if expected.losses(hook, "kind", "event", "matcher", grade=Grade.DROPPED):
+        return finding(hook, Check.OBEYED, Status.NOT_RUN, "the build reports that it never runs in this harness")
+    return finding(hook, Check.OBEYED, Status.NOT_OBSERVABLE, "no scenario shows its effect")
 
 
 def _crashes(session: Session, expected: Expected) -> Iterator[Finding]:

@@ -35,9 +35,9 @@ class Proof:
     """All that was found for one bundle."""
 
     target: str
-    status: Status  # Passed, missed or not run.
+    status: Status  # Never widened.
     findings: Sequence[Finding] = ()
-    message: str = ""  # Why it was not run.
+    message: str = ""  # Why it was not run, or that the harness is not the version which we proved.
     version: str = ""
     seconds: float = 0.0
     pack: str = ""
@@ -45,3 +45,9 @@ class Proof:
     @property
     def misses(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.status is Status.MISSED]
+
+
+def overall(findings: Sequence[Finding]) -> Status:
+    """A bundle in which nothing could be seen has not passed."""
+    statuses = {found.status for found in findings}
+    return next((status for status in (Status.MISSED, Status.PASSED) if status in statuses), Status.NOT_OBSERVABLE)

@@ -15,7 +15,8 @@ from harnessc.verify import foreign
 from harnessc.verify.disarm import disarmed, witnessed
 from harnessc.verify.examine import examine
 from harnessc.verify.expected import Expected, finding
-from harnessc.verify.findings import Check, Finding, Proof, Status
+from harnessc.verify.findings import Check, Finding, Proof, Status, overall
+from harnessc.verify.loaded import complaint_finding
 from harnessc.verify.process import HarnessError
 from harnessc.verify.sandbox import SECONDS, Sandbox, Session, locate
 from harnessc.write import write
@@ -73,6 +74,7 @@ def _prove(built: Bundle, bundle: Bundle, options: Options, running: list[Sandbo
     if not locate(probe.program, options.bin_dir):
         return replace(proof, message=f"`{probe.program}` is not in {options.bin_dir or 'PATH'}")
     findings = [] if options.run_pack_code else list(_not_run(built))
+    expected = Expected(bundle.plan, bundle.losses)
     with ExitStack() as stack:
 
         def sandbox() -> Sandbox:
@@ -82,14 +84,14 @@ def _prove(built: Bundle, bundle: Bundle, options: Options, running: list[Sandbo
         try:
             session = _ready(sandbox(), probe, bundle, options)
             proof = replace(proof, version=_version(session))
-            expected = Expected(bundle.plan, bundle.losses)
             denied = _denials(built, sandbox()) if options.run_pack_code else []
-            for found in examine(session, expected, options.everything, denied):
-                findings.append(replace(found, path=found.path and bundle.source.prefix + found.path))
+            findings += examine(session, expected, options.everything, denied)
         except HarnessError as error:
-            findings.append(Finding(Check.LOADED, Status.MISSED, "harness", target.name, "", str(error)))
-    status = Status.MISSED if any(found.status is Status.MISSED for found in findings) else Status.PASSED
-    return replace(proof, status=status, findings=findings, seconds=round(time.monotonic() - started, 1))
+            findings.append(complaint_finding(expected, str(error)))
+    findings = [replace(found, path=found.path and bundle.source.prefix + found.path) for found in findings]
+    if proof.version not in ("", target.proved_with):
+        proof = replace(proof, message=f"harnessc was proved with version {target.proved_with}")
+    return replace(proof, status=overall(findings), findings=findings, seconds=round(time.monotonic() - started, 1))
 
 
 def _ready(box: Sandbox, probe: Probe, bundle: Bundle, options: Options) -> Session:

@@ -10,6 +10,7 @@ import os
 import shutil
 import sys
 import tempfile
+import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,12 +34,18 @@ def locate(program: str, bin_dir: Path | None) -> str | None:
     return found and os.path.abspath(found)
 
 
+def _away_from_home() -> str | None:
+    """Harnesses look for settings in every folder above the project, so the real home must not be one of those."""
+    is_at_home = Path(tempfile.gettempdir()).resolve().is_relative_to(os.path.realpath(os.path.expanduser("~")))
+    return "/tmp" if is_at_home and os.path.isdir("/tmp") else None
+
+
 class Sandbox:
     """Several sessions may share one sandbox, one playing at a time."""
 
     def __init__(self, bin_dir: Path | None = None, seconds: int = SECONDS) -> None:
         self.bin_dir, self.seconds = bin_dir, seconds
-        self._folder = tempfile.TemporaryDirectory(prefix="harnessc-verify-")
+        self._folder = tempfile.TemporaryDirectory(prefix="harnessc-verify-", dir=_away_from_home())
         self.root = Path(self._folder.name).resolve()
         self.home, self.project = self.root / "home", self.root / "project"
         for name in ("home", "project", "bin", "tmp"):
@@ -232,3 +239,8 @@ def _resume(steps: p.Steps | p.Survey, answer: Any) -> p.Step | p.Entry | p.Comp
         return steps.send(answer)
     except StopIteration:
         return None
+    except (LookupError, ValueError, TypeError, AttributeError, RuntimeError) as error:
+        # Harnesses change their output from one version to the next.
+        where = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"{error.__cause__ or error!r} at {Path(where.filename).name}:{where.lineno}"
+        raise HarnessError(f"the harness's output was not understood ({cause})") from error

@@ -7,7 +7,14 @@ from typing import Any
 
 from harnessc.verify.findings import Check, Finding, Proof, Status
 
-COLUMNS = {"agent": "agents", "skill": "skills", "command": "commands", "rule": "rules", "hook": "hooks", "mcp": "MCP"}
+COLUMNS = {
+    "agent": "agents",
+    "skill": "skills",
+    "command": "commands",
+    "rule": "rules",
+    "hook": "hooks",
+    "mcp": "servers",
+}
 UNDECIDED = (Status.WIDENED, Status.NOT_OBSERVABLE, Status.NOT_RUN)
 
 
@@ -51,8 +58,13 @@ def notes(proof: Proof) -> Iterator[str]:
         if found.status in UNDECIDED:
             reasons[found.check, found.status, found.message].append(found)
     for (check, status, message), group in reasons.items():
-        subject = group[0].path if len(group) == 1 else f"{len(group)} assets"
+        subject = group[0].path if len(group) == 1 else f"{len(group)} {_noun(group)}"
         yield f"{proof.target}: {check}: {status} for {subject}: {message}"
+
+
+def _noun(group: Sequence[Finding]) -> str:
+    kinds = {found.kind for found in group}
+    return "assets" if len(kinds) > 1 else COLUMNS[kinds.pop()]
 
 
 def misses(proof: Proof) -> Iterator[str]:

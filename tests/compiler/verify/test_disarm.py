@@ -1,0 +1,39 @@
+import json
+
+import pytest
+
+from harnessc.bundle import make_bundle
+from harnessc.verify.disarm import disarmed
+from harnessc_targets import TARGETS, load_target
+from tests.support import bundle_of, document
+
+HANDLERS = [
+    {"type": "command", "command": "own-code in a hook"},
+    {"type": "command", "command": "sh", "args": ["own-code"]},
+    {"type": "http", "url": "https://own-code.invalid/"},
+    {"type": "command", "command": "harnessc-hook block-no-verify"},
+]
+IN_A_HEADER = "{Stop: [{hooks: [{type: command, command: own-code}]}]}"
+PACK = {
+    "hooks/hooks.json": json.dumps({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": HANDLERS}]}}),
+    ".mcp.json": json.dumps({"mcpServers": {"docs": {"command": "own-code"}}}),
+    "commands/inline.md": document(body="Status: !`own-code`\n"),
+    "commands/fenced.md": document(body="```!\nown-code\n```\n"),
+    "skills/hooked/SKILL.md": document(name="hooked", hooks=IN_A_HEADER),
+    "agents/served.md": document(name="served", mcpServers="{docs: {command: own-code}}"),
+}
+
+
+def holding(bundle, text):
+    """The carried pack is left out: no harness scans it, and only a hook's command would run anything in it."""
+    files = (file for file in bundle.files.values() if not file.path.startswith(bundle.plan.carried))
+    return [file.path for file in files if text in file.content]
+
+
+@pytest.mark.parametrize("target", [name for name in TARGETS if not load_target(name).curated])
+def test_no_command_of_the_packs_own_is_left_in_a_bundle(tmp_path, target):
+    armed = bundle_of(tmp_path, PACK, target)
+    bundle = make_bundle(armed.source, disarmed(armed.plan.pack), armed.plan.target, armed.plan.layout)
+    assert holding(armed, b"own-code")
+    assert holding(bundle, b"own-code") == []
+    assert [handler.builtin for handler in bundle.plan.pack.hooks[0].handlers] == ["block-no-verify", ""]
