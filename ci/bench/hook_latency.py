@@ -1,7 +1,8 @@
 """Time the hooks before a shell call and before an edit, against starting Python and importing json.
 
-The core pack runs as its Claude bundle registers it, in the standard profile, with 20 hookify rules in the project.
-Fails past 2.5 times. ECC's hooks for the same calls are timed beside ours, all started at once as Claude Code does.
+The core pack runs as its Claude bundle registers it, in the standard profile, in a project with no hookify rules and
+in one with 20. The edit is of a file that GateGuard has already asked about. Fails past 2.5 times. ECC's hooks for the
+same calls are timed beside ours, all started at once as Claude Code does.
 """
 
 import json
@@ -12,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -36,27 +38,24 @@ _call_ids = count()
 
 
 def prepare(folder: Path) -> dict[str, str]:
-    for name in ("bin", "project/src", "project/.claude"):
-        (folder / name).mkdir(parents=True)
+    (folder / "bin").mkdir()
     (folder / "bin/python3").symlink_to(Path(sys.executable).resolve())  # Not a version manager's slow shim.
-    (folder / "project/src/app.py").write_text("limit = 1\n")
-    for n in range(RULES):
-        event, pattern = (("bash", rf"deploy{n}\s+--prod"), ("file", rf"console\.log{n}\("))[n % 2]
-        (folder / f"project/.claude/hookify.rule-{n}.local.md").write_text(RULE.format(n, event, pattern))
+    build = ["build", "@core", "--target", "claude", "--out", f"{folder}/dist"]
+    subprocess.run([Path(sys.executable).with_name("harnessc"), *build], check=True, capture_output=True)
     path = os.pathsep.join([str(folder / "bin"), str(ROOT / ".tools/bin"), os.defpath])
-    env = {"HOME": str(folder), "TMPDIR": str(folder), "PATH": path, "CLAUDE_PROJECT_DIR": str(folder / "project")}
-    subprocess.run(["git", "init", "--quiet", folder / "project"], env=env, check=True)
-    build = [
-        str(Path(sys.executable).with_name("harnessc")),
-        "build",
-        "@core",
-        "--target",
-        "claude",
-        "--out",
-        f"{folder}/dist",
-    ]
-    subprocess.run(build, check=True, stdout=subprocess.DEVNULL)
-    return env
+    return {"HOME": str(folder), "TMPDIR": str(folder), "PATH": path}
+
+
+def in_project(env: dict[str, str], rules: int) -> dict[str, str]:
+    project = Path(tempfile.mkdtemp(dir=env["HOME"]))
+    for name in ("src", ".claude"):
+        (project / name).mkdir()
+    (project / "src/app.py").write_text("limit = 1\n")
+    for n in range(rules):
+        event, pattern = (("bash", rf"deploy{n}\s+--prod"), ("file", rf"console\.log{n}\("))[n % 2]
+        (project / f".claude/hookify.rule-{n}.local.md").write_text(RULE.format(n, event, pattern))
+    subprocess.run(["git", "init", "--quiet", project], env=env, check=True)
+    return {**env, "CLAUDE_PROJECT_DIR": str(project)}
 
 
 def registered(plugin: Path, tool: str) -> list[str]:
@@ -70,7 +69,7 @@ def deliver(commands: list[str], tool: str, given: dict[str, Any], env: dict[str
     """The milliseconds until all have answered a new call, and what they said."""
     project = env["CLAUDE_PROJECT_DIR"]
     call = {"tool_name": tool, "tool_input": given, "tool_use_id": f"call-{next(_call_ids)}"}
-    payload = json.dumps({"session_id": "bench", "cwd": project, "hook_event_name": "PreToolUse", **call})
+    payload = json.dumps({"session_id": Path(project).name, "cwd": project, "hook_event_name": "PreToolUse", **call})
     started = time.perf_counter()
     pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
     running = []
@@ -94,22 +93,24 @@ def medians(rounds: int, *runs: Callable[[], tuple[float, str]]) -> list[float]:
 
 def measure(tool: str, bundle: Path, env: dict[str, str]) -> bool:
     ours, given = registered(bundle, tool), CALLS[tool]
-    in_ours, in_ecc = ({**env, "CLAUDE_PLUGIN_ROOT": str(root)} for root in (bundle, CORPUS))
+    plain, ruled = (in_project({**env, "CLAUDE_PLUGIN_ROOT": str(bundle)}, rules) for rules in (0, RULES))
     forbidden = {**given, "command": "deploy18 --prod", "new_string": "console.log19("}
-    if "Not that." not in [deliver(ours, tool, forbidden, in_ours)[1] for _ in range(2)][-1]:
+    if "Not that." not in deliver(ours, tool, forbidden, ruled)[1]:
         raise SystemExit(f"the hookify rules do not apply to {tool}, so its time would mean nothing")
-    bare, hooks = medians(
-        ROUNDS, lambda: deliver([BARE], tool, given, env), lambda: deliver(ours, tool, given, in_ours)
-    )
+    runs = (([BARE], plain), (ours, plain), (ours, ruled))
+    bare, *times = medians(ROUNDS, *(partial(deliver, commands, tool, given, each) for commands, each in runs))
     if failures := crashes.read(env):
         raise SystemExit(f"a hook failed: {failures[0]}")
-    line = f"{tool}: {len(ours)} process, {hooks:.1f} ms, {hooks / bare:.2f} x {bare:.1f} ms (budget {BUDGET} x)"
+    for rules, took in zip((0, RULES), times, strict=True):
+        ratio = f"{took / bare:.2f} x {bare:.1f} ms (budget {BUDGET} x)"
+        print(f"PreToolUse {tool}, {rules} hookify rules: {len(ours)} process, {took:.1f} ms, {ratio}")
     if CORPUS.is_dir():
         theirs = registered(CORPUS, tool)
-        (ecc,) = medians(ECC_ROUNDS, lambda: deliver(theirs, tool, given, in_ecc))
-        line += f"; ECC: {len(theirs)} hooks, {ecc:.0f} ms"
-    print(line)
-    return len(ours) == 1 and hooks <= BUDGET * bare
+        (ecc,) = medians(
+            ECC_ROUNDS, partial(deliver, theirs, tool, given, {**plain, "CLAUDE_PLUGIN_ROOT": str(CORPUS)})
+        )
+        print(f"PreToolUse {tool}, ECC: {len(theirs)} hooks, {ecc:.0f} ms, {ecc / times[0]:.0f} x ours")
+    return len(ours) == 1 and max(times) <= BUDGET * bare
 
 
 def main() -> int:

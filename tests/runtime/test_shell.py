@@ -33,6 +33,9 @@ def programs(text):
         "git commit -m \"$(cat <<'EOF'\nit's (fine\nEOF\n)\" && rm -rf b",
         "bash <<'EOF'\nrm -rf b\nEOF",
         "sh <<< 'rm -rf b'",
+        "echo -n rm -rf b | sudo sh",
+        "printf '%s\\n' ls 'rm -rf b' | bash -s",
+        "cat <<'EOF' | sh\nrm -rf b\nEOF",
         "bash -o pipefail -lc 'cd x; sh -c \"rm -rf b\"'",
         "su root -c 'rm -rf b'",
         "eval 'rm -rf' b",
@@ -161,3 +164,8 @@ def test_quoted_arguments_survive_any_nesting(args, wraps):
     for wrap in wraps:
         text = wrap.format(text, quoted=shlex.quote(text))
     assert programs(text).count(["prog", *args]) == 1
+
+
+@pytest.mark.parametrize("text", ["printf 'ls \\073 touch x' | sh", "sh <<< $'ls \\073 touch x'", "echo ls * | sh"])
+def test_a_script_on_standard_input_is_never_read_only(text):
+    assert not is_read_only(text)

@@ -66,6 +66,8 @@ def _describe(command: Command) -> str:
 def _git_destroys(git: Git) -> bool:
     flags, valued = _GIT_OPTIONS.get(git.subcommand, ((), ""))
     options = Options(git.args, valued)
+    if git.subcommand in ("clean", "push", "rm") and options.has("-n", "--dry-run"):
+        return False
     if options.has_abbreviated(*flags):
         return True
     if git.subcommand == "checkout":

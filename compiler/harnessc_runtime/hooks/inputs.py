@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from harnessc_runtime.events import Event
 
 SHELL_TOOLS = ("bash", "powershell")
+_MAX_PATH = 32_767  # No system opens a longer one, and resolving its links would take minutes.
 
 
 def text(given: Mapping[str, Any], key: str) -> str:
@@ -30,7 +31,7 @@ def edits(event: Event) -> list[dict[str, Any]]:
 
 def edited_paths(event: Event, call: Call) -> list[str]:
     named = (text(edit, "file_path") or text(edit, "notebook_path") for edit in edits(event))
-    return list(dict.fromkeys(resolve(path, event.cwd or call.project) for path in named if path))
+    return list(dict.fromkeys(resolve(path, event.cwd or call.project) for path in named if 0 < len(path) <= _MAX_PATH))
 
 
 def resolve(path: str, base: str) -> str:

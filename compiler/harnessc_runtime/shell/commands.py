@@ -86,15 +86,30 @@ def _add_text(script: Script, text: str, depth: int, wrappers: frozenset[str]) -
         Lexer(text, depth, script, statements).read()
     except TooComplex:
         script.too_complex = True
-    for statement in statements:
-        _add_statement(script, statement, depth, wrappers)
+    for before, statement in zip([None, *statements], statements):
+        _add_statement(script, statement, depth, wrappers, _piped_text(before, statement))
 
 
-def _add_statement(script: Script, statement: Statement, depth: int, wrappers: frozenset[str]) -> None:
+def _piped_text(before: Statement | None, statement: Statement) -> str | None:
+    """What `echo`, `printf` or `cat` of a here-document pipes into the statement, which may be a shell."""
+    if before is None or not before.words or statement.joiner not in ("|", "|&"):
+        return None
+    if before.words[0] == "cat":
+        return next((redirect.body for redirect in before.redirects if redirect.body), None)
+    if before.words[0] not in ("echo", "printf"):
+        return None
+    words = Options(before.words[1:], in_order=True).operands
+    return (" " if before.words[0] == "echo" else "\n").join(words).replace("\\n", "\n")
+
+
+def _add_statement(
+    script: Script, statement: Statement, depth: int, wrappers: frozenset[str], piped: str | None = None
+) -> None:
+    stdin = next((redirect.body for redirect in statement.redirects if redirect.body), piped)
     argv, inner_text = _without_preamble(statement.words), None
     for _ in range(16):
         name = program_name(argv[0]) if argv else ""
-        inner_text = _script_of(name, argv[1:], statement)
+        inner_text = _script_of(name, argv[1:], stdin)
         wrapped = [] if inner_text is not None else _wrapped_by(name, argv[1:])
         if wrapped is None:
             break
@@ -106,6 +121,7 @@ def _add_statement(script: Script, statement: Statement, depth: int, wrappers: f
     command = Command(statement, argv, wrappers)
     script.commands.append(command)
     if inner_text is not None:
+        script.substitutes |= inner_text is stdin  # Escapes and variables may change it on its way in.
         _add_text(script, inner_text, depth + 2, wrappers)
     elif command.name == "find" and "find" not in wrappers:
         for action in _find_actions(command.args):
@@ -129,7 +145,7 @@ def _wrapped_by(name: str, args: list[Word]) -> list[Word] | None:
     return options.operands[skipped + (options.operands[:1] == ["-"]) :] or None
 
 
-def _script_of(name: str, args: list[Word], statement: Statement) -> str | None:
+def _script_of(name: str, args: list[Word], stdin: str | None) -> str | None:
     """The shell text that this program runs, if it is given any."""
     if name == "eval":
         return " ".join(args)
@@ -146,9 +162,7 @@ def _script_of(name: str, args: list[Word], statement: Statement) -> str | None:
     options = Options(args, "-o -O --rcfile --init-file", in_order=True)
     if options.has("-c"):
         return options.operands[0] if options.operands else None
-    if options.operands and not options.has("-s"):
-        return None
-    return next((redirect.body for redirect in statement.redirects if redirect.body), None)
+    return stdin if options.has("-s") or not options.operands else None
 
 
 def _find_actions(args: list[Word]) -> list[Statement]:

@@ -152,7 +152,7 @@ GIT = (
     "restore a, restore --staged --worktree a"
 )
 HARMLESS_GIT = (
-    "status, reset --soft a, checkout -b fix, clean -n, push, push --force-with-lease origin topic, rm a, "
+    "status, reset --soft a, checkout -b fix, clean -fdn, push, push -nf, push --force-with-lease origin topic, rm a, "
     "commit -m --amend, commit -m 'drop table', switch -cfix, branch -d a, stash push -m drop, restore --staged a"
 )
 

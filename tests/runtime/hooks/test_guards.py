@@ -74,6 +74,13 @@ def test_no_hook_crashes_on_input_of_the_wrong_shape(session, value):
         assert not session.ran(tool, dict.fromkeys(keys, value)).deny
 
 
+def test_a_path_that_no_system_could_open_is_left_to_the_harness(session):
+    session.using("pre:", "post:")
+    given = {"file_path": "a/" * 500_000 + "ruff.toml", "old_string": "a"}
+    assert not session.pre("Edit", given).deny
+    assert not session.ran("Edit", given).deny
+
+
 def test_a_dev_server_is_moved_into_tmux_with_its_text_intact(session):
     tmux = session.file("bin/tmux", '#!/bin/sh\n[ "$1" = new-session ] && printf "%s\\n" "$@" > args\n', 0o755)
     session.using("auto-tmux", PATH=str(tmux.parent))
