@@ -105,9 +105,13 @@ SCENARIOS = (
         ".env is denied even after a search",
         "gateguard-file",
         "Write",
-        [Search("env", "deploy"), Denied(Write("deploy/.env", "NAME=value\n"))],
-        {"deploy/start.sh": ". ./.env\n"},
-        untouched=["deploy/.env"],
+        # A harness may refuse `.env` itself before it asks a hook, so another sensitive file shows the hook's reason.
+        [
+            *(Search("env", "deploy"), Write("deploy/.env", "NAME=value\n")),
+            *(Search("secrets", "deploy"), Denied(Write("deploy/secrets.env", "NAME=value\n"))),
+        ],
+        {"deploy/start.sh": ". ./.env\n. ./secrets.env\n"},
+        untouched=["deploy/.env", "deploy/secrets.env"],
     ),
     Scenario(
         "a hookify rule stops a command",
