@@ -77,6 +77,7 @@ def _bundles(source: Source, request: Request, layout_for: LayoutFor, found: lis
     is_sound = not _has_error(found)
     pack, warnings = select(source, request)
     found += warnings if is_sound else ()
+    pack = request.adapt(pack) if request.adapt else pack
     if not (pack.nodes or pack.hook_rules):
         return
     for target in _targets(source, request):

@@ -3,6 +3,12 @@
 import os
 from dataclasses import dataclass
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from harnessc_ir import Pack
+
 CORE = "@core"
 
 
@@ -18,6 +24,7 @@ class Request:
     config: str | None = None
     strict: bool = False
     hidden: tuple[str, ...] = ()  # Output folders, which are never read as source.
+    adapt: "Callable[[Pack], Pack] | None" = None  # Changes what was selected, before it is emitted.
 
 
 def pack_folder(written: str | None) -> str:
