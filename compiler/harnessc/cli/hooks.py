@@ -9,7 +9,9 @@ from typing import Any
 import click
 
 from harnessc import problems
+from harnessc.cli.diagnostics import printable
 from harnessc.cli.hooks_run import run
+from harnessc.cli.options import format_option, pack_argument, plugin_option
 from harnessc.errors import PackError
 from harnessc.read import read, within
 from harnessc.read.sidecar import sidecar_of
@@ -21,8 +23,6 @@ from harnessc_runtime.call import Call, project_root
 from harnessc_runtime.hookify import loading
 from harnessc_targets.hook_manifest import hooks_of, rule_entries
 
-_plugin = click.option("--plugin", metavar="NAME", help="Which plugin of a marketplace.")
-
 
 @click.group("hooks", commands=[run])
 def hooks() -> None:
@@ -30,9 +30,9 @@ def hooks() -> None:
 
 
 @hooks.command("list")
-@click.argument("pack", required=False)
-@_plugin
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@pack_argument
+@plugin_option
+@format_option()
 def list_hooks(pack: str | None, plugin: str | None, form: str) -> None:
     """List the hooks of PACK, its hookify rules, and those of the project in the current folder."""
     reading = read(pack_folder(pack), plugin=plugin)
@@ -86,7 +86,7 @@ def _text(listing: dict[str, list[dict[str, Any]]]) -> str:
         if not rule["problem"]
     ]
     broken = [
-        _one_line(f"{rule['path']}:{rule['line']}: not loaded: {rule['problem']}")
+        printable(f"{rule['path']}:{rule['line']}: not loaded: {rule['problem']}")
         for rule in listing["rules"]
         if rule["problem"]
     ]
@@ -103,24 +103,19 @@ def _runs(handler: dict[str, Any]) -> str:
         return f"built in: {handler['builtin']}" + (f" ({', '.join(handler['profiles'])})" * bool(handler["profiles"]))
     if handler["type"] != "command":
         return f"({handler['type']})"
-    command = _one_line(" ".join([handler["command"], *handler.get("args", ())]))
+    command = printable(" ".join([handler["command"], *handler.get("args", ())]))
     return command if len(command) <= 60 else command[:57] + "..."
 
 
-def _one_line(text: str) -> str:
-    """A pack's text must not move the terminal's cursor."""
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
 def _table(head: list[str], rows: list[list[str]]) -> str:
-    cells = [[_one_line(cell) for cell in row] for row in (head, *rows)]
+    cells = [[printable(cell) for cell in row] for row in (head, *rows)]
     widths = [min(max(map(len, column)), 48) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells) if rows else ""
 
 
 @hooks.command("fingerprint")
-@click.argument("pack", required=False)
-@_plugin
+@pack_argument
+@plugin_option
 @click.option("--update", is_flag=True, help="Rewrite the sidecar, following each hook that moved.")
 @click.option("--by-position", is_flag=True, help="Update, taking an edited hook to be the one that was in its place.")
 def fingerprint(pack: str | None, plugin: str | None, update: bool, by_position: bool) -> None:
@@ -166,4 +161,4 @@ def _update(pairs: list[tuple[Source, str]], by_position: bool) -> None:
         if realigned.changes:
             save(source.tree, realigned)
         click.echo(f"{source.prefix}{realigned.path} {'was updated:' if realigned.changes else 'is up to date.'}")
-        click.echo(textwrap.indent("".join(f"{_one_line(change)}\n" for change in realigned.changes), "  "), nl=False)
+        click.echo(textwrap.indent("".join(f"{printable(change)}\n" for change in realigned.changes), "  "), nl=False)

@@ -4,15 +4,16 @@ import json
 
 import click
 
+from harnessc.cli.options import config_option, pack_argument, plugin_option
 from harnessc.read import read
 from harnessc.request import pack_folder
 from harnessc_ir.export import SCHEMA, export
 
 
 @click.command("ir")
-@click.argument("pack", required=False)
-@click.option("--plugin", metavar="NAME", help="Which plugin of a marketplace.")
-@click.option("--config", metavar="FILE", help="A pack.yaml to use in place of the pack's own.")
+@pack_argument
+@plugin_option
+@config_option
 @click.option("--schema", is_flag=True, help="Print the JSON Schema of the output instead.")
 def ir(pack: str | None, plugin: str | None, config: str | None, schema: bool) -> None:
     """Print the Agent IR of PACK as JSON.

@@ -12,7 +12,7 @@ from harnessc.read.tree import inside
 from harnessc_ir import Body, Location, Part, PartKind, Reference
 from harnessc_targets import TARGETS
 
-_DIRECTIVE = re.compile(r"<!-- {0,9}harnessc:(\w*+)([^\n>]{0,1000}?)-->[ \t]*+(\n|\Z)?", re.IGNORECASE)
+_DIRECTIVE = re.compile(r"<!-- {0,9}harnessc: ?(\w*+)([^\n>]{0,1000}?)-->[ \t]*+(\n|\Z)?", re.IGNORECASE)
 _PROGRAM_TEXT = re.compile(r"awk|sed|print|[={]")
 
 

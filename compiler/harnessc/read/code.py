@@ -8,7 +8,7 @@ from itertools import pairwise
 _FENCE_RUN = re.compile(r"```+|~~~+")
 _CONTAINERS = re.compile(r"(?:[ \t>]|[-*+] |\d{1,9}[.)] )*+")
 _BACKTICKS = re.compile(r"`+")
-_PARAGRAPH_BREAK = re.compile(r"\n[ \t]*+(?:\n|[-*+#|] |\d{1,9}\. )")
+_PARAGRAPH_BREAK = re.compile(r"\n[ \t>]*+(?:#{1,6} [^\n]*+|(?=\n|[-*+|] |\d{1,9}[.)] ))")
 
 Span = tuple[int, int]
 
@@ -22,18 +22,18 @@ class CodeMap:
     def fences(self) -> list[Span]:
         """Each fenced block, from its opening run to the end of its closing one."""
         text, fences = self.text, []
-        marker, start, line_end = "", 0, 0
+        marker, margin, start, line_end = "", "", 0, 0
         for run in (_FENCE_RUN if "~~~" in text else re.compile("```+")).finditer(text):
             if run.start() < line_end:
                 continue
             line_start = text.rfind("\n", 0, run.start()) + 1
             line_end = text.find("\n", run.end()) % (len(text) + 1)
-            rest = text[run.end() : line_end]
-            if not _CONTAINERS.fullmatch(text, line_start, run.start()):
+            before, rest = text[line_start : run.start()], text[run.end() : line_end]
+            if not _CONTAINERS.fullmatch(before):
                 continue
             if not marker and not (run[0][0] == "`" and "`" in rest):
-                marker, start = run[0], run.start()
-            elif marker and run[0].startswith(marker) and not rest.strip():
+                marker, margin, start = run[0], before, run.start()
+            elif marker and run[0].startswith(marker) and not rest.strip() and _is_same_block(margin, before):
                 fences.append((start, run.end()))
                 marker = ""
         return [*fences, (start, len(text))] if marker else fences
@@ -47,7 +47,8 @@ class CodeMap:
         if gap not in self._spans_by_gap:
             start = self.fences[gap - 1][1] if gap else 0
             end = self.fences[gap][0] if gap < len(self.fences) else len(self.text)
-            breaks = [start, *(m.start() for m in _PARAGRAPH_BREAK.finditer(self.text, start, end)), end]
+            found = _PARAGRAPH_BREAK.finditer("\n" + self.text[start:end])
+            breaks = [start, *(start + max(edge - 1, 0) for match in found for edge in match.span()), end]
             self._spans_by_gap[gap] = [s for a, b in pairwise(breaks) for s in self._spans(a, b)]
         return _covers(self._spans_by_gap[gap], offset)
 
@@ -70,6 +71,11 @@ class CodeMap:
                 spans.append((runs[index][0], runs[closer[index]][1]))
             index = closer.get(index, index) + 1
         return spans
+
+
+def _is_same_block(opening: str, closing: str) -> bool:
+    """Of what stands before two runs on their lines. A fence that is quoted, listed or indented further is content."""
+    return not closing.strip(" \t>") and closing.count(">") == opening.count(">") and len(closing) < len(opening) + 4
 
 
 def _covers(spans: list[Span], offset: int) -> bool:

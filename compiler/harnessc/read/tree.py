@@ -26,6 +26,7 @@ class Tree:
         self.diagnostics: list[Diagnostic] = []
         self.symlinks: set[str] = set()
         self.footprint: dict[str, os.stat_result] = {}  # Each folder listed and file read, by absolute path.
+        self.saved: dict[str, bytes] = {}  # Each file read as text, so that the checks see the same bytes.
         self._listings: dict[str, dict[str, EntryType]] = {}
 
     def report(self, *diagnostics: Diagnostic) -> None:
@@ -104,7 +105,9 @@ class Tree:
         return read_file(os.path.join(self.root, path), path, limit, self.footprint)
 
     def text(self, path: str, limit: int = limits.CONFIG_BYTES) -> str:
-        return decode(self.resource(path, limit))
+        file = self.resource(path, limit)
+        self.saved[path] = file.content
+        return decode(file)
 
     def _refusal(self, path: str) -> Diagnostic:
         if path not in self.symlinks:

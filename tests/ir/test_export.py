@@ -1,0 +1,103 @@
+import dataclasses
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from jsonschema import Draft202012Validator
+
+import harnessc_ir
+from harnessc.read import read
+from harnessc_ir import Kind, PartKind
+from harnessc_ir.export import SCHEMA
+from tests.support import document, make_pack, run
+
+EVERYTHING = Path(__file__).parent.parent / "fixtures/everything"
+
+
+def exported(*args):
+    result = run("ir", *args)
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def closed(schema):
+    """The published schema lets later versions add keys. This one lets no key go undescribed."""
+    for name, definition in [("", schema), *schema["$defs"].items()]:
+        if name not in ("asset", "invocable"):
+            definition["unevaluatedProperties"] = False
+    return Draft202012Validator(schema)
+
+
+def instances(value):
+    if dataclasses.is_dataclass(value):
+        yield value
+        value = tuple(getattr(value, field.name) for field in dataclasses.fields(value))
+    for item in value if isinstance(value, tuple) else ():
+        yield from instances(item)
+
+
+def test_the_fixture_pack_uses_every_field_of_the_ir():
+    found = list(instances(read(str(EVERYTHING)).only_source().pack))
+    types = [getattr(harnessc_ir, name) for name in harnessc_ir.__all__]
+    unused = [
+        f"{type_.__name__}.{field.name}"
+        for type_ in types
+        if dataclasses.is_dataclass(type_) and type_ not in (harnessc_ir.Diagnostic, harnessc_ir.Loss)
+        for field in dataclasses.fields(type_)
+        if field.name
+        not in {inherited for base in type_.__bases__ for inherited in vars(base).get("__dataclass_fields__", ())}
+        and not any(getattr(each, field.name) not in (field.default, {}) for each in found if isinstance(each, type_))
+    ]
+    assert unused == ["Pack.is_project"]  # It is a plugin, and a pack has one shape.
+    assert {each.kind for each in found if hasattr(each, "kind")} == {*Kind, *PartKind} - {Kind.SETTING}
+
+
+def test_the_export_fits_its_schema():
+    schema = exported("--schema")
+    Draft202012Validator.check_schema(schema)
+    assert schema == json.loads(SCHEMA.read_bytes())
+    closed(schema).validate(exported(EVERYTHING))
+
+
+def test_no_list_and_an_empty_list_stay_distinct():
+    tools = {agent["name"]: agent["tools"] for agent in exported(EVERYTHING)["agents"]}
+    assert (tools["helper"], tools["thinker"]) == (None, [])
+    location = {"path": "agents/reviewer.md", "line": 4, "column": 20}
+    assert tools["reviewer"][2] == {"tool": "Bash", "scope": "git log:*", "location": location}
+
+
+def test_a_body_is_text_and_a_file_is_its_size_and_hash():
+    data = exported(EVERYTHING)
+    assert (data["format"], data["agents"][0]["body"]) == (1, "Help.\n")
+    release = data["skills"][1]
+    assert "".join(part["text"] for part in release["parts"]) == release["body"]
+    digest = hashlib.sha256(b"\0\xff\r\n").hexdigest()
+    assert release["resources"][0] == {"path": "logo.bin", "size": 4, "sha256": digest, "executable": False}
+
+
+def test_the_export_does_not_depend_on_where_the_pack_lies(tmp_path):
+    assert exported(shutil.copytree(EVERYTHING, tmp_path / "elsewhere")) == exported(EVERYTHING)
+
+
+def test_a_marketplace_needs_a_plugin_and_a_config_applies(tmp_path):
+    plugins = {"plugins": [{"name": name, "source": f"./{name}"} for name in "ab"]}
+    files = {"a/agents/x.md": document(), "b/agents/y.md": document(), "mine.yaml": "version: 9.0.0"}
+    make_pack(tmp_path, files | {".claude-plugin/marketplace.json": json.dumps(plugins)})
+    assert run("ir", tmp_path).exit_code == 2
+    data = exported(tmp_path, "--plugin", "b", "--config", tmp_path / "mine.yaml")
+    assert (data["name"], data["version"], data["agents"][0]["name"]) == ("b", "9.0.0", "y")
+
+
+def test_a_pack_that_cannot_be_read_whole_is_not_exported(tmp_path):
+    result = run("ir", make_pack(tmp_path, {"agents/a.md": document(tools="Bash(git")}))
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "agents/a.md:3:1: error[unreadable-tools]" in result.stderr
+
+
+@pytest.mark.pinned
+def test_the_corpus_is_exported_whole(corpus):
+    data = exported(corpus)
+    closed(exported("--schema")).validate(data)
+    assert [len(data[kind]) for kind in ("agents", "skills", "commands", "rules", "hooks")] == [64, 197, 84, 103, 28]
