@@ -12,6 +12,7 @@ from harnessc.errors import PackError, UsageError, unknown
 COMMANDS = {
     "build": "build",
     "check": "check",
+    "explain": "explain",
     "verify": "verify",
     "ir": "ir",
     "hooks": "hooks",

@@ -1,0 +1,75 @@
+"""What a check is, and what it is given."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeVar
+
+from harnessc.read.source import Source
+from harnessc_ir import Diagnostic, Location, Pack, Severity
+from harnessc_runtime.secrets import find_secrets, redact
+
+T = TypeVar("T")
+_LONGEST_QUOTE = 100
+
+
+class Finding(NamedTuple):
+    location: Location
+    message: str
+    help: str = ""
+
+
+@dataclass(frozen=True)
+class Check(Generic[T]):
+    find: Callable[[T], Iterator[Finding]]
+    severity: Severity
+
+    @property
+    def code(self) -> str:
+        return self.find.__name__.replace("_", "-")
+
+    @property
+    def explanation(self) -> str:
+        return self.find.__doc__ or ""
+
+    def run(self, subject: T, target: str = "") -> Iterator[Diagnostic]:
+        for location, message, help in self.find(subject):
+            yield Diagnostic(location, self.code, self.severity, _blanked(message), _blanked(help), target)
+
+
+def errors(*finders: Callable[[T], Iterator[Finding]]) -> list[Check[T]]:
+    return [Check(find, Severity.ERROR) for find in finders]
+
+
+def warnings(*finders: Callable[[T], Iterator[Finding]]) -> list[Check[T]]:
+    return [Check(find, Severity.WARNING) for find in finders]
+
+
+def _blanked(text: str) -> str:
+    return redact(text) if find_secrets(text) else text
+
+
+def quoted(value: str) -> str:
+    """The author's text, for a message. A credential is blanked before the cut, which could leave half of it."""
+    shown = _blanked(value)
+    return f"'{shown}'" if len(shown) <= _LONGEST_QUOTE else f"'{shown[:_LONGEST_QUOTE]}...'"
+
+
+@dataclass(frozen=True)
+class Subject:
+    source: Source
+
+    @property
+    def pack(self) -> Pack:
+        return self.source.pack
+
+    @cached_property
+    def texts(self) -> dict[str, bytes]:
+        """Each text file that the pack's nodes come from, as it was saved: the IR has no comments or columns."""
+        pack = self.pack
+        paths = [node.location.path for node in pack.nodes]
+        paths += [part.location.path for asset in pack.assets for part in asset.body]
+        found = {path: self.source.tree.saved[path] for path in paths}
+        found |= {rule.path: rule.content for rule in pack.hook_rules}
+        found |= {f"{skill.folder}/{file.path}": file.content for skill in pack.skills for file in skill.resources}
+        return {path: content for path, content in found.items() if b"\0" not in content}

@@ -1,0 +1,129 @@
+"""The skills and prompts of the package: each is well formed, and needs nothing from outside."""
+
+import posixpath
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from harnessc import problems
+from harnessc.checks.assets import format_faults, is_built_in, links_beside_skill, own_name
+from harnessc.checks.check import Finding, quoted
+from harnessc.checks.gate.package import Package
+from harnessc.read.tree import inside
+from harnessc_ir import Asset, Kind, Location, PartKind, Reference
+
+BUDGET = 42_000
+_HEADER_FAULTS = (problems.REPAIRED_HEADER.code, problems.DUPLICATE_KEY.code, problems.CUT_BY_COMMENT.code)
+_KEEP_INSIDE = "move the file beside the skill, include the skill that has it, or remove the link"
+
+
+def curated_header(package: Package) -> Iterator[Finding]:
+    """The header of an included skill is not valid as it stands, or its folder holds a second `SKILL.md`.
+
+    It must be valid YAML with no repeated key. It needs a `name` that equals the folder's, in lower-case letters,
+    digits and hyphens, and a `description` of at most 1,024 characters. Nothing is repaired for this package.
+    """
+    paths = {skill.location.path for skill in package.skills}
+    for found in package.source.tree.diagnostics:
+        if found.code in _HEADER_FAULTS and found.location.path in paths:
+            yield Finding(found.location, f"an included skill needs a clean header: {found.message}", found.help)
+    for skill in package.skills:
+        yield from format_faults(skill)
+        for key in ("name", "description"):
+            if not skill.get(key):
+                yield Finding(skill.location, f"skill {quoted(skill.name)} has no '{key}'", f"add `{key}:`")
+        for file in skill.resources:
+            if posixpath.basename(file.path).upper() == "SKILL.MD":
+                message = f"this SKILL.md lies inside the skill {quoted(skill.name)}, and the manifest cannot list it"
+                yield Finding(Location(f"{skill.folder}/{file.path}"), message, "rename or move it")
+
+
+def curated_budget(package: Package) -> Iterator[Finding]:
+    """The descriptions of the included skills total more than 42,000 characters.
+
+    Pi sends them all on every turn. Every line of a description counts, and so does `when_to_use`.
+    """
+    sizes = {
+        skill.name: len((package.by_source[skill.location.path].data or {}).get("description", skill.description))
+        for skill in package.skills
+    }
+    if (total := sum(sizes.values())) > BUDGET:
+        longest = ", ".join(f"{name} ({sizes[name]:,})" for name in sorted(sizes, key=lambda n: -sizes[n])[:3])
+        message = f"the skills' descriptions total {total:,} characters, and the budget is {BUDGET:,}"
+        hint = f"exclude skills, or shorten the longest: {longest}"
+        yield Finding(package.manifest.locate("skills", "include"), message, hint)
+
+
+def curated_symlink(package: Package) -> Iterator[Finding]:
+    """An included skill or command is a symlink, lies behind one, or has one in its folder.
+
+    What ships would come from a place that the manifest does not name, such as an excluded skill.
+    """
+    shipped = _with_folders(package.by_source)
+    folders = {skill.folder for skill in package.skills}
+    for link in sorted(package.source.tree.symlinks):
+        if link in shipped or not folders.isdisjoint(_with_folders([link])):
+            yield Finding(Location(link), "this symlink is part of the package", "replace it with a copy")
+
+
+def curated_link(package: Package) -> Iterator[Finding]:
+    """A link, `@file` or `${CLAUDE_PLUGIN_ROOT}` path in the package leads nowhere, or to a file that is not in it.
+
+    The package holds the included skills and commands and nothing else. Markdown beside a skill keeps its bytes, so
+    its links must also survive a `rename`.
+    """
+    beside = [f"{skill.folder}/{file.path}" for skill in package.skills for file in skill.resources]
+    own = _with_folders([*package.assets, *beside])
+    for path, asset in package.assets.items():
+        for part in filter(package.ships, asset.body):
+            is_path = part.kind in (PartKind.LINK, PartKind.FILE) or (part.kind is PartKind.PACK_ROOT and part.value)
+            if is_path and part.value not in own and not package.is_exempt_at(package.by_source[path], part.location):
+                yield _bad_link(part.location, part.text, bool(part.value))
+    outputs = _with_folders(package.files)
+    for file in filter(None, map(package.by_source.get, beside)):
+        for location, written, exists in links_beside_skill(package.source.tree, file.source, file.content):
+            destination = inside(posixpath.dirname(file.path), unquote(written.partition("#")[0]))
+            if not (exists and destination in outputs) and not package.is_exempt_at(file, location):
+                yield _bad_link(location, written, exists)
+
+
+def _bad_link(location: Location, written: str, exists: bool) -> Finding:
+    fault = "leads out of the package" if exists else "leads to no file"
+    return Finding(location, f"{quoted(written)} {fault}", _KEEP_INSIDE if exists else "correct or remove the link")
+
+
+def curated_reference(package: Package) -> Iterator[Finding]:
+    """An included skill or command names an agent, or a skill that is not in the package under that name.
+
+    The model would be told to use something that Pi does not have. Include the skill, or put the sentence in a
+    `harnessc:only` block for the other targets.
+    """
+    pack, renamed = package.source.pack, package.curation.renamed_skills
+    in_pack = {(asset.kind, asset.name) for asset in pack.assets}
+    shipped = {renamed.get(a.name, a.name) if a.kind is Kind.SKILL else a.name for a in package.assets.values()}
+    for path, asset in package.assets.items():
+        for reference in _shipped_references(package, asset):
+            kind, name = reference.kind, own_name(pack, reference)
+            is_foreign = not name or (is_built_in(kind, name) and (kind, name) not in in_pack)
+            is_inside = kind is Kind.SKILL and (name in shipped or name == asset.name)
+            if not (is_foreign or is_inside or package.is_exempt_at(package.by_source[path], reference.location)):
+                is_renamed = kind is Kind.SKILL and name in renamed
+                hint = f"it is called {quoted(renamed[name])} there" if is_renamed else "reword it, or exclude this too"
+                yield Finding(reference.location, f"the package has no {kind} {quoted(name)}", hint)
+
+
+def _shipped_references(package: Package, asset: Asset) -> Iterator[Reference]:
+    parts = sorted(asset.body, key=lambda part: part.location)
+    for reference in asset.references:
+        index = bisect_right(parts, reference.location, key=lambda part: part.location) - 1
+        if index < 0 or parts[index].location.path != reference.location.path or package.ships(parts[index]):
+            yield reference
+
+
+def _with_folders(paths: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    for path in paths:
+        while path and path not in found:
+            found.add(path)
+            path = path.rpartition("/")[0]
+    return found

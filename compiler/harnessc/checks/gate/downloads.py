@@ -1,0 +1,90 @@
+"""Commands that download code and run it. The text is prose with commands in it, which no shell parser would take."""
+
+import re
+from collections.abc import Iterator
+
+from harnessc.checks.scan import Hit
+
+_FETCHER = (
+    r"(?:curl|wget2?|aria2c|fetch(?= -| https?:)|https?(?= )|iwr|irm|invoke-webrequest|invoke-restmethod)(?:\.exe)?"
+)
+_INTERPRETER = (
+    r"(?:(?:ba|z|da|k|a|c|tc|fi)?sh|python[\d.]{0,5}+(?! -m ?json\.tool)|node|deno|bun|perl|ruby|php|lua|osascript"
+    r"|pwsh|powershell|cmd|iex|invoke-expression|source|eval|\$\{?shell\}?)(?:\.exe)?(?![\w-])"
+)
+_FOLDER = r"(?:[\w.~$-]{0,40}+/){0,8}+"
+_WRAPPER = rf"{_FOLDER}(?:sudo|doas|env|exec|command|xargs|busybox|nohup) ++(?:[^\s|]{{1,200}}+ ++){{0,6}}?"
+_WRAPPERS = rf"(?:{_WRAPPER}|\w++=\S{{0,200}}+ ++){{0,3}}"
+_FLAGS = r"(?: ++-[^\s`]{0,80}+){0,8}"
+
+_CONTINUATION = re.compile(r"\\ *+\n|(?<= )[`^]\n|(?<=&&) *+\n")
+_OPEN_PIPE = re.compile(r"^(?! *+\|).*\| *\n", re.MULTILINE)  # A table's row ends in a pipe too.
+_FETCH = re.compile(
+    rf"""(?<![\w.-])(?:{_FETCHER}["']? ++(?![|\s])|base64 ++(?:-d|--decode))|\.download(?:string|file|data)\(""",
+    re.IGNORECASE,
+)
+_PIPED = re.compile(rf"""(?:(?<!\|)\|&?|>\() *+[({{]? *+{_WRAPPERS}["'\\]?{_FOLDER}{_INTERPRETER}""", re.IGNORECASE)
+_SUBSTITUTED = re.compile(
+    rf"(?<![\w.-])(?:{_INTERPRETER}|\.(?= <\(| /dev/))(?: /dev/stdin)?{_FLAGS} *+(?:<{{1,3}} ++)?[\"']?"
+    rf"(?:[<$]\(|(?<=[\"'])`|(?<=eval )`|(?<=-c )`) *+(?:sudo )?{_FOLDER}{_FETCHER} "
+    r"|\b(?:iex|invoke-expression|exec|eval|scriptblock\]::create)[ (\"'$&]{1,8}+"
+    r"(?:iwr|irm|curl|wget|invoke-webrequest|invoke-restmethod|[^\n]{0,80}?(?:downloadstring|urlopen|requests\.get)\()",
+    re.IGNORECASE,
+)
+_SAVED = re.compile(
+    r"""(?: -[a-z]{0,8}o| --output(?:-document)?| -outfile|>)[ =]*+["']?([^\s"'`;&|<>]++)|(://[^\s"'`;&|?#)]++)""",
+    re.IGNORECASE,
+)
+_RUN = re.compile(
+    rf"""(?<![\w.-])(?:(?:{_INTERPRETER}{_FLAGS}|chmod ++\S{{1,8}}+|\.) ++(?:< *+)?["']?|\.[/\\])([^\s"'`;&|)]++)""",
+    re.IGNORECASE,
+)
+_RUNNER = re.compile(
+    r"(?<![\w.-])(?:"
+    r"(?:uvx|bunx|pnpx|bun ++x|(?:pnpm|yarn)" + _FLAGS + r" ++dlx|uv ++tool ++(?:run|install)|pipx ++(?:run|install)"
+    r"|(?:npm|pnpm|yarn|bun) ++create|npm ++init(?= ++[\w@]))(?= ++\S|\")"
+    r"|(?:npx|npm ++(?:exec|x))(?:\.cmd)?" + _FLAGS + r" ++[\"']?(?:(?:-y|--yes|-p|--package|degit|skills ++add)\b"
+    r"|(?:@[\w.-]++/)?create\b|[@\w][\w./-]{0,214}+(?:@[\w^~*<>=$]|:[\w/]))"
+    r"|npx\"[^\]]{0,60}?\"(?:-y|--yes)\""
+    r"|(?:deno(?: ++(?:run|install))?|uv ++run)" + _FLAGS + r" ++[\"']?(?:https?|npm|jsr):"
+    r"|go ++run" + _FLAGS + r" ++[\w./-]{1,300}+@"
+    r")",
+    re.IGNORECASE,
+)
+
+
+def downloads(text: str) -> Iterator[Hit]:
+    """At most one for each command line."""
+    saved: set[str] = set()
+    offset = 0
+    for line in _joined(text).split("\n"):
+        if hit := _in_line(line, saved):
+            yield hit._replace(offset=offset + hit.offset)
+        offset += len(line) + 1
+
+
+def _joined(text: str) -> str:
+    """With each command on one line, and every character at its old offset."""
+    text = _CONTINUATION.sub(lambda match: " " * len(match[0]), text.replace("\t", " ").replace("\xa0", " "))
+    return _OPEN_PIPE.sub(lambda match: match[0][:-1] + " ", text)
+
+
+def _in_line(line: str, saved: set[str]) -> Hit | None:
+    """`saved` has the names of the files that earlier lines downloaded, and gains those of this line."""
+    if runner := _RUNNER.search(line):
+        return Hit(runner.start(), runner[0], "this command downloads a package and runs it")
+    if substituted := _SUBSTITUTED.search(line):
+        return Hit(substituted.start(), substituted[0], "this command runs the output of a download")
+    if fetch := _FETCH.search(line):
+        if piped := _PIPED.search(line, fetch.end()):
+            return Hit(fetch.start(), fetch[0] + piped[0], "this command pipes a download to a shell or interpreter")
+        saved.update(_file_name(match[1] or match[2]) for match in _SAVED.finditer(line, fetch.end() - 1))
+        saved -= {"", "-", "null"}
+    for run in _RUN.finditer(line) if saved else ():
+        if _file_name(run[1]) in saved:
+            return Hit(run.start(), run[0], "this command runs a file that was just downloaded")
+    return None
+
+
+def _file_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2].rstrip(".,")

@@ -1,0 +1,88 @@
+"""What makes a pack that works cost more context, or route worse, than it should."""
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from harnessc.checks.assets import key_location
+from harnessc.checks.check import Finding, Subject, quoted
+from harnessc_ir import Asset
+
+_WORD = re.compile(r"\w+")
+_SHARED_PERCENT = 80
+_SHORTEST_COMPARED = 20
+_RIVALS_PER_WORD = 4
+_MOST_LINES = 500
+_MOST_CHARACTERS = 40_000
+_TRIGGER_WORDS = frozenset(
+    "when whenever if before after while during once use used useful for trigger triggers triggered proactively "
+    "invoke invoked activate activates ask asks asked".split()
+)
+
+
+def similar_description(subject: Subject) -> Iterator[Finding]:
+    """Two agents, two skills or two commands have nearly the same description.
+
+    The model chooses by description alone, so it cannot tell them apart. Two descriptions of 20 characters or more
+    are alike when at least 80% of all their words are in both.
+    """
+    pack = subject.pack
+    for assets in (pack.agents, pack.skills, pack.commands):
+        described = [asset for asset in assets if len(asset.get("description", "")) >= _SHORTEST_COMPARED]
+        for asset, earlier in _similar_pairs(described):
+            message = f"{asset.kind} {quoted(asset.name)} is described almost as {quoted(earlier.name)} is"
+            yield Finding(key_location(asset, "description"), message, "say what sets it apart, or merge the two")
+
+
+def _similar_pairs(assets: Sequence[Asset]) -> Iterator[tuple[Asset, Asset]]:
+    """Two sets that are alike share one of their rarest words, so each is compared only with a few that do."""
+    words = [frozenset(_WORD.findall(asset.description.lower())) for asset in assets]
+    counts = Counter(chain.from_iterable(words))
+    rank = {word: place for place, word in enumerate(sorted(sorted(counts), key=counts.__getitem__))}
+    holders: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_RIVALS_PER_WORD))
+    for index, own in enumerate(words):
+        rarest = sorted(own, key=rank.__getitem__)[: len(own) * (100 - _SHARED_PERCENT) // 100 + 1]
+        keys = [word for word in rarest if counts[word] > 1]
+        rivals = sorted({rival for word in keys for rival in holders[word]})
+        twin = next((rival for rival in rivals if _are_alike(own, words[rival])), None)
+        if twin is not None:
+            yield assets[index], assets[twin]
+            continue
+        for word in keys:
+            holders[word].append(index)
+
+
+def _are_alike(one: frozenset[str], other: frozenset[str]) -> bool:
+    shared = len(one & other)
+    return 100 * shared >= _SHARED_PERCENT * (len(one) + len(other) - shared)
+
+
+def oversized_skill(subject: Subject) -> Iterator[Finding]:
+    """A skill's body has more than 500 lines or 40,000 characters.
+
+    All of it enters the context whenever the skill is used. Files beside the skill cost nothing until they are read.
+    """
+    for skill in subject.pack.skills:
+        lines = sum(part.text.count("\n") for part in skill.body)
+        characters = sum(len(part.text) for part in skill.body)
+        for size, limit, unit in ((lines, _MOST_LINES, "lines"), (characters, _MOST_CHARACTERS, "characters")):
+            if size > limit:
+                message = f"skill {quoted(skill.name)} has {size:,} {unit}, and more than {limit:,} is too many"
+                yield Finding(skill.location, message, "move the detail into references/ and link to it")
+                break
+
+
+def no_trigger(subject: Subject) -> Iterator[Finding]:
+    """The description of an agent or skill does not say when to use it.
+
+    The model sees nothing else when it decides. The check looks for an English word such as "when", "before", "for" or
+    "use". It passes over descriptions with letters outside ASCII, and skills that have `when_to_use` or `paths` or
+    that only a person starts.
+    """
+    skills = (s for s in subject.pack.skills if not (s.explicit_only or s.get("when_to_use") or s.get("paths")))
+    for asset in (*subject.pack.agents, *skills):
+        words = _WORD.findall(asset.get("description", "").lower())
+        if words and _TRIGGER_WORDS.isdisjoint(words) and all(map(str.isascii, words)):
+            message = f"the description of {asset.kind} {quoted(asset.name)} does not say when to use it"
+            yield Finding(key_location(asset, "description"), message, 'add a sentence that starts "Use when"')

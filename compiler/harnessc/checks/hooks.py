@@ -1,0 +1,154 @@
+"""Hooks that would never run, or not as they were meant to."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from harnessc.checks.assets import tool_hint
+from harnessc.checks.check import Finding, Subject, quoted
+from harnessc.errors import did_you_mean
+from harnessc.read.lists import KNOWN_TOOLS, TOOL_ALIASES
+from harnessc_ir import Hook, Location, Pack
+from harnessc_runtime.catalogue import BUILT_INS
+from harnessc_runtime.events import TOOL_EVENTS
+from harnessc_runtime.flags import PROFILES
+from harnessc_runtime.matchers import MATCH_ALL, plain_names
+
+_TOOLS = (*KNOWN_TOOLS, *TOOL_ALIASES)
+# What a matcher is compared with, for the events where that is a closed set.
+_VALUES = {
+    **dict.fromkeys((*TOOL_EVENTS, "PermissionRequest", "PermissionDenied"), _TOOLS),
+    **dict.fromkeys(("PreCompact", "PostCompact"), ("manual", "auto")),
+    "SessionStart": ("startup", "resume", "clear", "compact", "fork"),
+}
+_IGNORE_MATCHERS = (
+    "UserPromptSubmit Stop PostToolBatch TeammateIdle TaskCreated TaskCompleted WorktreeCreate WorktreeRemove "
+    "CwdChanged"
+).split()
+_EXPRESSION = re.compile(r"==|[^(?<]!=|&&| \|\| | matches |\btool_input\b")
+_USE_IF = 'a matcher sees only the name; filter on the arguments with `"if": "Bash(git *)"` in the handler'
+_LONGEST_PATTERN = 2_000
+
+
+def unknown_built_in(subject: Subject) -> Iterator[Finding]:
+    """A `harnessc-hook NAME` command names no built-in hook.
+
+    There is no program of that name to fall back on, so the guard would be missing from every bundle.
+    """
+    for hook in subject.pack.hooks:
+        for handler in hook.handlers:
+            if handler.builtin and handler.builtin not in BUILT_INS:
+                hint = did_you_mean(handler.builtin, BUILT_INS) or f"choose from: {', '.join(sorted(BUILT_INS))}"
+                is_blank = handler.builtin == "?"
+                what = "its name is missing" if is_blank else f"there is none called {quoted(handler.builtin)}"
+                yield Finding(handler.location, f"hook {quoted(hook.name)} runs a built-in, but {what}", hint)
+
+
+def unknown_hook_profile(subject: Subject) -> Iterator[Finding]:
+    """A built-in hook is limited to a hook profile that does not exist.
+
+    It would be off where it was meant to run. The hook profiles are `minimal`, `standard` and `strict`; they are
+    unrelated to the profiles of pack.yaml.
+    """
+    for hook in subject.pack.hooks:
+        for handler in hook.handlers:
+            for profile in handler.profiles:
+                if profile not in PROFILES:
+                    hint = did_you_mean(profile, PROFILES) or f"choose from: {', '.join(PROFILES)}"
+                    yield Finding(handler.location, f"there is no hook profile {quoted(profile)}", hint)
+
+
+def dead_matcher(subject: Subject) -> Iterator[Finding]:
+    """A hook's matcher can never match, or its event ignores it.
+
+    A matcher is a list of exact, case-sensitive names (`Edit|Write`) or else a regular expression, and is compared with
+    the tool's name alone. Claude Code accepts `tool == "Bash"`, `Bash(git *)` and a broken pattern, and then does not
+    filter as they say.
+    """
+    for hook in subject.pack.hooks:
+        if hook.matcher not in MATCH_ALL:
+            for fault, hint in _matcher_faults(hook):
+                yield Finding(hook.location, f"the matcher {quoted(hook.matcher)} {fault}", hint)
+
+
+def _matcher_faults(hook: Hook) -> Iterator[tuple[str, str]]:
+    values, names = _VALUES.get(hook.event, ()), plain_names(hook.matcher)
+    if hook.event in _IGNORE_MATCHERS:
+        yield f"is ignored by {hook.event}, so the hook always runs", "remove it"
+    elif len(hook.matcher) > _LONGEST_PATTERN or hook.event == "FileChanged":  # That one takes file names.
+        return
+    elif _EXPRESSION.search(hook.matcher):
+        yield "is an expression, which no harness evaluates", _USE_IF
+    elif names is None:
+        yield from _pattern_faults(hook, values)
+    elif not names:
+        yield "names nothing", "write * to match everything"
+    else:
+        yield from (fault for name in names if values and name not in values for fault in _name_faults(hook, name))
+
+
+def _name_faults(hook: Hook, name: str) -> Iterator[tuple[str, str]]:
+    if (values := _VALUES[hook.event]) is not _TOOLS:
+        yield f"names {quoted(name)}, which {hook.event} never gives", f"choose from: {', '.join(values)}"
+    elif not name.startswith("mcp__"):
+        yield f"names {quoted(name)}, which is no tool", tool_hint(name)
+    elif name.count("__") < 2:
+        yield f"names the server {quoted(name)} and none of its tools", "add `__.*` to match them all"
+
+
+def _pattern_faults(hook: Hook, values: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    from harnessc_runtime.hookify import patterns
+
+    try:
+        source = patterns.to_python(hook.matcher)
+    except ValueError as error:
+        yield f"is not a valid regular expression: {error}", _USE_IF if "(" in hook.matcher else "a wildcard is `.*`"
+        return
+    may_name_a_server = values is _TOOLS and ("mcp" in source or "__" in source or source.startswith(".*"))
+    if not values or may_name_a_server or patterns.risk(source):
+        return
+    if not any(re.search(source, value) for value in values):
+        if values is _TOOLS:
+            yield "matches no tool", _USE_IF if "(" in source else "names are case-sensitive, such as Bash or Edit"
+        else:
+            yield f"matches nothing that {hook.event} gives", f"choose from: {', '.join(values)}"
+
+
+def broken_hook_rule(subject: Subject) -> Iterator[Finding]:
+    """A hookify rule in `hooks/rules/` does not parse, or the pack has more than 100 of them.
+
+    The runtime would leave the rule out, and whatever it was to block would pass. The build uses the runtime's parser.
+    """
+    if not subject.pack.hook_rules:
+        return
+    from harnessc_runtime.hookify.loading import MAX_RULES
+
+    yield from (parsed for _, parsed in _parsed_rules(subject.pack) if isinstance(parsed, Finding))
+    for file in subject.pack.hook_rules[MAX_RULES : MAX_RULES + 1]:
+        message = f"the pack has {len(subject.pack.hook_rules):,} rules, and only the first {MAX_RULES} are loaded"
+        yield Finding(Location(file.path), message, "join rules that share a message with `|`")
+
+
+def slow_hook_rule(subject: Subject) -> Iterator[Finding]:
+    """A hookify rule's pattern could take very long on some text.
+
+    The runtime stops a pattern after 25 ms, and a `block` rule then blocks. Where it has no timer, as on Windows, it
+    leaves such a rule out.
+    """
+    if not subject.pack.hook_rules:
+        return
+    from harnessc_runtime.hookify import rules
+
+    for path, parsed in _parsed_rules(subject.pack):
+        for risk in () if isinstance(parsed, Finding) else rules.risks(parsed):
+            yield Finding(Location(path, risk.line), str(risk), "simplify it, or split it into `conditions`")
+
+
+def _parsed_rules(pack: Pack) -> Iterator[tuple[str, dict[str, Any] | Finding]]:
+    from harnessc_runtime.hookify import rules
+
+    for file in pack.hook_rules:
+        try:
+            yield file.path, rules.parse(file.content.decode())
+        except rules.RuleError as error:
+            yield file.path, Finding(Location(file.path, error.line), str(error), "no bundle could apply this rule")
