@@ -1,13 +1,12 @@
 """JSON Schema validation, with messages that name the place and never quote a value that might be a secret."""
 
 import json
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jsonschema import Draft202012Validator, ValidationError
+from jsonschema_rs import Draft202012Validator, ValidationError
 
 from harnessc.errors import did_you_mean
 
@@ -37,33 +36,49 @@ _DEMANDS: dict[str, Callable[[Any], str]] = {
 
 
 @cache
-def _validator(schema: Path) -> Draft202012Validator:
-    return Draft202012Validator(json.loads(schema.read_bytes()))
+def _loaded(schema: Path) -> tuple[Any, Draft202012Validator]:
+    """The Rust validator, since the pure Python one would take a quarter of a build's time."""
+    written = json.loads(schema.read_bytes())
+    return written, Draft202012Validator(written)
 
 
 def violations(data: Any, schema: Path) -> Iterator[tuple[Place, str, str]]:
     """The place, message and help of each fault."""
-    for error in _validator(schema).iter_errors(data):
-        yield from _explained(error)
+    written, validator = _loaded(schema)
+    if not validator.is_valid(data):
+        errors = validator.iter_errors(data)
+        yield from dict.fromkeys(fault for error in errors for fault in _explained(error, data, written))
 
 
 def dotted(place: Place) -> str:
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place).lstrip(".")
 
 
-def _explained(error: ValidationError) -> Iterator[tuple[Place, str, str]]:
-    place: Place = tuple(error.absolute_path)
+def _place(steps: Iterable[str | int], data: Any) -> Iterator[str | int]:
+    """The validator gives a key of digits as a number."""
+    for step in steps:
+        key = str(step) if isinstance(data, dict) else step
+        yield key
+        data = data.get(key) if isinstance(data, dict) else data and data[key]
+
+
+def _explained(error: ValidationError, data: Any, schema: Any) -> Iterator[tuple[Place, str, str]]:
+    place = tuple(_place(error.instance_path, data))
     subject = f"'{dotted(place)}'" if place else "the file"
-    schema: Any = error.schema
+    *steps, keyword = error.schema_path
+    for step in steps:
+        schema = schema[int(step) if isinstance(schema, list) else str(step)]
     instance: Any = error.instance
-    if error.validator == "additionalProperties":
-        known, patterns = schema.get("properties", {}), schema.get("patternProperties", {})
-        for key in instance:
-            if key not in known and not any(re.search(pattern, key) for pattern in patterns):
-                yield (*place, key), f"{subject} has the unknown key '{key}'", did_you_mean(key, known)
-    elif error.validator == "required":
+    if "unexpected" in error.kind.as_dict():
+        for key in error.kind.as_dict()["unexpected"]:
+            yield (
+                (*place, key),
+                f"{subject} has the unknown key '{key}'",
+                did_you_mean(key, schema.get("properties", {})),
+            )
+    elif keyword == "required":
         missing = ", ".join(f"'{key}'" for key in schema["required"] if key not in instance)
         yield place, f"{subject} needs {missing}", ""
     else:
-        demand = _DEMANDS.get(str(error.validator), lambda _: "has a form that is not allowed")
-        yield place, f"{subject} {demand(error.validator_value)}", schema.get("description", "")
+        demand = _DEMANDS.get(str(keyword), lambda _: "has a form that is not allowed")
+        yield place, f"{subject} {demand(schema.get(keyword))}", schema.get("description", "")
