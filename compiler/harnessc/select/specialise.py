@@ -40,8 +40,11 @@ def _for_target(asset: AssetT, names: Collection[str]) -> AssetT:
 
 
 def _curated(pack: Pack, curation: Curation) -> Pack:
+    # Emitters count on unique names. The gate refuses renames that clash, so they need not be carried out.
+    clash = len({curation.renamed_skills.get(name, name) for name in curation.skills}) < len(set(curation.skills))
+
     def renamed(skill: Skill) -> Skill:
-        name = curation.renamed_skills.get(skill.name)
+        name = None if clash else curation.renamed_skills.get(skill.name)
         return replace(skill, name=name, header=tuple(f for f in skill.header if f.key != "name")) if name else skill
 
     skills, commands = set(curation.skills), set(curation.commands)
