@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from harnessc.request import Request
 from harnessc.verify.prove import Options, prove_all
 from harnessc_ir import Kind
 from harnessc_targets.hooks import entry_path
@@ -31,7 +32,8 @@ def pack(reader_tools):
 
 
 def missed(bundle, bin_dir, tamper):
-    (proof,) = prove_all([bundle], Options(bin_dir=bin_dir, everything=True, tamper=tamper))
+    options = Options(bin_dir=bin_dir, everything=True, tamper=tamper)
+    (proof,) = prove_all(Request(bundle.source.tree.root), [bundle], options)
     assert [found.message for found in proof.misses if not found.path and "garbled" not in found.message] == []
     return {found.path for found in proof.misses if found.path}
 

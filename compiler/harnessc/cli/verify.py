@@ -16,12 +16,19 @@ from harnessc.verify.findings import Proof, Status
 from harnessc.verify.prove import Options, prove_all
 from harnessc.verify.sandbox import SECONDS
 from harnessc_ir import Severity
+from harnessc_targets.layout import Scope
 
 
 @click.command()
 @options.pack_argument
 @options.target_option
 @options.selection_options
+@click.option(
+    "--scope",
+    type=click.Choice([scope.value for scope in Scope]),
+    default=Scope.BUNDLE.value,
+    help="Prove the built bundle (the default), or an install into the throwaway project or home.",
+)
 @click.option("--all", "everything", is_flag=True, help="Invoke every asset, not one of each shape.")
 @click.option(
     "--bin-dir",
@@ -39,7 +46,14 @@ from harnessc_ir import Severity
 )
 @options.format_option()
 def verify(
-    pack: str | None, everything: bool, bin_dir: Path | None, run_pack_code: bool, seconds: int, form: str, **given: Any
+    pack: str | None,
+    scope: str,
+    everything: bool,
+    bin_dir: Path | None,
+    run_pack_code: bool,
+    seconds: int,
+    form: str,
+    **given: Any,
 ) -> None:
     """Prove that each installed harness loads, invokes and obeys PACK.
 
@@ -49,9 +63,13 @@ def verify(
     request = options.request_for(pack, **given)
     compilation = compile_pack(request)
     errors = [found for found in compilation.diagnostics if found.severity is Severity.ERROR]
-    how = Options(bin_dir=bin_dir, everything=everything, run_pack_code=run_pack_code, seconds=seconds)
+    how = Options(
+        bin_dir=bin_dir, scope=Scope(scope), everything=everything, run_pack_code=run_pack_code, seconds=seconds
+    )
+    # A curated package is never installed. If it was named, the installer says so.
+    bundles = [each for each in compilation.bundles if request.targets or how.scope in each.plan.target.layouts]
     proofs = []
-    for proof in prove_all(compilation.bundles, how):
+    for proof in prove_all(request, bundles, how):
         proofs.append(proof)
         if sys.stderr.isatty():
             click.echo(f"{proof.target}: {proof.status} ({proof.seconds} s)", err=True)

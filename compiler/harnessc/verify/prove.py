@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,9 @@ from importlib import import_module
 from pathlib import Path
 
 from harnessc.bundle import Bundle, make_bundle
+from harnessc.errors import PackError
+from harnessc.request import Request
+from harnessc.select import select
 from harnessc.verify import foreign
 from harnessc.verify.disarm import disarmed, witnessed
 from harnessc.verify.examine import examine
@@ -20,18 +24,21 @@ from harnessc.verify.loaded import complaint_finding
 from harnessc.verify.process import HarnessError
 from harnessc.verify.sandbox import SECONDS, Sandbox, Session, locate
 from harnessc.write import write
-from harnessc_ir import Hook
+from harnessc_ir import Hook, Severity
 from harnessc_targets.contract import Target
+from harnessc_targets.layout import Scope
 from harnessc_targets.probe import Probe
 
 VERSION = re.compile(r"\d+\.\d+\.\d+")
 MOST_AT_ONCE = 4
 NEEDS_CONSENT = "the pack's own code runs only with --run-pack-code"
+_ONE_READER = threading.Lock()  # The bundles of one source share its tree, which keeps state.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
     bin_dir: Path | None = None
+    scope: Scope = Scope.BUNDLE
     everything: bool = False  # Invoke every asset, not a sample.
     run_pack_code: bool = False
     seconds: int = SECONDS  # For each start of a harness.
@@ -47,11 +54,12 @@ def probe_of(target: Target) -> Probe | None:
     return probe
 
 
-def prove_all(bundles: Sequence[Bundle], options: Options) -> Iterator[Proof]:
-    """In the order of `bundles`, several at a time."""
+def prove_all(request: Request, bundles: Sequence[Bundle], options: Options) -> Iterator[Proof]:
+    """`bundles` are what `request` compiles to. They are proved several at a time, and given in order."""
+    request = replace(request, adapt=witnessed if options.run_pack_code else disarmed)
     running: list[Sandbox] = []
     with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_AT_ONCE)) as pool:
-        jobs = [pool.submit(_prove, bundle, _for_trial(bundle, options), options, running) for bundle in bundles]
+        jobs = [pool.submit(_prove, request, bundle, options, running) for bundle in bundles]
         try:
             yield from (job.result() for job in jobs)
         finally:
@@ -60,45 +68,58 @@ def prove_all(bundles: Sequence[Bundle], options: Options) -> Iterator[Proof]:
                 box.cancel()
 
 
-def _for_trial(bundle: Bundle, options: Options) -> Bundle:
-    plan = bundle.plan
-    pack = (witnessed if options.run_pack_code else disarmed)(plan.pack)
-    return bundle if pack == plan.pack else make_bundle(bundle.source, pack, plan.target, plan.layout)
-
-
-def _prove(built: Bundle, bundle: Bundle, options: Options, running: list[Sandbox]) -> Proof:
-    target, started = bundle.plan.target, time.monotonic()
-    proof = Proof(target.name, Status.NOT_RUN, pack=bundle.source.pack.name)
+def _prove(request: Request, built: Bundle, options: Options, running: list[Sandbox]) -> Proof:
+    target, started = built.plan.target, time.monotonic()
+    proof = Proof(target.name, Status.NOT_RUN, pack=built.source.pack.name)
     if not (probe := probe_of(target)):
         return replace(proof, message=f"{target.title} cannot run offline, so only its structure is checked")
     if not locate(probe.program, options.bin_dir):
         return replace(proof, message=f"`{probe.program}` is not in {options.bin_dir or 'PATH'}")
     findings = [] if options.run_pack_code else list(_not_run(built))
-    expected = Expected(bundle.plan, bundle.losses)
     with ExitStack() as stack:
 
         def sandbox() -> Sandbox:
             running.append(box := stack.enter_context(Sandbox(options.bin_dir, options.seconds)))
             return box
 
+        box = sandbox()
+        bundle, folder = _put_in(box, request, built, options.scope)
+        options.tamper(folder or box.root)
+        expected = Expected(bundle.plan, bundle.losses)
         try:
-            session = _ready(sandbox(), probe, bundle, options)
+            session = box.session(probe, folder, bundle.plan.pack.name, options.scope.value)
             proof = replace(proof, version=_version(session))
             denied = _denials(built, sandbox()) if options.run_pack_code else []
             findings += examine(session, expected, options.everything, denied)
         except HarnessError as error:
             findings.append(complaint_finding(expected, str(error)))
-    findings = [replace(found, path=found.path and bundle.source.prefix + found.path) for found in findings]
+    findings = [replace(found, path=found.path and built.source.prefix + found.path) for found in findings]
     if proof.version not in ("", target.proved_with):
         proof = replace(proof, message=f"harnessc was proved with version {target.proved_with}")
     return replace(proof, status=overall(findings), findings=findings, seconds=round(time.monotonic() - started, 1))
 
 
-def _ready(box: Sandbox, probe: Probe, bundle: Bundle, options: Options) -> Session:
+def _put_in(box: Sandbox, request: Request, built: Bundle, scope: Scope) -> tuple[Bundle, Path | None]:
+    """Builds or installs the adapted pack in the sandbox. Only a built one has a folder of its own."""
+    source, target = built.source, built.plan.target
+    if scope is Scope.BUNDLE:
+        assert request.adapt
+        with _ONE_READER:
+            bundle = make_bundle(source, request.adapt(select(source, request)[0]), target, built.plan.layout)
+        return bundle, _written(bundle, box)
+    from harnessc.install import Place, install
+
+    request = replace(request, targets=(target.name,), plugin=request.plugin or source.out_folder or None)
+    outcome = install(request, Place(box.project, box.home, box.environment, scope))
+    if not outcome.ok:
+        found = [*outcome.findings, *(each for done in outcome.compilations for each in done.diagnostics)]
+        raise PackError(*(each for each in found if each.severity is Severity.ERROR))
+    return outcome.bundles[0], None
+
+
+def _written(bundle: Bundle, box: Sandbox) -> Path:
     write([bundle], str(box.root / "dist"))
-    folder = box.root / "dist" / bundle.folder
-    options.tamper(folder)
-    return box.session(probe, folder, bundle.plan.pack.name)
+    return box.root / "dist" / bundle.folder
 
 
 def _version(session: Session) -> str:
@@ -107,8 +128,7 @@ def _version(session: Session) -> str:
 
 
 def _denials(bundle: Bundle, box: Sandbox) -> list[tuple[Hook, foreign.Bait]]:
-    write([bundle], str(box.root / "dist"))
-    root = box.root / "dist" / bundle.folder / bundle.plan.carried
+    root = _written(bundle, box) / bundle.plan.carried
     return foreign.denials(Expected(bundle.plan, bundle.losses), root, box)
 
 
