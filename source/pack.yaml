@@ -76,3 +76,18 @@ accept:
     target: cursor
     where: agents
     reason: Cursor has no tool lists. Agents that may not write are marked readonly, and the others get every tool.
+  - code: widened-tools
+    target: gemini
+    where: agents/spec-miner.md
+    reason: A Gemini tool list has no scopes and hooks are not told the agent, so only its prompt keeps it in specs/.
+  - code: widened-tools
+    target: hermes
+    where: agents
+    reason: Hermes has no named agents. Each one is a skill that runs with the tools and approvals of the session.
+  - code: widened-disable-model-invocation
+    target: hermes
+    where: commands
+    reason: Hermes lists every skill to the model. These commands only start work that the model could do unasked anyway.
+  - code: context-budget
+    target: hermes
+    reason: Hermes shows 60 characters of any description, however few skills there are.
