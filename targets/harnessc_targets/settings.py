@@ -1,4 +1,4 @@
-"""Hooks and MCP servers for harnesses that keep them in Gemini CLI's shape: an extension's files, or `settings.json`."""
+"""Hooks and MCP servers in Gemini CLI's shape: an extension's files, or `settings.json`."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,4 @@
-"""Gemini CLI. The bundle is an extension, the one form that has a root variable and needs no approval for its agents."""
+"""Gemini CLI. The bundle is an extension, the one form with a root variable and no approval for its agents."""
 
 import re
 
@@ -116,6 +116,7 @@ TARGET = Target(
         command_separator=":",
         skills_are_commands=True,
         suffixes={Kind.COMMAND: ".toml"},
+        longest={Kind.COMMAND: 50},  # It cuts a longer name and ends it with "...".
     ),
     syntax={
         Kind.AGENT: Syntax(spellings=_ROOT, traps=(_EXTENSION_VARIABLE, injections.AGENT_INPUT)),

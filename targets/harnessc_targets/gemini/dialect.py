@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from harnessc_runtime import dialects
+from harnessc_runtime import dialects, state
 from harnessc_runtime.events import TOOL_EVENTS
 
 TYPE_CHECKING = False
@@ -50,6 +50,8 @@ _SHELL_FAILURES = ("Exit Code: ", "Signal: ", "Error: ")
 def decode(name: str, payload: dict[str, Any]) -> list[Event]:
     if name == "PreCompact" and payload.get("trigger") != "manual":
         return []
+    if name == "SessionStart" and _is_prompt(payload):  # Registered there only to deliver what was held.
+        return []
     if name in TOOL_EVENTS:
         return _tool_events(name, payload)
     prompt = dialects.first_text(payload, "prompt")
@@ -77,6 +79,32 @@ def _tool_events(name: str, payload: dict[str, Any]) -> list[Event]:
     return dialects.decode(name, payload, TOOLS, FIELDS, output=output, cwd=cwd)
 
 
+def _is_prompt(payload: dict[str, Any]) -> bool:
+    return payload.get("hook_event_name") == "BeforeAgent"
+
+
+def _held_for_prompt(name: str, context: str, payload: dict[str, Any]) -> str:
+    """The context to answer with now. That of a session's start is held until the next prompt.
+
+    Gemini drops it after `/clear`. Headless it puts it before the prompt, and then no longer sees a command there.
+    """
+    if not (session := dialects.first_text(payload, "session_id")):
+        return context
+    folder = os.path.join(state.home(os.environ), "sessions", state.file_name(session))
+    path = os.path.join(folder, f"held-{state.file_name(__file__)}.json")  # Each pack has its own copy of this file.
+    try:
+        if _is_prompt(payload) and os.path.exists(path):
+            with state.Update(path) as held:
+                return dialects.joined(held.pop("context", ""), context)
+        if name == "SessionStart" and context:
+            with state.Update(path) as held:
+                held["context"] = context
+            return ""
+    except OSError:
+        pass
+    return context
+
+
 def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, int]:
     answer: dict[str, Any] = {}
     notice, context = verdict.notice, verdict.context
@@ -84,6 +112,8 @@ def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, i
         answer.update(decision="deny", reason=verdict.deny)
     elif verdict.deny:  # After a call, a denial would hide the result from the model.
         context = dialects.joined(verdict.deny, context)
+    if name in ("SessionStart", "UserPromptSubmit") and not answer:
+        context = _held_for_prompt(name, context, payload)
     if name == "PreToolUse":
         notice, context = dialects.joined(notice, context), ""
     if notice:

@@ -8,7 +8,7 @@ from harnessc_ir import Agent, Command, Grade, Kind, PartKind
 from harnessc_targets import settings
 from harnessc_targets.body import body_text
 from harnessc_targets.documents import finished_header, markdown, toml_file
-from harnessc_targets.hooks import wire
+from harnessc_targets.hooks import Wiring, wire
 from harnessc_targets.injections import injectable
 from harnessc_targets.layout import Scope
 from harnessc_targets.models import model_id
@@ -29,11 +29,16 @@ def emit(plan: Plan) -> Iterator[Output]:
     for server in plan.pack.mcp_servers:
         remote = {"type": server.transport, "url": server.url} if server.transport in ("http", "sse") else None
         yield from settings.server(plan, server, remote)
-    # PreCompress also fires, as "auto", before every request to the model, when nothing is compressed.
-    wiring = [
-        replace(each, matcher="manual") if each.neutral == "PreCompact" else each for each in (yield from wire(plan))
-    ]
-    yield from settings.hook_groups(plan, wiring, ticks_per_second=1_000)
+    yield from settings.hook_groups(plan, _adjusted((yield from wire(plan))), ticks_per_second=1_000)
+
+
+def _adjusted(wiring: Wiring) -> Wiring:
+    by_event = {registration.event: registration for registration in wiring}
+    if "PreCompress" in by_event:  # It also fires, as "auto", before every request, when nothing is compressed.
+        by_event["PreCompress"] = replace(by_event["PreCompress"], matcher="manual")
+    if "SessionStart" in by_event:  # The dialect holds its context until the first prompt.
+        by_event.setdefault("BeforeAgent", replace(by_event["SessionStart"], event="BeforeAgent"))
+    return list(by_event.values())
 
 
 def _agent(plan: Plan, agent: Agent) -> Iterator[Output]:

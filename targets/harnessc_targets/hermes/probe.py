@@ -25,7 +25,7 @@ LOADER_WARNING = re.compile(r" (?:WARNING|ERROR) (?:\S+ )?agent\.(?:shell_hooks|
 
 def environment(site: p.Site) -> dict[str, str]:
     # No setting stops its check for updates, so that goes to the scripted model, which refuses it.
-    return {PROJECT_VARIABLE: str(site.project), "HTTPS_PROXY": site.url}
+    return {PROJECT_VARIABLE: str(site.project), "HTTPS_PROXY": site.url, "NO_PROXY": "127.0.0.1"}
 
 
 def prepare(site: p.Site) -> p.Steps:
