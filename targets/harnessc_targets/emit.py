@@ -18,7 +18,18 @@ _LIMITING_SETTINGS = ("permissions.deny", "permissions.ask", "sandbox")
 def plan_for(target: Target, pack: Pack, layout: Layout) -> Plan:
     if pack.name.startswith(target.naming.reserved_pack_prefixes):
         pack = replace(pack, name=f"pack-{pack.name}")
-    return make_plan(target, pack, layout.named(pack.name))
+    return make_plan(target, _unread(pack, layout) if layout.in_place else pack, layout.named(pack.name))
+
+
+def _unread(pack: Pack, layout: Layout) -> Pack:
+    """What a harness lacks of a project's own pack, given the parts that it reads for itself."""
+    read = tuple(f"{path}/" for path in layout.reads_too)
+    lacking = {
+        kind: tuple(node for node in getattr(pack, kind) if not f"{node.location.path}/".startswith(read))
+        for kind in ("agents", "skills", "commands", "rules", "hooks", "mcp_servers")
+    }
+    # A harness that has all the rest from the source has the settings too.
+    return replace(pack, **lacking, settings=() if ".claude" in layout.reads_too else pack.settings)  # type: ignore[arg-type]
 
 
 def emit(plan: Plan) -> Iterator[Output]:

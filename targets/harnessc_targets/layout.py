@@ -47,6 +47,12 @@ class Layout:
     in_place: bool = False  # The pack is the base's own `.claude/`, so its scripts run where they are.
     home: Home | None = None
     reads_too: tuple[str, ...] = ()  # Paths of other harnesses that this one also loads, such as `.claude/skills`.
+    first_found: tuple[tuple[str, str], ...] = ()  # Pairs of files of which it reads the second only without the first.
+    hook_variable: str = ""  # Names the project, and is set only for a hook that this harness starts.
+    own_skills: str = ""  # A folder of skills that the harnesses which share `skills` do not read.
+    # Set by an install for harnesses that share `skills`, so that they agree on its names and hold no command there.
+    shares_skills: bool = False
+    reserved_skills: frozenset[str] = frozenset()
 
     def named(self, pack: str) -> "Layout":
         values = {field.name: getattr(self, field.name) for field in fields(self)}

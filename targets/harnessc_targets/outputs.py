@@ -26,6 +26,7 @@ class Fragment:
     content: Mapping[str, Any] | str
     source: str = ""
     schema: str = ""
+    depth: int = 2  # An install merges this many levels of keys. What lies deeper is one entry, ours or the user's.
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,7 +38,7 @@ class Plan:
     @property
     def carried(self) -> str:
         """The folder that holds the pack's own scripts and whatever else its text points at."""
-        return f"{self.layout.support}/pack/{self.pack.folder}"
+        return "." if self.layout.in_place else f"{self.layout.support}/pack/{self.pack.folder}"
 
     def placed_at(self, source: str) -> str | None:
         """Where a file of the pack is in the output, if it is an asset or lies beside a skill."""
@@ -96,6 +96,7 @@ class _Placer:
 
     def claim(self, wanted: str, kind: Kind, form: Kind) -> str:
         reserved = () if self.layout.namespaced else self.target.naming.reserved.get(form, frozenset())
+        reserved = self.layout.reserved_skills if self.layout.shares_skills and kind is Kind.SKILL else reserved
         name = free_name(wanted, kind, self.pack.name, self.taken[form], reserved, self.target.naming.longest.get(form))
         self.taken[form].add(name)
         return name
@@ -127,5 +128,6 @@ class _Placer:
         limit = self.target.description_limit
         if limit and len(description.encode("utf-16-le")) > 2 * limit:  # The harnesses count in UTF-16 units.
             description = description.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"
-        path = f"{self.layout.skills}/{name}/SKILL.md"
+        is_private = self.layout.shares_skills and asset.kind in (Kind.COMMAND, Kind.AGENT)
+        path = f"{(is_private and self.layout.own_skills) or self.layout.skills}/{name}/SKILL.md"
         return Placement(asset.kind, asset.name, asset.location.path, Kind.SKILL, name, path, description, explicit)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from harnessc import install_problems
 from harnessc.checks import CHECKS
 from harnessc.checks.gate import GATE
 from harnessc.problems import PROBLEMS
@@ -62,6 +63,7 @@ def sections() -> dict[str, list[Entry]]:
         "The pack": [_entry(check.code, check.severity, check.explanation) for check in CHECKS],
         "The pi-core gate": [_entry(check.code, check.severity, check.explanation) for check in GATE],
         "Reading, selecting and writing": [_entry(p.code, p.severity, p.explanation) for p in PROBLEMS.values()],
+        "Installing": [_entry(p.code, p.severity, p.explanation) for p in install_problems.PROBLEMS.values()],
         "Losses": [_entry(f"{grade}-FIELD", LOSS, explanation) for grade, explanation in _GRADES.items()],
     }
 

@@ -21,4 +21,5 @@ def link(plan: Plan, emitted: Sequence[File], tree: Tree, carry: Sequence[str] |
     manifest: dict[str, Any] = next((json.loads(file.content) for file in emitted if file.path == wanted), {})
     yield from runtime_files(plan, emitted, manifest)
     runs_natively = bool(plan.target.hooks and plan.target.hooks.runs_foreign and plan.pack.has_foreign_hooks)
-    yield from carried_files(plan, tree, carry, (runs_natively or "pack_root" in manifest) and not plan.layout.in_place)
+    if not plan.layout.in_place:
+        yield from carried_files(plan, tree, carry, runs_natively or "pack_root" in manifest)

@@ -34,6 +34,8 @@ LAYOUTS = {
         mcp=".mcp.json",
         root="${CLAUDE_PROJECT_DIR}",
         text_root="${CLAUDE_PROJECT_DIR}",
+        reads_too=(".claude", ".mcp.json", "CLAUDE.md", "AGENTS.md"),
+        first_found=(("CLAUDE.md", "AGENTS.md"),),
     ),
     Scope.USER: Layout(
         scope=Scope.USER,

@@ -35,6 +35,8 @@ LAYOUTS = {
         hooks=".codex/hooks.json",
         mcp=".codex/config.toml",
         root=_PROJECT_ROOT,
+        own_skills=".codex/skills",
+        first_found=(("AGENTS.override.md", "AGENTS.md"),),
     ),
     Scope.USER: Layout(
         scope=Scope.USER,
@@ -46,6 +48,7 @@ LAYOUTS = {
         mcp="config.toml",
         root="${CODEX_HOME:-$HOME/.codex}",
         home=Home(variable="CODEX_HOME", default=".codex"),
+        first_found=(("AGENTS.override.md", "AGENTS.md"),),
     ),
 }
 

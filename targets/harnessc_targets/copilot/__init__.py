@@ -32,6 +32,9 @@ LAYOUTS = {
         hooks=".github/hooks/{pack}.json",
         mcp=".mcp.json",  # Where this file exists, `.github/mcp.json` is ignored.
         root="${COPILOT_PROJECT_DIR:-.}",
+        hook_variable="COPILOT_PROJECT_DIR",
+        own_skills=".github/skills",
+        first_found=((".mcp.json", ".github/mcp.json"),),
         reads_too=(
             *(".claude/agents", ".claude/skills", ".claude/commands", ".claude/rules", ".claude/settings.json"),
             *(".mcp.json", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),

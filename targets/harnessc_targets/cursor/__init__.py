@@ -27,6 +27,7 @@ LAYOUTS = {
         hooks=".cursor/hooks.json",
         mcp=".cursor/mcp.json",
         root=".",  # A project's hooks run at its root.
+        hook_variable="CURSOR_PROJECT_DIR",
         reads_too=(".claude/agents", ".claude/skills", ".claude/settings.json", ".codex/skills", "AGENTS.md"),
     ),
     Scope.USER: Layout(

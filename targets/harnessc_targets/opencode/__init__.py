@@ -37,6 +37,7 @@ LAYOUTS = {
         mcp=".opencode/opencode.json",
         text_root=".",
         reads_too=(".claude/skills",),
+        first_found=(("AGENTS.md", "CLAUDE.md"),),
     ),
     Scope.USER: replace(
         _BUNDLE,

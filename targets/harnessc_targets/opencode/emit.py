@@ -125,7 +125,7 @@ def _config(plan: Plan) -> Iterator[Output]:
         # A denied skill is neither listed nor loadable, but stays a slash command. Under the key `skill`, this would
         # replace a rule of the user's such as `"skill": "ask"`; a wildcard matches the same tool and adds to it.
         rules = {"permission": {"skill*": dict.fromkeys(hidden, "deny")}}
-        yield Fragment(plan.layout.mcp, servers.SCHEMA | rules, schema="config")
+        yield Fragment(plan.layout.mcp, servers.SCHEMA | rules, schema="config", depth=3)
     elif plan.layout.scope is Scope.BUNDLE:
         yield Fragment(plan.layout.mcp, servers.SCHEMA, schema="config")
 

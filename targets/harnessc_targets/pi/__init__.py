@@ -32,6 +32,7 @@ LAYOUTS = {
         hooks=".pi/extensions/harnessc-{pack}.js",
         mcp=".pi/harnessc/{pack}/shim.json",
         text_root=".",
+        first_found=(("AGENTS.md", "CLAUDE.md"),),
     ),
     Scope.USER: Layout(
         scope=Scope.USER,

@@ -1,0 +1,73 @@
+"""`harnessc install`: from a pack to a working set-up."""
+
+import sys
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from harnessc import install as installer
+from harnessc.cli import installing, options
+from harnessc.cli.diagnostics import printable
+from harnessc.install import NoTarget, Outcome
+from harnessc.install_problems import EDITED_FILE
+from harnessc_runtime.flags import PROFILES
+
+
+@click.command("install")
+@options.pack_argument
+@options.target_option
+@installing.scope_option
+@options.selection_options
+@click.option("--hook-profile", type=click.Choice(PROFILES, case_sensitive=False), help="Which built-in hooks run.")
+@installing.dry_run_option
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the install is not up to date.")
+@installing.force_option
+def install(
+    pack: str | None, scope: str, hook_profile: str | None, dry_run: bool, check: bool, force: bool, **selection: Any
+) -> None:
+    """Put a pack where each harness reads it, merging with your own files.
+
+    With no --target it repeats the last choice, and with no PACK either it does so for every installed pack.
+    """
+    place, request = installing.this_place(scope), options.request_for(pack, **selection)
+    repeats_all = pack is None and not request.targets
+    settings = {"hook_profile": hook_profile, "force": force, "dry_run": dry_run or check}
+    try:
+        outcome = installer.install(replace(request, pack="") if repeats_all else request, place, **settings)  # type: ignore[arg-type]
+    except NoTarget as error:
+        if check or not (error.found and sys.stdin.isatty()):
+            raise
+        click.confirm(f"Install for {', '.join(error.found)}?", default=True, abort=True)
+        outcome = installer.install(replace(request, targets=error.found), place, **settings)  # type: ignore[arg-type]
+    installing.report(outcome, listing=dry_run or check, diffs=dry_run)
+    if check:
+        _judge(outcome)
+    else:
+        _summarise(outcome, dry_run)
+
+
+def _judge(outcome: Outcome) -> None:
+    if any(found.code == EDITED_FILE.code for found in outcome.findings):
+        raise click.ClickException("installed files were edited by hand; change the pack instead")
+    if outcome.changes_anything:
+        raise click.ClickException("the install is not up to date; run this again without --check")
+    click.echo("The install is up to date.")
+
+
+def _summarise(outcome: Outcome, dry_run: bool) -> None:
+    for bundle in outcome.bundles:
+        pack = bundle.source.pack
+        assets = Counter(kind for kind, _ in dict.fromkeys((each.kind, each.asset) for each in bundle.placements))
+        lost = Counter(loss.grade for loss in bundle.losses)
+        has = ", ".join(f"{count:,} {kind}{'s' * (count != 1 and kind != 'mcp')}" for kind, count in assets.items())
+        losses = f" (lost: {', '.join(f'{count:,} {grade}' for grade, count in sorted(lost.items()))})" if lost else ""
+        click.echo(
+            printable(f"{pack.name} {pack.version} for {bundle.plan.target.title}: {has or 'it lacks nothing'}{losses}")
+        )
+    click.echo(f"{'Would change' if dry_run else 'Changed'} {installing.changed(outcome)}.")
+    if outcome.steps:
+        click.echo("\nLeft for you to do:")
+    for step in outcome.steps:
+        click.echo("  " + "\n  ".join(map(printable, step.split("\n"))))

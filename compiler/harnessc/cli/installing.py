@@ -1,0 +1,76 @@
+"""What `install`, `repair`, `uninstall` and `doctor` share: their options, their place and their report."""
+
+import os
+from collections.abc import Iterable, Iterator
+from difflib import unified_diff
+from pathlib import Path
+
+import click
+
+from harnessc.cli.diagnostics import counted, print_findings, printable
+from harnessc.install import Outcome, Place
+from harnessc.install.plan import Change
+from harnessc.outcome import diagnostic_data
+from harnessc_ir import Diagnostic
+from harnessc_runtime.secrets import redact
+from harnessc_targets.layout import Scope
+
+scope_option = click.option(
+    "--scope",
+    type=click.Choice([Scope.PROJECT.value, Scope.USER.value], case_sensitive=False),
+    default=Scope.PROJECT.value,
+    help="The current folder (the default), or your home.",
+)
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show the plan, with diffs of shared files.")
+force_option = click.option("--force", is_flag=True, help="Back up what was edited by hand, and then go ahead.")
+
+
+def this_place(scope: str) -> Place:
+    return Place(Path.cwd(), Path.home(), dict(os.environ), Scope(scope))
+
+
+def print_place_findings(findings: Iterable[Diagnostic]) -> None:
+    """Each with its fix, unless the one before it had the same."""
+    last = None
+    for found in sorted(set(findings), key=lambda found: (found.severity == "error", found.code, found)):
+        label = click.style(f"{found.severity}[{found.code}]", fg="red" if found.severity == "error" else "yellow")
+        click.echo(f"{printable(found.location.path)}: {label}: {printable(found.message)}", err=True)
+        if found.help and found.help != last:
+            click.echo(f"  help: {printable(found.help)}", err=True)
+        last = found.help
+
+
+def report(outcome: Outcome, listing: bool = False, diffs: bool = False) -> None:
+    """Ends the command if the outcome has an error."""
+    for compilation in outcome.compilations:
+        print_findings(diagnostic_data(compilation.diagnostics, compilation.reading.tree.root))
+    print_place_findings(outcome.findings)
+    if not outcome.ok:
+        click.echo(f"Changed {changed(outcome)}." if outcome.is_applied else "Nothing was changed.", err=True)
+        raise click.exceptions.Exit(1)
+    for plan in outcome.plans if listing else ():
+        for change in sorted(plan.changes, key=lambda change: (change.is_shared, change.path)):
+            click.echo(f"{_verb(change):7} {printable(plan.base.at(change.path).path)}")
+            for line in _diff(change) if diffs and change.is_shared else ():
+                click.secho(f"    {line}", fg={"+": "green", "-": "red"}.get(line[:1]))
+    for backup in outcome.backups:
+        click.echo(f"Saved your version as {printable(backup)}")
+
+
+def _verb(change: Change) -> str:
+    return (
+        "remove" if change.content is None else "create" if change.is_new else "merge" if change.is_shared else "update"
+    )
+
+
+def _diff(change: Change) -> Iterator[str]:
+    before, after = (
+        (text or b"").decode("utf-8-sig", "replace").splitlines() for text in (change.before, change.content)
+    )
+    return (printable(redact(line)) for line in list(unified_diff(before, after, lineterm="", n=2))[2:])
+
+
+def changed(outcome: Outcome) -> str:
+    verbs = [_verb(change) for plan in outcome.plans for change in plan.changes]
+    counts = [f"{verbs.count(verb):,} {verb}d" for verb in ("create", "update", "merge", "remove") if verb in verbs]
+    return f"{counted(len(verbs), 'file')} ({', '.join(counts)})" if verbs else "no file"

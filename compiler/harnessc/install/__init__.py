@@ -1,0 +1,136 @@
+"""Install, repair and uninstall: compile, plan against the ledger and the disk, and only then write.
+
+A request that names what does not exist raises UsageError, and an unusable ledger or shared file PackError.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+
+from harnessc import install_problems as problems
+from harnessc.errors import UsageError, unknown
+from harnessc.install import ledger
+from harnessc.install.apply import apply, locked
+from harnessc.install.damage import damaged, missing
+from harnessc.install.goals import as_recorded, goals_of
+from harnessc.install.hosts import broken_programs, found_targets, hidden_files, steps_left
+from harnessc.install.ledger import Ledger, owner
+from harnessc.install.outcome import Outcome
+from harnessc.install.packs import Ledgers, is_outside, named_jobs, recorded_jobs
+from harnessc.install.place import Base, Place
+from harnessc.install.plan import Goal, Plan
+from harnessc.request import Request
+from harnessc_ir import Severity
+
+__all__ = ["NoTarget", "Outcome", "Place", "install", "repair", "uninstall"]
+
+
+class NoTarget(UsageError):
+    """No target was named, and there is no earlier choice to repeat."""
+
+    def __init__(self, found: Sequence[str]) -> None:
+        flags = " ".join(f"--target {name}" for name in found)
+        super().__init__(
+            f"name a target; for those on this machine: {flags}" if found else "name a target with --target"
+        )
+        self.found = tuple(found)
+
+
+def install(
+    request: Request, place: Place, *, hook_profile: str | None = None, force: bool = False, dry_run: bool = False
+) -> Outcome:
+    """With no targets it repeats the last choice for that pack, and with an empty `request.pack` for every pack."""
+    bases, outcome = place.bases(request.targets), Outcome()
+    with nullcontext() if dry_run else locked(place):
+        ledgers = {base: ledger.read(base) for base in bases}
+        if not request.pack:
+            _refuse_outside_packs(ledgers)
+        jobs = list((named_jobs if request.pack else recorded_jobs)(request, place, ledgers, hook_profile))
+        if not jobs:
+            raise NoTarget(found_targets(place))
+        _carry_out(goals_of(jobs, place, ledgers, outcome), ledgers, outcome, "install", force, dry_run)
+    if outcome.ok:
+        outcome.findings += (found for plan in outcome.plans for found in hidden_files(plan))
+    if outcome.ok and not dry_run:
+        for plan in outcome.plans:
+            outcome.steps += (step.text for step in steps_left(plan.base, plan.after, plan.goal.records))
+        records = [record for plan in outcome.plans for record in plan.goal.records.values()]
+        outcome.findings += (replace(found, severity=Severity.WARNING) for found in broken_programs(place, records))
+    return outcome
+
+
+def _refuse_outside_packs(ledgers: Ledgers) -> None:
+    for base, each in ledgers.items():
+        for name, origin in each.origins.items():
+            if is_outside(origin, base):
+                raise UsageError(
+                    f"'{name}' came from outside the project, so name it: harnessc install {origin.source}"
+                )
+
+
+def repair(place: Place, targets: tuple[str, ...] = (), *, force: bool = False, dry_run: bool = False) -> Outcome:
+    """Writes only what the ledger has the hash of, so a pack that has changed since is not installed by the way."""
+    bases, outcome = place.bases(targets), Outcome()
+    with nullcontext() if dry_run else locked(place):
+        ledgers = {base: ledger.read(base) for base in bases}
+        broken = {base: _broken_part(base, each, targets) for base, each in ledgers.items()}
+        goals = goals_of(recorded_jobs(Request(""), place, broken), place, ledgers, outcome)
+        outcome.findings.clear()  # They are about the install, which has told of them.
+        goals = {
+            base: as_recorded(goal, ledgers[base], targets) for base, goal in goals.items() if broken[base].origins
+        }
+        _carry_out(goals, ledgers, outcome, "repair", force, dry_run)
+        hint = "the pack has changed since, so run `harnessc install` to get its new version"
+        for plan in outcome.plans if outcome.ok else ():
+            restored = {want.claim for want in plan.goal.wants}
+            lost = (slot for slot in damaged(plan.base, plan.before, plan.goal.records) if slot.found is None)
+            outcome.findings += (missing(plan.base, slot, hint) for slot in lost if not restored & slot.owned.keys())
+    return outcome
+
+
+def _broken_part(base: Base, whole: Ledger, targets: Sequence[str]) -> Ledger:
+    """A pack with nothing to mend need not be at hand."""
+    records = {key: record for key, record in whole.records.items() if key[1] in targets or not targets}
+    for (pack, _), record in records.items():
+        if record.unfinished == "install":
+            hint = "run that `harnessc install` again, which finishes it"
+            raise problems.UNFINISHED_RUN.refusal(base.at(ledger.PATH), f"an install of '{pack}' was stopped", hint)
+    owners = {name for slot in damaged(base, whole, records) for each in slot.owned.values() for name in each}
+    packs = {key[0] for key, record in records.items() if owner(*key) in owners or record.unfinished}
+    return replace(whole, origins={name: origin for name, origin in whole.origins.items() if name in packs})
+
+
+def uninstall(
+    place: Place,
+    targets: tuple[str, ...] = (),
+    packs: tuple[str, ...] = (),
+    *,
+    force: bool = False,
+    dry_run: bool = False,
+) -> Outcome:
+    """Of all targets and all packs, unless some are named. It needs only the ledger, and no pack."""
+    bases, outcome = place.bases(targets), Outcome()
+    with nullcontext() if dry_run else locked(place):
+        ledgers = {base: ledger.read(base) for base in bases}
+        installed = {name for each in ledgers.values() for name in each.origins}
+        if installed and (strangers := set(packs) - installed):
+            raise unknown("pack", min(strangers), installed)
+        goals = {}
+        for base, each in ledgers.items():
+            named = ((p, t) for p, t in each.records if (p in packs or not packs) and (t in targets or not targets))
+            goals[base] = Goal(frozenset(owner(*key) for key in named))
+        _carry_out(goals, ledgers, outcome, "uninstall", force, dry_run)
+    return outcome
+
+
+def _carry_out(
+    goals: Mapping[Base, Goal], ledgers: Ledgers, outcome: Outcome, command: str, force: bool, dry_run: bool
+) -> None:
+    """Every base is planned before any is changed."""
+    if not outcome.ok:
+        return
+    outcome.plans = [Plan(base, ledgers[base], goal, force) for base, goal in goals.items()]
+    outcome.findings += (finding for plan in outcome.plans for finding in plan.findings)
+    if outcome.ok and not dry_run:
+        outcome.backups += (backup for plan in outcome.plans for backup in apply(plan, command))
+        outcome.is_applied = True

@@ -1,0 +1,147 @@
+"""What is wrong with the installs of one place, each finding with its fix. Nothing of the install is changed."""
+
+import json
+import os
+import re
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from harnessc import install_problems as problems
+from harnessc.errors import PackError, UsageError
+from harnessc.install import ledger
+from harnessc.install.damage import damaged, missing
+from harnessc.install.entries import read_shared, strings
+from harnessc.install.hosts import Installs, broken_programs, steps_left, version_of, which
+from harnessc.install.ledger import Ledger, Origin, Record
+from harnessc.install.place import Base, Place, real
+from harnessc.install.plan import described
+from harnessc_ir import Diagnostic, Location, Severity
+from harnessc_runtime import crashes
+from harnessc_targets import load_target
+from harnessc_targets.hooks import ENTRY
+from harnessc_targets.host import host_of
+from harnessc_targets.layout import Scope
+
+
+@dataclass
+class Checkup:
+    installs: list[tuple[str, Origin, str]] = field(default_factory=list)  # The pack, its origin and the target.
+    findings: list[Diagnostic] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return all(finding.severity is not Severity.ERROR for finding in self.findings)
+
+
+def doctor(place: Place, targets: tuple[str, ...] = ()) -> Checkup:
+    checkup, records = Checkup(), list[Record]()
+    for base in place.bases(targets):
+        try:
+            whole = ledger.read(base)
+            installs = {key: record for key, record in whole.records.items() if key[1] in targets or not targets}
+            checkup.installs += ((pack, whole.origins[pack], target) for pack, target in installs)
+            records += installs.values()
+            for check in (_unfinished, _consent, _crashes, _in_both_scopes, _damage, _registered_twice):
+                checkup.findings += check(base, whole, installs)
+        except PackError as error:
+            checkup.findings += error.diagnostics
+    checkup.findings += broken_programs(place, records)
+    checkup.findings += _versions(place, list(dict.fromkeys(target for _, _, target in checkup.installs)))
+    return checkup
+
+
+def _command(base: Base, verb: str) -> str:
+    return f"`harnessc {verb}{' --scope user' * (base.place.scope is Scope.USER)}`"
+
+
+def _unfinished(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
+    for pack, verb in sorted(
+        {(pack, record.unfinished) for (pack, _), record in installs.items() if record.unfinished}
+    ):
+        message = f"the last {verb} of '{pack}' was stopped halfway"
+        yield problems.UNFINISHED_RUN.at(base.at(ledger.PATH), message, f"run that {_command(base, verb)} again")
+
+
+def _damage(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
+    for slot in damaged(base, whole, [key for key, record in installs.items() if not record.unfinished]):
+        if slot.found is None:
+            yield missing(base, slot, f"run {_command(base, 'repair')}")
+        else:
+            hint = f"make the change in the pack, or run {_command(base, 'repair --force')} to back it up and undo it"
+            found = problems.EDITED_FILE.at(base.at(slot.path), f"{described(slot)} was edited", hint)
+            yield replace(found, severity=Severity.ERROR)
+
+
+def _consent(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
+    for key, record in installs.items():
+        for step in (step for step in steps_left(base, whole, {key: record}) if step.is_certain):
+            title, _, fix = step.text.partition("\n")[0].partition(": ")
+            message = f"{title} skips part of '{key[0]}' until you have done this"
+            yield problems.CONSENT_NEEDED.at(base.at(record.hooks), message, fix.rstrip(":"))
+
+
+def _registered_twice(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
+    shared = {claim.path for claim in whole.claims if claim.mark}
+    for (pack, target), record in installs.items():
+        events = read_shared(base, record.hooks)[1].get(("hooks",)) if record.hooks in shared else None
+        for event, groups in events.items() if isinstance(events, dict) else ():
+            calls = Counter(_calls(groups, record.support) if isinstance(groups, list) else ())
+            if any(count > 1 for count in calls.values()):
+                message = f"{load_target(target).title} runs a hook of '{pack}' more than once on {event}"
+                yield problems.DUPLICATE_HOOK.at(base.at(record.hooks), message, f"delete the copy under hooks.{event}")
+
+
+def _calls(groups: Sequence[Any], support: str) -> Iterator[object]:
+    """The dispatcher is known by its argument alone, since another version may have spelt the rest differently."""
+    for group in (group for group in groups if isinstance(group, dict)):
+        for command in (text for text in strings(group) if f"{support}/" in text):
+            dispatcher = re.search(rf"{re.escape(f'{support}/{ENTRY}')}\W+(\w+)", command)
+            yield dispatcher[1] if dispatcher else json.dumps([command, group], default=str)
+
+
+def _in_both_scopes(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
+    place = replace(base.place, scope=Scope.USER if base.place.scope is Scope.PROJECT else Scope.PROJECT)
+    for (pack, target), record in installs.items():
+        with suppress(PackError, UsageError):  # The other scope has its own checkup.
+            if record.programs and (pack, target) in ledger.read(place.bases((target,))[0]).records:
+                message = f"'{pack}' is installed for both this project and the user, so its hooks are delivered twice"
+                hint = f"run `harnessc uninstall --pack {pack} --target {target}`, with or without --scope user"
+                yield problems.DUPLICATE_HOOK.at(base.at(record.hooks), message, hint)
+
+
+def _crashes(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
+    env = {"HOME": str(base.place.home), **base.place.env}
+    logged = crashes.read(env)
+    for (pack, target), record in installs.items():
+        support = real(base.root / record.support)
+        since = max((os.path.getmtime(file) for file in support.glob("*") if file.is_file()), default=0)
+        start = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(since))
+        own = [each for each in logged if real(str(each.get("root"))) == support and str(each.get("time")) >= start]
+        for hook, count in Counter(str(each.get("hook") or "") for each in own).items():
+            last = [each for each in own if str(each.get("hook") or "") == hook][-1]
+            name = f"the hook '{hook}'" if hook else "the dispatcher"
+            message = f"{name} of '{pack}' failed {count} time(s) in {load_target(target).title}, last at "
+            message += f"{last.get('time')}: {last.get('error')}"
+            hint = f"mend it, or add {hook} to ECC_DISABLED_HOOKS" if hook else f"run {_command(base, 'repair')}"
+            yield problems.HOOK_CRASH.at(Location(crashes.path(env)), message, f"{hint}; then delete this log")
+
+
+def _versions(place: Place, names: Sequence[str]) -> Iterator[Diagnostic]:
+    targets = [target for target in map(load_target, names) if target.proved_with]
+    hosts = [host_of(target) for target in targets]
+    with ThreadPoolExecutor(4) as pool:
+        versions = pool.map(lambda host: version_of(place, host.program, host.version_arguments), hosts)
+    for target, host, version in zip(targets, hosts, versions, strict=True):
+        at = Location(which(place, host.program) or host.program)
+        if not version:
+            cause = "does not tell its version" if which(place, host.program) else "is not on the PATH"
+            hint = f"install {target.title}, unless you do not use it on this machine"
+            yield problems.OTHER_VERSION.at(at, f"'{host.program}' {cause}", hint)
+        elif version != target.proved_with:
+            message = f"this is {target.title} {version}, and the target was proved with {target.proved_with}"
+            yield problems.OTHER_VERSION.at(at, message, f"run `harnessc verify PACK --target {target.name}` to try it")

@@ -1,0 +1,83 @@
+"""TOML. A table of ours goes at the end, and is cut out line by line; tomlkit edits inside the user's own tables."""
+
+import re
+import tomllib
+from contextlib import suppress
+from typing import Any
+
+import tomlkit
+
+from harnessc.install.formats.nodes import Keys
+
+_HEADER = re.compile(r"[ \t]*\[.*\][ \t]*(?:#.*)?\r?\n")
+
+
+def load(text: str) -> Any:
+    return tomllib.loads(text)
+
+
+def blank(text: str, keys: Keys) -> str:
+    return ""
+
+
+def put(text: str, keys: Keys, value: Any) -> str:
+    addition = value
+    for key in reversed(keys):
+        addition = {key: addition}
+    if isinstance(value, dict) and isinstance(keys[-1], str):
+        rest = _without_table(text, keys)
+        appended = (rest and rest + "\n") + tomlkit.dumps(addition)
+        with suppress(tomllib.TOMLDecodeError):  # The parent may be an inline table, which nothing can extend.
+            load(appended)
+            return appended
+    document = tomlkit.parse(text)
+    container = _below(document, keys[:-1])
+    if isinstance(keys[-1], int) and keys[-1] == len(container):
+        container.append(value)
+    else:
+        container[keys[-1]] = value
+    return tomlkit.dumps(document)
+
+
+def drop(text: str, keys: Keys, blank: str) -> str:
+    # tomlkit would delete the comments that follow a table with it, and leave the empty line before it.
+    text = _without_table(text, keys)
+    document = tomlkit.parse(text)
+    with suppress(KeyError):  # A table that only its own tables implied has gone with them.
+        del _below(document, keys[:-1])[keys[-1]]
+        return tomlkit.dumps(document)
+    return text
+
+
+def _below(container: Any, keys: Keys) -> Any:
+    return _below(container[keys[0]], keys[1:]) if keys else container
+
+
+def _without_table(text: str, keys: Keys) -> str:
+    kept: list[str] = []
+    spacing: list[str] = []
+    is_ours = False
+    for line in re.findall(r".*\n", text):
+        if not line.strip():
+            spacing.append(line)
+            continue
+        if (header := _header(line)) is not None:
+            is_ours = header[: len(keys)] == keys
+        if not is_ours or line.lstrip().startswith("#"):
+            kept += [*spacing, line] if kept or text.startswith("".join(spacing) + line) else [line]
+        elif header:
+            kept += spacing[1:]
+        spacing = []
+    return "".join(kept + spacing)
+
+
+def _header(line: str) -> Keys | None:
+    if not _HEADER.fullmatch(line):
+        return None
+    keys: list[str] = []
+    with suppress(tomllib.TOMLDecodeError):
+        table = load(line)
+        while isinstance(table, dict) and table:
+            keys += table
+            table = table[keys[-1]]
+    return tuple(keys) or None

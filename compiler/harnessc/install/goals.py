@@ -1,0 +1,93 @@
+"""From compiled packs to what a command asks of each base."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from harnessc import install_problems as problems
+from harnessc.bundle import Bundle
+from harnessc.install.ledger import Ledger, owner
+from harnessc.install.outcome import Outcome
+from harnessc.install.packs import Job, Ledgers, bundles_of, compiled
+from harnessc.install.place import Base, Place
+from harnessc.install.plan import Goal, described, parents
+from harnessc.install.sharing import overlap
+from harnessc.install.slots import Slot, Want
+from harnessc.install.wants import programs_of, wants_of
+from harnessc_ir import Diagnostic
+
+
+def goals_of(jobs: Iterable[Job], place: Place, ledgers: Ledgers, outcome: Outcome) -> dict[Base, Goal]:
+    """Adds what it compiles and finds to `outcome`."""
+    goals: defaultdict[Base, Goal] = defaultdict(Goal)
+    for job in jobs:
+        compilations = compiled(job, place)
+        bundles = bundles_of(compilations)
+        outcome.compilations += compilations
+        outcome.bundles += bundles
+        outcome.findings += overlap(place, bundles)
+        for base in ledgers:
+            if here := [bundle for bundle in bundles if place.root_of(bundle.name) == base.root]:
+                outcome.findings += _extend(goals[base], base, job, here)
+    for base, goal in goals.items():
+        outcome.findings += _settle_rivals(goal, base, ledgers[base])
+    return goals
+
+
+def _extend(goal: Goal, base: Base, job: Job, bundles: Sequence[Bundle]) -> Iterator[Diagnostic]:
+    goal.origins[job.name] = job.origin(base)
+    for bundle in bundles:
+        layout = bundle.plan.layout
+        support, hooks = (path and base.canonical(path, follow=True) for path in (layout.support, layout.hooks))
+        placed = {"support": support, "hooks": hooks, "unfinished": ""}
+        goal.records[job.name, bundle.name] = replace(job.records[bundle.name], programs=programs_of(bundle), **placed)  # type: ignore[arg-type]
+        goal.leaving |= {owner(job.name, bundle.name)}
+    for want in wants_of(base, bundles, job.records):
+        if isinstance(want, Want):
+            goal.wants.append(want)
+        else:
+            yield want
+
+
+def _settle_rivals(goal: Goal, base: Base, ledger: Ledger) -> Iterator[Diagnostic]:
+    """Where two packs of one run want a place, it goes to the one that has it, or else to the first."""
+    if len(goal.origins) < 2:
+        return
+    holders = {(claim.path, claim.keys): owners for claim, owners in ledger.claims.items()}
+
+    def turn(want: Want) -> tuple[bool, bool]:
+        held = holders.get((want.claim.path, want.claim.keys), frozenset())
+        return not want.claim.path.endswith("/SKILL.md"), not held & want.owners
+
+    winners: dict[Any, Want] = {}
+    lost_skills: set[tuple[str, str]] = set()
+    for want in sorted(goal.wants, key=turn):
+        claim, pack = want.claim, _pack(want)
+        if any((folder, pack) in lost_skills for folder in parents(claim.path)):
+            continue
+        slot = claim if claim.mark else (claim.path, claim.keys)
+        winner = winners.setdefault(slot, want)
+        if winner.claim == claim:
+            winners[slot] = replace(winner, owners=winner.owners | want.owners)
+            continue
+        lost_skills |= {(posixpath.dirname(claim.path), pack)} if claim.path.endswith("/SKILL.md") else set()
+        message = f"{described(Slot(claim.path, claim.keys))} goes to the pack '{_pack(winner)}', and not to '{pack}'"
+        yield problems.INSTALL_CONFLICT.at(base.at(claim.path), message, "leave one of the two out with --without")
+    goal.wants = list(winners.values())
+
+
+def _pack(want: Want) -> str:
+    return min(want.owners).partition(":")[0]
+
+
+def as_recorded(goal: Goal, ledger: Ledger, targets: Sequence[str]) -> Goal:
+    """Only what the ledger has the hash of, with nothing to remove."""
+    keys = [key for key in goal.records if key[1] in targets or not targets]
+    owners = {owner(*key) for key in keys}
+    held = ((want, ledger.claims.get(want.claim, frozenset()) & owners) for want in goal.wants)
+    return Goal(
+        wants=[replace(want, owners=holders) for want, holders in held if holders],
+        records={key: replace(ledger.records[key], unfinished="") for key in keys},
+    )

@@ -1,0 +1,28 @@
+"""What a run has to say."""
+
+from dataclasses import dataclass, field
+
+from harnessc.bundle import Bundle
+from harnessc.install.plan import Plan
+from harnessc.pipeline import Compilation
+from harnessc_ir import Diagnostic, Severity
+
+
+@dataclass
+class Outcome:
+    compilations: list[Compilation] = field(default_factory=list)  # With the diagnostics of the packs themselves.
+    bundles: list[Bundle] = field(default_factory=list)
+    plans: list[Plan] = field(default_factory=list)  # One for each base.
+    findings: list[Diagnostic] = field(default_factory=list)  # About the place.
+    backups: list[str] = field(default_factory=list)
+    steps: list[str] = field(default_factory=list)  # What is left for the user to do.
+    is_applied: bool = False
+
+    @property
+    def ok(self) -> bool:
+        has_error = any(finding.severity is Severity.ERROR for finding in self.findings)
+        return not has_error and all(compilation.ok for compilation in self.compilations)
+
+    @property
+    def changes_anything(self) -> bool:
+        return any(plan.changes_anything for plan in self.plans)

@@ -1,0 +1,164 @@
+"""Reading and compiling the packs that an install is about, whether the user names one or the ledger does."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from harnessc import install_problems as problems
+from harnessc.bundle import Bundle
+from harnessc.install.formats import is_text
+from harnessc.install.ledger import PATH, Choice, Ledger, Origin, Record
+from harnessc.install.place import Base, Place, real
+from harnessc.install.sharing import layout_among
+from harnessc.pipeline import Compilation, compile_reading
+from harnessc.read import Reading, read
+from harnessc.read.source import Source
+from harnessc.request import CORE, Request, pack_folder
+from harnessc_targets import TARGETS, load_target
+from harnessc_targets.contract import Target
+from harnessc_targets.layout import Layout, Scope
+from harnessc_targets.naming import slug
+
+Ledgers = Mapping[Base, Ledger]
+
+
+@dataclass(frozen=True)
+class Job:
+    """One pack, for the targets in `records`."""
+
+    request: Request  # Its folder, plugin and config.
+    reading: Reading  # With that pack as its only source.
+    records: Mapping[str, Record]
+
+    @property
+    def name(self) -> str:
+        return self.reading.sources[0].pack.name
+
+    def origin(self, base: Base) -> Origin:
+        is_core = real(self.request.pack) == real(pack_folder(CORE))
+        return Origin(
+            source=CORE if is_core else _relative(self.request.pack, base),
+            version=self.reading.sources[0].pack.version,
+            plugin=self.request.plugin,
+            config=self.request.config and _relative(self.request.config, base),
+        )
+
+
+def _relative(path: Path | str, base: Base) -> str:
+    return Path(os.path.relpath(real(path), base.root)).as_posix()
+
+
+def records_of(pack: str, ledgers: Ledgers) -> dict[str, Record]:
+    return {target: r for ledger in ledgers.values() for (name, target), r in ledger.records.items() if name == pack}
+
+
+def named_jobs(request: Request, place: Place, ledgers: Ledgers, hook_profile: str | None) -> Iterator[Job]:
+    """The pack's other targets in these bases come along, since they share files with the named ones."""
+    if not (request.targets or request.plugin or request.config):
+        known = (each for _, each in _recorded(ledgers) if real(each.pack) == real(request.pack))
+        request = replace(request, config=next((each.config for each in known), None))
+    reading = _read(request, place, ledgers)
+    for source in reading.sources:
+        records = _chosen(request, records_of(source.pack.name, ledgers), hook_profile)
+        if records:
+            yield Job(request, replace(reading, sources=[source]), records)
+
+
+def _chosen(request: Request, earlier: Mapping[str, Record], hook_profile: str | None) -> dict[str, Record]:
+    choice = Choice(profile=request.profile, include=request.include, exclude=request.exclude, mcp=request.mcp)
+    records = dict(earlier)
+    for target in request.targets or earlier:
+        record = earlier.get(target, Record())
+        record = replace(record, **asdict(choice)) if request.targets or choice != Choice() else record
+        records[target] = replace(record, hook_profile=hook_profile or record.hook_profile)
+    return records
+
+
+def recorded_jobs(request: Request, place: Place, ledgers: Ledgers, hook_profile: str | None = None) -> Iterator[Job]:
+    """Every pack of the ledgers, from where it came. `request` gives only a new selection, if any."""
+    by_origin: dict[tuple[str, Request], dict[Base, Ledger]] = {}
+    for (name, base), origin in _recorded(ledgers):
+        by_origin.setdefault((name, origin), {})[base] = ledgers[base]
+    for (name, origin), found_in in by_origin.items():
+        reading = _read(origin, place, ledgers) if os.path.isdir(origin.pack) else None
+        sources = [source for source in reading.sources if source.pack.name == name] if reading else []
+        if not (reading and sources):
+            message = f"the pack '{name}' is no longer in {origin.pack}"
+            hint = f"run `harnessc install PACK` with its new place, or `harnessc uninstall --pack {name}`"
+            raise problems.MISSING_FILE.refusal(next(iter(found_in)).at(PATH), message, hint)
+        records = _chosen(request, records_of(name, found_in), hook_profile)
+        yield Job(origin, replace(reading, sources=sources), records)
+
+
+def _recorded(ledgers: Ledgers) -> Iterator[tuple[tuple[str, Base], Request]]:
+    for base, ledger in ledgers.items():
+        for name, origin in ledger.origins.items():
+            folder = pack_folder(CORE) if origin.source == CORE else os.path.normpath(base.root / origin.source)
+            config = origin.config and os.path.normpath(base.root / origin.config)
+            yield (name, base), Request(folder, plugin=origin.plugin, config=config)
+
+
+def is_outside(origin: Origin, base: Base) -> bool:
+    """Whether a project's ledger, which may be a stranger's, would have us read beyond the project."""
+    paths = [path for path in (origin.source, origin.config) if path and path != CORE]
+    leads_out = any(not real(base.root / path).is_relative_to(base.root) for path in paths)
+    return leads_out and base.place.scope is Scope.PROJECT
+
+
+def _read(request: Request, place: Place, ledgers: Ledgers) -> Reading:
+    """What was installed is never read as source, though it may lie in the pack's own folder."""
+    folder = real(request.pack)
+    around = {
+        base: ledger
+        for base, ledger in ledgers.items()
+        if base.root.is_relative_to(folder) or base.root == folder.parent
+    }
+    hidden = [
+        str(base.root / claim.path)
+        for base, ledger in around.items()
+        for claim in ledger.claims
+        if not claim.keys or (claim.path in ledger.made and is_text(claim.path))
+    ]
+    reading = read(request.pack, request.config, request.plugin, (*request.hidden, *hidden))
+    own = next((ledger for base, ledger in ledgers.items() if base.root == real(reading.tree.root)), None)
+    if place.scope is not Scope.PROJECT or own is None:
+        return reading
+    return replace(reading, sources=[_as_installed_here(source, own) for source in reading.sources])
+
+
+def _as_installed_here(source: Source, ledger: Ledger) -> Source:
+    """A pack that is the project keeps its name in a clone of any name, and other packs' entries are not part of it."""
+    pack = source.pack
+    earlier = [name for name, origin in ledger.origins.items() if origin.source in (".", ".claude")]
+    if len(earlier) == 1 and pack.name == slug(pack.folder) and not source.prefix:
+        pack = replace(pack, name=earlier[0])
+    supports = [f"{record.support}/" for record in ledger.records.values()]
+    theirs = {(claim.path, claim.keys[-1]) for claim in ledger.claims if claim.keys}
+    hooks = (
+        replace(hook, handlers=tuple(h for h in hook.handlers if not any(path in h.command for path in supports)))
+        for hook in pack.hooks
+    )
+    servers = tuple(server for server in pack.mcp_servers if (server.location.path, server.name) not in theirs)
+    pack = replace(pack, folder=pack.name, hooks=tuple(hook for hook in hooks if hook.handlers), mcp_servers=servers)
+    return replace(source, pack=pack)
+
+
+def compiled(job: Job, place: Place) -> list[Compilation]:
+    """One for each selection."""
+    targets = [load_target(name) for name in job.records]
+
+    def layout_for(target: Target, source: Source) -> Layout:
+        is_own = source.pack.is_project and place.scope is Scope.PROJECT and real(source.tree.root) == place.anchor
+        return replace(layout_among(target, targets, place.scope), in_place=is_own)
+
+    by_choice: dict[Choice, list[str]] = {}
+    for target, record in job.records.items():
+        by_choice.setdefault(record.choice, []).append(target)
+    requests = (replace(job.request, targets=tuple(names), **asdict(choice)) for choice, names in by_choice.items())
+    return [compile_reading(job.reading, request, layout_for) for request in requests]
+
+
+def bundles_of(compilations: Sequence[Compilation]) -> list[Bundle]:
+    bundles = (bundle for compilation in compilations for bundle in compilation.bundles)
+    return sorted(bundles, key=lambda bundle: list(TARGETS).index(bundle.name))

@@ -1,0 +1,129 @@
+"""Several harnesses in one place: one copy of what they share, each hook once, and a report of the overlap left."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from harnessc import install_problems as problems
+from harnessc.bundle import Bundle
+from harnessc.install.place import Place
+from harnessc_ir import Diagnostic, Kind, Location
+from harnessc_targets.contract import Feature, Support, Syntax, Target
+from harnessc_targets.hook_manifest import manifest_path
+from harnessc_targets.layout import Layout, Scope
+from harnessc_targets.outputs import File, Fragment
+from harnessc_targets.render import render
+
+_HEADER_END = "\n---\n"
+
+
+def layout_among(target: Target, others: Sequence[Target], scope: Scope) -> Layout:
+    """`others` are all that the pack is installed for, this one included."""
+    layout = target.layouts[scope]
+    sharers = [other for other in others if other.layouts[scope].skills == layout.skills]
+    if scope is not Scope.PROJECT or len(sharers) < 2:
+        return layout
+    reserved = frozenset(name for other in sharers for name in other.naming.reserved.get(Kind.SKILL, ()))
+    # The same rules must overflow for each of them, as the skills that hold the overflow are shared.
+    cap = min(filter(None, (other.layouts[scope].context_cap for other in sharers)), default=0)
+    return replace(layout, shares_skills=True, reserved_skills=reserved, context_cap=cap)
+
+
+def common_file(versions: Sequence[tuple[Bundle, File]]) -> tuple[Bundle, File]:
+    """One file for all who wanted that path, and the bundle whose own paths it names."""
+    bundle, file = min(versions, key=lambda version: _expands(version[0].plan.target))
+    if not file.path.endswith("/SKILL.md") or any(other.data is None for _, other in versions):
+        # Only a target that had a reason changes a file beside a skill.
+        return next((each for each in versions if each[1].data or _is_adapted(each[1], versions)), (bundle, file))
+    header: dict[str, Any] = dict(file.data or {})
+    for _, other in versions:
+        header |= {key: value for key, value in (other.data or {}).items() if key not in header}
+    header["description"] = min((str((other.data or {})["description"]) for _, other in versions), key=len)
+    body = defused(file.content.decode().partition(_HEADER_END)[2], [each for each, _ in versions], Kind.SKILL)
+    return bundle, replace(file, content=render("templates/markdown.md.j2", header=header, body=body).encode())
+
+
+def _is_adapted(file: File, versions: Sequence[tuple[Bundle, File]]) -> bool:
+    return any(
+        resource.content != file.content and file.source == f"{skill.folder}/{resource.path}"
+        for skill in versions[0][0].plan.pack.skills
+        for resource in skill.resources
+    )
+
+
+def _expands(target: Target) -> int:
+    """A text with placeholders put into words suits every harness, and one in a harness's syntax only that one."""
+    syntaxes = (target.syntax.get(Kind.SKILL, Syntax()), target.explicit_syntax or Syntax())
+    return sum(len(syntax.spellings) + len(syntax.as_written) for syntax in syntaxes)
+
+
+def defused(text: str, readers: Sequence[Bundle], form: Kind) -> str:
+    for trap in (trap for each in readers for trap in each.plan.target.syntax.get(form, Syntax()).traps):
+        text = trap.pattern.sub(trap.replacement, text)
+    return text
+
+
+def guarded(fragment: Fragment, bundle: Bundle, bundles: Sequence[Bundle]) -> Fragment:
+    """Hooks that another harness would also run stand back for it, for as long as it has a dispatcher of its own."""
+    guard = "".join(
+        f'[ -n "${layout.hook_variable}" ] && [ -f "${layout.hook_variable}/{manifest_path(layout)}" ] && exit 0; '
+        for layout in (
+            guest.plan.layout for guest in bundles if guest is not bundle and _is_guest(guest, fragment.path)
+        )
+    )
+    return replace(fragment, content=_prefixed(fragment.content, guard)) if guard else fragment
+
+
+def _is_guest(bundle: Bundle, hooks_file: str) -> bool:
+    layout = bundle.plan.layout
+    return bool(layout.hook_variable) and hooks_file in layout.reads_too and manifest_path(layout) in bundle.files
+
+
+def _prefixed(value: Any, guard: str) -> Any:
+    if isinstance(value, list):
+        return [_prefixed(item, guard) for item in value]
+    if not isinstance(value, Mapping):
+        return value
+    if value.get("type") == "command" and value.get("shell") != "powershell":
+        return {**value, "command": guard + value["command"]}
+    return {key: _prefixed(item, guard) for key, item in value.items()}
+
+
+def overlap(place: Place, bundles: Sequence[Bundle]) -> Iterator[Diagnostic]:
+    written = {bundle.name: _written(place, bundle) for bundle in bundles}
+    for bundle in bundles:
+        layout, title = bundle.plan.layout, bundle.plan.target.title
+        others = {path for each in written.values() for path in each} - written[bundle.name]
+        unread = {second for first, second in layout.first_found if (place.anchor / first).exists()}
+        read = [path for path in layout.reads_too if path not in unread and not _is_guarded(bundle, bundles, path)]
+        if twice := [path for path in read if any(f"{other}/".startswith(f"{path}/") for other in others)]:
+            message = f"{title} also reads {', '.join(twice)}, so it meets some of '{bundle.plan.pack.name}' twice"
+            yield problems.SHARED_FOLDER.at(Location(place.shown(place.anchor / twice[0])), message)
+        yield from _read_untranslated(bundle) if layout.in_place else ()
+
+
+def _is_guarded(bundle: Bundle, bundles: Sequence[Bundle], path: str) -> bool:
+    return _is_guest(bundle, path) and any(other.plan.layout.hooks == path for other in bundles)
+
+
+def _written(place: Place, bundle: Bundle) -> set[str]:
+    root = place.root_of(bundle.name)
+    if not root.is_relative_to(place.anchor):
+        return set()
+    start = "".join(f"{part}/" for part in root.relative_to(place.anchor).parts)
+    return {start + path for path in (*bundle.files, *(fragment.path for fragment in bundle.fragments))}
+
+
+def _read_untranslated(bundle: Bundle) -> Iterator[Diagnostic]:
+    target, placed = bundle.plan.target, {agent.name for agent in bundle.plan.pack.agents}
+    limits: defaultdict[Feature, list[str]] = defaultdict(list)
+    if ".claude" in bundle.plan.layout.reads_too:  # The source format is its own.
+        return
+    for agent in (agent for agent in bundle.source.pack.agents if agent.restricted and agent.name not in placed):
+        is_scoped = any(grant.scope for grant in (*(agent.tools or ()), *agent.disallowed_tools))
+        limits[Feature.TOOL_SCOPES if is_scoped else Feature.TOOL_LISTS].append(agent.location.path)
+    for feature, paths in limits.items():
+        for path in paths if target.support[feature] is not Support.NATIVE else ():
+            message = f"{target.title} reads this agent from the source, and so does not hold it to its tool list"
+            yield problems.SHARED_FOLDER.at(Location(path), message)

@@ -1,0 +1,101 @@
+"""From the bundles of one pack to what should be below one base."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from harnessc import install_problems as problems
+from harnessc.bundle import Bundle
+from harnessc.install.entries import entries_of
+from harnessc.install.formats import is_text
+from harnessc.install.ledger import Claim, Record, digest, owner
+from harnessc.install.place import Base
+from harnessc.install.sharing import common_file, defused, guarded
+from harnessc.install.slots import Want
+from harnessc_ir import Diagnostic, Kind
+from harnessc_targets.hook_manifest import manifest_path, setup_path
+from harnessc_targets.hooks import INTERPRETER
+from harnessc_targets.outputs import File, Fragment
+from harnessc_targets.render import json_text
+
+_INTERPRETERS = re.compile(r"(?:^|[;&|]\s*)(bash|bun|deno|jq|node|npx|perl|python3?|ruby|uvx?)\s")
+
+
+def wants_of(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record]) -> Iterator[Want | Diagnostic]:
+    """`records` are by target."""
+    for want in (*_files(base, bundles, records), *_entries(base, bundles)):
+        if not _is_source(base, bundles[0], want.claim.path):
+            yield want
+        elif want.claim.keys:
+            message = "this is a source of the pack, so what another harness needs is not added to it"
+            hint = "if it is behind a symlink, make that a file of its own"
+            yield problems.INSTALL_CONFLICT.at(base.at(want.claim.path), message, hint)
+
+
+def _owners(bundles: Sequence[Bundle]) -> frozenset[str]:
+    return frozenset(owner(bundle.source.pack.name, bundle.name) for bundle in bundles)
+
+
+def _files(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record]) -> Iterator[Want]:
+    by_path: defaultdict[str, list[tuple[Bundle, File]]] = defaultdict(list)
+    for bundle in bundles:
+        files = {**bundle.files, **{file.path: file for file in _setup_files(bundle, records[bundle.name])}}
+        for path, file in files.items():
+            by_path[base.canonical(path)].append((bundle, file))
+    chosen, borrowers = {}, defaultdict[str, set[str]](set)
+    for path, versions in by_path.items():
+        is_agreed = all(file.content == versions[0][1].content for _, file in versions)
+        lender, chosen[path] = versions[0] if is_agreed else common_file(versions)
+        if not is_agreed and f"{lender.plan.layout.support}/".encode() in chosen[path].content:
+            borrowers[lender.name] |= _owners([bundle for bundle, _ in versions])
+    for path, file in chosen.items():
+        owners, lender = _owners([bundle for bundle, _ in by_path[path]]), by_path[path][0][0]
+        # A shared skill names one harness's copy of the runtime or of a script, which must outlive that install.
+        if file.path.startswith((f"{lender.plan.layout.support}/harnessc_runtime/", f"{lender.plan.carried}/")):
+            owners |= borrowers[lender.name]
+        yield Want(Claim(path, digest(file.content)), file, owners)
+
+
+def _setup_files(bundle: Bundle, record: Record) -> Iterator[File]:
+    if not record.hook_profile:
+        return
+    content = json_text({"hooks": {"profile": record.hook_profile}}).encode()
+    if manifest_path(bundle.plan.layout) in bundle.files:
+        yield File(setup_path(bundle.plan.layout), content)
+    if bundle.plan.pack.has_foreign_hooks and not bundle.plan.layout.in_place:  # ECC's scripts look below their root.
+        yield File(f"{bundle.plan.carried}/ecc/setup.json", content)
+
+
+def _entries(base: Base, bundles: Sequence[Bundle]) -> Iterator[Want]:
+    by_slot: defaultdict[Any, list[tuple[Bundle, Claim, Any]]] = defaultdict(list)
+    for bundle in bundles:
+        for fragment in bundle.fragments:
+            path = base.canonical(fragment.path, follow=True)
+            if is_text(path) != is_text(fragment.path):
+                message = f"this leads to {path}, whose name is not that of the same format"
+                raise problems.UNSAFE_DESTINATION.refusal(base.at(fragment.path), message, "rename that file")
+            for claim, value in entries_of(guarded(fragment, bundle, bundles), path, bundle.source.pack.name):
+                by_slot[claim if claim.mark else (path, claim.keys)].append((bundle, claim, value))
+    for (bundle, claim, value), *others in by_slot.values():
+        # The first is the harness whose format the file has, and the others read that format too.
+        readers = [bundle, *(other for other, _, _ in others)]
+        if others and is_text(claim.path):
+            block = Fragment(claim.path, defused(value, readers, Kind.RULE))
+            claim, value = next(entries_of(block, claim.path, claim.keys[0]))
+        yield Want(claim, value, _owners(readers))
+
+
+def _is_source(base: Base, bundle: Bundle, path: str) -> bool:
+    if not bundle.plan.layout.in_place:
+        return False
+    sources = [base.canonical(name, follow=True) for name in (".claude", "CLAUDE.md", ".mcp.json")]
+    return any(f"{path}/".startswith(f"{source}/") for source in sources)
+
+
+def programs_of(bundle: Bundle) -> tuple[str, ...]:
+    """The interpreters that its hooks start, as far as their commands show."""
+    manifest = bundle.files.get(manifest_path(bundle.plan.layout))
+    commands = [handler.command for hook in bundle.plan.pack.hooks for handler in hook.handlers if not handler.builtin]
+    programs = {name for command in commands for name in _INTERPRETERS.findall(command + " ")}
+    return tuple(sorted(programs | {INTERPRETER[0]} if manifest else programs))

@@ -1,0 +1,35 @@
+"""Codex skips an untrusted project's roles, servers and hooks, and each hook until that very definition is trusted."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from harnessc_targets.host import Host, Installed, Step
+
+
+def _steps_left(installed: Installed) -> Iterator[Step]:
+    config = installed.user_base / "config.toml"
+    needs_trust = installed.in_project and any(path.startswith(".codex/") for path in installed.files)
+    if needs_trust and installed.decision(config, "projects", field="trust_level") != "trusted":
+        yield Step("start `codex` here and trust the project; until then it skips .codex/")
+    skipped = 0
+    for event, position, group in installed.hooks:
+        name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", event).lower()
+        for index, handler in enumerate(group["hooks"]):
+            key = f"{installed.base / installed.layout.hooks}:{name}:{position}:{index}"
+            trusted = installed.setting(config, "hooks", "state", key, "trusted_hash")
+            skipped += trusted != _hash(name, group, handler)
+    if skipped:
+        yield Step(f"in `codex`, type /hooks and trust the hooks ({skipped} new or changed); until then it skips them")
+
+
+def _hash(event: str, group: dict[str, Any], handler: dict[str, Any]) -> str:
+    """The `currentHash` of its `hooks/list`."""
+    identity = group | {"event_name": event, "hooks": [{"async": False} | handler]}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
+
+
+HOST = Host(program="codex", steps_left=_steps_left)

@@ -1,0 +1,68 @@
+"""A harness as it is on a user's machine: its program, and what it waits for the user to approve.
+
+A target says so in the `HOST` of its `host.py`, which no build imports. Trust records are only ever read.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from harnessc_targets.contract import Target
+from harnessc_targets.layout import Layout, Scope
+
+
+@dataclass(frozen=True, kw_only=True)
+class Installed:
+    """One pack's install for one harness."""
+
+    layout: Layout
+    base: Path
+    home: Path
+    user_base: Path  # The harness's own folder in the home.
+    env: Mapping[str, str]
+    files: Sequence[str]  # Those of ours, shared ones included.
+    hooks: Sequence[tuple[str, int, Any]]  # Ours in the shared file `layout.hooks`: the event, position and entry.
+    has_servers: bool
+    read: Callable[[Path], Mapping[str, Any]]  # The data of a JSON, TOML or YAML file; empty if it cannot be read.
+
+    @property
+    def in_project(self) -> bool:
+        return self.layout.scope is Scope.PROJECT
+
+    def setting(self, file: Path, *keys: str) -> Any:
+        value: Any = self.read(file)
+        for key in keys:
+            value = value.get(key) if isinstance(value, Mapping) else None
+        return value
+
+    def items(self, file: Path, *keys: str) -> list[Any]:
+        value = self.setting(file, *keys)
+        return value if isinstance(value, list) else []
+
+    def decision(self, file: Path, *keys: str, field: str = "") -> Any:
+        """In a mapping from folders to decisions, the one for the project or for the nearest folder above it."""
+        folders = (self.base, *self.base.parents)
+        found = (self.setting(file, *keys, str(folder), *filter(None, [field])) for folder in folders)
+        return next((value for value in found if value is not None), None)
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str  # What to do, and what is skipped until then.
+    is_certain: bool = True  # False if no record tells whether it was done, so that `doctor` does not ask for it.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Host:
+    program: str
+    version_arguments: tuple[str, ...] = ("--version",)
+    steps_left: Callable[[Installed], Iterable[Step]] = lambda installed: ()
+
+
+def host_of(target: Target) -> Host:
+    module = f"{__package__}.{target.harness}.host"
+    host: Host = import_module(module).HOST if find_spec(module) else Host(program=target.harness)
+    return host
