@@ -80,9 +80,9 @@ def _is_limit(plan: Plan, asset: Asset, field: Field) -> bool:
 
 def comma_globs(plan: Plan, rule: Rule) -> Emitting[str]:
     """A rule's globs on one line, for a harness that splits that line at commas and trims the pieces."""
-    globs = [re.sub(r"[,\x00-\x1f\x85\u2028\u2029]|^\s|\s$", "?", glob) for glob in rule.globs]
+    globs = [re.sub(r"[,\x00-\x1f\x85\u2028\u2029]|^\s|\s$|(?<=--)-", "?", glob) for glob in rule.globs]
     if globs != list(rule.globs):
-        message = f"a glob in {plan.target.title} cannot hold a comma or a line end, so '?' stands for it"
+        message = f"a glob in {plan.target.title} cannot hold a comma, a line end or '---', so '?' stands for it"
         yield plan.loss(rule, "paths", Grade.APPROXIMATED, message)
     return ",".join(globs)
 
