@@ -1,5 +1,6 @@
 """Compares what a harness lists with what the build placed."""
 
+import html
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -58,9 +59,14 @@ class Loaded:
         )
 
 
+def _plain(description: str) -> str:
+    """Harnesses escape what could pass for one of their own tags."""
+    return " ".join(html.unescape(description).split())
+
+
 def _described(asset: Asset, description: str, entries: list[Entry]) -> Finding:
-    wanted = " ".join(description.split())
-    shown = [(" ".join(entry.description.split()), entry.cut) for entry in entries if entry.description is not None]
+    wanted = _plain(description)
+    shown = [(_plain(entry.description), entry.cut) for entry in entries if entry.description is not None]
     # Some harnesses put `when_to_use` behind it.
     if any(text == wanted or (asset.get("when_to_use") and text.startswith(wanted)) for text, _ in shown):
         return verdict(asset, Check.DESCRIBED, "")
