@@ -5,6 +5,7 @@ MARKDOWN_BYTES = 2 * 2**20
 HEADER_BYTES = 64 * 2**10
 RESOURCE_BYTES = 50 * 2**20
 CONFIG_BYTES = 2 * 2**20
+PACK_YAML_BYTES = 256 * 2**10  # The YAML parser is a hundred times slower than the JSON one.
 DEPTH = 32
 GLOBS = 1_000
 PLUGINS_AT_ONCE = 10

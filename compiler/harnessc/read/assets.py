@@ -19,7 +19,8 @@ from harnessc_ir import Agent, Asset, Body, Command, Diagnostic, Field, Kind, Lo
 _TYPES: dict[Kind, type[Asset]] = {Kind.AGENT: Agent, Kind.SKILL: Skill, Kind.COMMAND: Command, Kind.RULE: Rule}
 _TOOL_LISTS = ("tools", "disallowedTools", "allowed-tools", "disallowed-tools")
 _MEANT_AS_RESTRICTION = {"allowedtools": "tools", "tool": "tools", "disallowedtools": "disallowedTools"}
-_TOOLS_LINE = re.compile(r"""^[ \t]*+["']?(?:(?:dis)?allowed[-_]?)?tools["']?[ \t]*+[:=]""", re.MULTILINE | re.I)
+_TOOLS_LINE = re.compile(r"""^[ \t]*+["']?(?:(?:dis)?allowed[-_]?)?tools["']?[ \t]*+[:=\uff1a]""", re.M | re.I)
+_LATE_HEADER = re.compile(r"(?:[^\n]*+\n){0,4}?[ \t]*+[-\u2013\u2014]++[^\S\n]*+\n([\w-]++):")
 _TAIL_OF_A_HEADER = re.compile(r"^(?:allowed[-_])?tools:[^\n]*+\n(?:[^\n]++\n){0,20}?--+[ \t]*$", re.MULTILINE)
 _HINTED_ARGUMENT = re.compile(r"\[[^]]*+\]?|<[^>]*+>?|\S+")
 _FIRST_LINE = re.compile(r"^(?!<!--|---)[#> \t]*+(\S[^\n]{0,199})", re.MULTILINE)
@@ -46,6 +47,8 @@ def read_asset(tree: Tree, kind: Kind, name: str, path: str, context: Context, *
     """`name` is the one that the path gives. Raises PackError if the file cannot be read at all."""
     header = split(tree.text(path, limits.MARKDOWN_BYTES), path, LOWER_CASE_KEYS[kind])
     tree.report(*header.warnings)
+    if late := _late_header(kind, header):
+        tree.report(problems.IGNORED_KEY.at(late, "this is read as text, not as a header", "start the file with `---`"))
     entries = _by_key(tree, kind, header.entries)
     if kind is Kind.AGENT:
         name = entries["name"].text.strip() or name if "name" in entries else name
@@ -127,9 +130,18 @@ def _lost_tool_list(header: Split, entries: Mapping[str, Entry]) -> Iterator[Dia
     ]
     if match := _TAIL_OF_A_HEADER.search(header.body.partition("```")[0]):
         places.append(header.body_start.after(header.body, match.start()))
+    if _late_header(Kind.AGENT, header) and (match := _TOOLS_LINE.search(header.body)):
+        places.append(header.body_start.after(header.body, match.start()))
     for location in places[:1]:
         hint = "start the file with `---`, and put `tools:` at the start of a line before the next `---`"
         yield problems.UNREADABLE_TOOLS.at(location, "this tool list is not a key of the header", hint)
+
+
+def _late_header(kind: Kind, header: Split) -> Location | None:
+    """Where a header stands below a title, inside a fence or between typographic dashes, and so is only text."""
+    match = None if header.entries else _LATE_HEADER.match(header.body)
+    is_header = match and match[1].lower() in LOWER_CASE_KEYS[kind]
+    return header.body_start.after(header.body, match.start(1)) if match and is_header else None
 
 
 def _stand_in_description(tree: Tree, kind: Kind, name: str, path: str, body: Body) -> str:

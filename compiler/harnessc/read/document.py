@@ -13,6 +13,13 @@ from harnessc.schema import SCHEMAS, Place, violations
 from harnessc_ir import Diagnostic, Location
 
 _JSON_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[][{},\n]|[^][{},:"\s]++')
+_JSON_SLIPS = {  # By the character that the parser stopped at.
+    **dict.fromkeys("/#", "JSON allows no comments"),
+    **dict.fromkeys(",]}", "JSON allows no comma before a closing bracket"),
+    **dict.fromkeys("'\u201c\u201d", "JSON takes only straight double quotes"),
+    "`": "remove the Markdown fence",
+    "\xa0": "this is a no-break space; type a plain one",
+}
 
 
 @dataclass(frozen=True)
@@ -66,12 +73,14 @@ def parse_json(text: str, path: str) -> Document:
         json.dumps(data, ensure_ascii=False, allow_nan=False).encode()
     except json.JSONDecodeError as error:
         location = Location(path, error.lineno, error.colno)
-        hint = "JSON allows no comments and no comma before a closing bracket"
-        raise problems.INVALID_SYNTAX.refusal(location, f"invalid JSON: {error.msg}", hint) from error
+        cause = error.msg if text.strip() else "the file is empty"
+        raise problems.INVALID_SYNTAX.refusal(
+            location, f"invalid JSON: {cause}", _JSON_SLIPS.get(text[error.pos : error.pos + 1], "")
+        ) from error
     except PackError:
         raise
     except ValueError as error:
-        message = "invalid JSON: it holds a number out of range or half of a surrogate pair"
+        message = "invalid JSON: it holds NaN, a number out of range, or half of a surrogate pair"
         raise problems.INVALID_SYNTAX.refusal(Location(path), message) from error
     return Document(data, places, tuple(warnings))
 

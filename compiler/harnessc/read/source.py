@@ -78,9 +78,9 @@ def _read_config(tree: Tree, base: str, config_file: str | None) -> Config:
         if config_file:
             if os.path.exists(config_file) and not os.path.isfile(config_file):  # Opening a pipe may never return.
                 raise problems.UNREADABLE_FILE.refusal(Location(config_file), "it is not a regular file")
-            file = read_file(os.path.abspath(config_file), config_file, limits.CONFIG_BYTES, tree.footprint)
+            file = read_file(os.path.abspath(config_file), config_file, limits.PACK_YAML_BYTES, tree.footprint)
         elif own:
-            file = tree.resource(own[0], limits.CONFIG_BYTES)
+            file = tree.resource(own[0], limits.PACK_YAML_BYTES)
         else:
             return Config()
         config, warnings = parse_config(decode(file), file.path)

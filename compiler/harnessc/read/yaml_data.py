@@ -11,6 +11,10 @@ from harnessc.schema import Place
 from harnessc_ir import Diagnostic, Location
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_SLIPS = {  # Faults that cannot be seen, and that the parser may notice only on a later line.
+    ":\xa0": "a colon is followed by a no-break space; type a plain one",
+    "\n\t": "indent with spaces, not tabs",
+}
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,17})?")
 
 
@@ -37,7 +41,8 @@ def parse_yaml(text: str, start: Location) -> Document:
         mark = getattr(error, "problem_mark", None)
         location = builder.at(mark) if mark else start.after(text, getattr(error, "position", 0))
         cause = getattr(error, "problem", None) or getattr(error, "reason", "it cannot be parsed")
-        raise problems.INVALID_SYNTAX.refusal(location, f"invalid YAML: {cause}") from error
+        hint = next((hint for slip, hint in _SLIPS.items() if slip in text), "")
+        raise problems.INVALID_SYNTAX.refusal(location, f"invalid YAML: {cause}", hint) from error
     except PackError:
         raise
     except (ValueError, OverflowError, AssertionError) as error:  # The parser's own checks of escapes and directives.

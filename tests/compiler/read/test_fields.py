@@ -64,6 +64,9 @@ def test_each_tool_knows_its_column(read_header):
         "---\ndescription: a\n---\nb\ntools: Read\n---\n",
         "# Title\n---\ndescription: d\ntools: Read\n---\n",
         "description: d\ntools: Read\n---\n",
+        "```markdown\n---\ndescription: d\ntools: Read\n---\n```\n",
+        "\u2014\ndescription: d\ntools: Read\n\u2014\n",
+        "---\ndescription: d\ntools\uff1aRead\n---\n",
         "--\ndescription: d\ntools: Read\n--\n",
     ],
 )

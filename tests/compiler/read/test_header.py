@@ -105,6 +105,11 @@ def test_a_horizontal_rule_at_the_top_is_no_header(read_files):
     assert plain_text(read_files({"rules/a.md": text}).asset.body) == text
 
 
+@pytest.mark.parametrize("above", ["# Title\n", "<!-- A licence. -->\n", "```markdown\n"])
+def test_a_header_that_is_not_at_the_top_is_reported(read_files, above):
+    assert read_files({"rules/a.md": f"{above}---\npaths: src/**\n---\n"}).found == [("ignored-key", "rules/a.md", 3)]
+
+
 def test_a_header_that_is_never_closed_is_an_error(read_files):
     assert read_files({"agents/a.md": "---\ndescription: d\ntools: Read\nBody.\n"}).codes == ["invalid-syntax"]
 

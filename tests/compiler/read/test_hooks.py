@@ -76,9 +76,22 @@ def test_a_built_in_handler_is_told_from_a_foreign_one(read_files):
     assert (other.builtin, other.timeout, other.background, other.written) == ("", 5, True, foreign)
 
 
-@pytest.mark.parametrize("text", ["", '{"hooks": {},}', '// note\n{"hooks": {}}', '{"hooks": NaN}', '"\\ud800"'])
-def test_invalid_json_is_an_error(read_files, text):
-    assert read_files({"hooks/hooks.json": text}).codes == ["invalid-syntax"]
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        ('{"hooks": {},}', "no comma"),
+        ('// note\n{"hooks": {}}', "no comments"),
+        ("```json\n{}\n```", "fence"),
+        ("{'hooks': {}}", "straight double quotes"),
+        ('{"hooks": NaN}', "NaN"),
+        ('"\\ud800"', "surrogate"),
+    ],
+)
+def test_invalid_json_is_an_error_that_names_the_cause(read_files, text, cause):
+    (found,) = read_files({"hooks/hooks.json": text}).diagnostics
+    assert found.code == "invalid-syntax"
+    assert cause in found.message + found.help
 
 
 def test_an_event_written_twice_is_reported(read_files):
