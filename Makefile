@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
 .PHONY: build check verify bench
 
@@ -20,6 +21,7 @@ check: $(READY)
 
 # The tests that need the pinned harnesses and corpus, Node, Chromium or Python 3.9.
 verify: $(READY)
+	$(INSTALL) '.[browser]'
 	$(BIN)/python ci/install.py
 	ci/offline $(BIN)/pytest -m pinned --durations=10
 
@@ -31,5 +33,5 @@ bench: $(READY)
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(INSTALL) '.[dev]'
 	touch $@

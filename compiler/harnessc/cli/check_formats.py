@@ -12,7 +12,8 @@ from urllib.parse import quote
 from harnessc.checks import manual
 from harnessc_ir import Diagnostic
 
-_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_ESCAPES = {chr(code): f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}  # The log is shown as a terminal.
+_IN_MESSAGE = str.maketrans(_ESCAPES | {"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from harnessc.cli.diagnostics import printable
+from harnessc.cli.table import table
 
 _KINDS = {"agent": "agents", "skill": "skills", "command": "commands", "rule": "rules", "hook": "hooks", "mcp": "mcp"}
 
@@ -13,11 +13,8 @@ def bundle_table(bundles: Sequence[Mapping[str, Any]]) -> str:
     for bundle in bundles:
         counts = [f"{count:,}" for count in (*(bundle["assets"][kind] for kind in _KINDS), bundle["files"])]
         lost = ", ".join(f"{count:,} {grade}" for grade, count in bundle["lost"].items())
-        rows.append([printable(bundle["path"]), *counts, _size(bundle["bytes"]), lost or "nothing"])
-    first, *widths, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return "\n".join(
-        "  ".join([name.ljust(first), *map(str.rjust, cells, widths), lost]) for name, *cells, lost in rows
-    )
+        rows.append([bundle["path"], *counts, _size(bundle["bytes"]), lost or "nothing"])
+    return table(rows, right_aligned=range(1, len(rows[0]) - 1))
 
 
 def _size(size: int) -> str:

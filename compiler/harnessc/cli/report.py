@@ -1,0 +1,29 @@
+"""`harnessc report`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from harnessc.cli.options import pack_argument, request_for, selection_options, target_option
+from harnessc.cli.progress import progress_line
+from harnessc.errors import UsageError
+from harnessc.inventory import inventory
+from harnessc.report import is_report, page
+
+
+@click.command()
+@pack_argument
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The HTML file to write.")
+@target_option
+@selection_options
+def report(pack: str | None, out: Path, **options: Any) -> None:
+    """Write one web page that shows each asset of PACK beside what every harness receives."""
+    if out.is_file() and out.stat().st_size and not is_report(out.read_bytes()):
+        raise UsageError(f"{out} exists and is not a report; remove it or choose another --out")
+    with progress_line() as progress:
+        progress("compiling")
+        html = page(*inventory(request_for(pack, **options)))
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(html.encode())
+    click.echo(f"Wrote {out}.")

@@ -1,0 +1,108 @@
+"""What the report page shows. An output is mostly its source, so it is stored as runs of source lines."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from harnessc.budget import context_cost
+from harnessc.bundle import Bundle
+from harnessc.inventory import Entry
+from harnessc.matrix import NEVER_LOADED, matrix
+from harnessc.read.tree import Tree
+from harnessc_ir import Asset, Hook, Kind, Loss, Node, Skill
+from harnessc_runtime.secrets import find_secrets, redact
+
+Run = str | list[int]  # A line of its own, or the start and end of some lines of the pool.
+
+_LARGEST_SHOWN = 5
+_SERVER_KEYS = ("transport", "command", "args", "env", "cwd", "url", "headers", "timeout")
+
+
+def report_data(bundles: Sequence[Bundle], entries: Sequence[Entry]) -> dict[str, Any]:
+    pool: list[str] = []
+    spans = []
+    for entry in entries:
+        lines = _source_text(bundles[0].source.tree, entry.node).split("\n")
+        spans.append([len(pool), len(pool) + len(lines)])
+        pool += lines
+    return {
+        "lines": pool,
+        "assets": [_asset(entry, span) for entry, span in zip(entries, spans, strict=True)],
+        "targets": [_target(bundle, dict(_files(bundle, entries, spans, pool))) for bundle in bundles],
+        "matrix": matrix() | {"never_loaded": NEVER_LOADED},
+    }
+
+
+def _shareable(text: str, is_config: bool = False) -> str:
+    """A report gets passed around, and must not take a secret with it."""
+    return redact(text) if is_config or find_secrets(text) else text
+
+
+def _source_text(tree: Tree, node: Node) -> str:
+    if isinstance(node, Asset):
+        return _shareable(tree.text(node.location.path))
+    if isinstance(node, Hook):
+        data = {"event": node.event, "matcher": node.matcher, "hooks": [handler.written for handler in node.handlers]}
+    else:
+        data = {key: getattr(node, key) for key in _SERVER_KEYS if getattr(node, key)}
+    return _shareable(json.dumps(data, indent=2, ensure_ascii=False), is_config=True)
+
+
+def _asset(entry: Entry, span: list[int]) -> dict[str, Any]:
+    node = entry.node
+    return {
+        "kind": node.kind,
+        "name": node.name,
+        "description": _shareable(node.description),
+        "path": entry.path,
+        "source": span,
+        "beside": [file.path for file in node.resources] if isinstance(node, Skill) else [],
+        "outputs": {name: {"path": p.path, "cost": entry.costs[name]} for name, p in entry.placements.items()},
+        "losses": {name: [_loss(loss, entry.path) for loss in losses] for name, losses in entry.losses.items()},
+    }
+
+
+def _loss(loss: Loss, path: str) -> list[Any]:
+    return [loss.grade, loss.field, loss.location.line if loss.location.path == path else 0, loss.message]
+
+
+def _target(bundle: Bundle, files: Mapping[str, list[Run]]) -> dict[str, Any]:
+    cost = context_cost(bundle)
+    return {
+        "name": bundle.name,
+        "title": bundle.name if bundle.plan.target.curated else bundle.plan.target.title,
+        "files": files,
+        "total": cost.total,
+        "listing": cost.listing,
+        "limit": cost.limit,
+        "largest": [[item.kind, item.name, item.characters] for item in cost.items[:_LARGEST_SHOWN]],
+        "settings": [_loss(loss, "") for loss in bundle.losses if loss.kind is Kind.SETTING],
+    }
+
+
+def _files(
+    bundle: Bundle, entries: Sequence[Entry], spans: Sequence[list[int]], pool: Sequence[str]
+) -> Iterator[tuple[str, list[Run]]]:
+    sources: dict[str, list[list[int]]] = {}
+    configs = set[str]()
+    for entry, span in zip(entries, spans, strict=True):
+        if (placement := entry.placements.get(bundle.name)) and placement.path in bundle.files:
+            sources.setdefault(placement.path, []).append(span)
+            configs.update(() if isinstance(entry.node, Asset) else [placement.path])
+    for path, own in sources.items():
+        text = _shareable(bundle.files[path].content.decode(), path in configs)
+        yield path, runs(text.split("\n"), pool, (number for span in own for number in range(*span)))
+
+
+def runs(lines: Iterable[str], pool: Sequence[str], candidates: Iterable[int]) -> list[Run]:
+    first: dict[str, int] = {}
+    for number in candidates:
+        first.setdefault(pool[number], number)
+    found: list[Run] = []
+    for line in lines:
+        last = found[-1] if found else ""
+        if isinstance(last, list) and last[1] < len(pool) and pool[last[1]] == line:
+            last[1] += 1
+        else:
+            found.append([first[line], first[line] + 1] if line in first else line)
+    return found
