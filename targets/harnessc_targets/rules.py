@@ -32,7 +32,10 @@ def when_to_load(rules: Iterable[Rule]) -> str:
     rules = list(rules)
     if not all(rule.globs for rule in rules):
         return "at the start of any task"
-    return "before working on " + glob_list(glob for rule in rules for glob in rule.globs)
+    globs = dict.fromkeys(glob for rule in rules for glob in rule.globs)
+    # This is sent on every turn, and beside `**/*.go`, `**/*_test.go` says nothing more.
+    widest = {glob: "**/*." + glob.rpartition(".")[2] for glob in globs}
+    return "before working on " + glob_list(glob for glob, wide in widest.items() if glob == wide or wide not in globs)
 
 
 def glob_list(globs: Iterable[str]) -> str:

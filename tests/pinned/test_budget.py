@@ -23,7 +23,8 @@ def always_on(request):
 
 def first_request(bin_dir, target, folder=None, pack=""):
     with Sandbox(bin_dir) as box:
-        return always_on(box.session(probe_of(target), folder, pack).play().first)
+        text = always_on(box.session(probe_of(target), folder, pack).play().first)
+        return text.replace(str(box.home), "/home/user")  # Listings hold paths, and temporary folders vary in length.
 
 
 @pytest.fixture(scope="module")
