@@ -106,7 +106,8 @@ TARGET = Target(
         Feature.TOOL_SCOPES: "A hook is not told which agent is calling.",
         Feature.AGENT_MODELS: "Tiers become the aliases pro, flash and flash-lite.",
     },
-    listing=Listing(entry_cost={Kind.SKILL: 170, Kind.AGENT: 7}),
+    # A skill's entry also holds its path, and its name is twice in the tool that activates it. Nothing is ever cut.
+    listing=Listing(entry_cost={Kind.SKILL: 205, Kind.AGENT: 79}, fixed_cost=250),
     naming=Naming(
         reserved={
             Kind.COMMAND: _SLASH_COMMANDS,

@@ -109,7 +109,8 @@ TARGET = Target(
         Feature.MCP: Support.NATIVE,
     },
     notes={Feature.TOOL_LISTS: "It has no named agents, so an agent is a skill that runs with the session's tools."},
-    listing=Listing(entry_cost={Kind.SKILL: 28}, description_shown=60),
+    # The name is repeated as a heading. The fixed part is its advice on skills, which a home without any lacks.
+    listing=Listing(entry_cost={Kind.SKILL: 28}, description_shown=60, fixed_cost=1_500),
     naming=Naming(reserved={Kind.SKILL: _SLASH_COMMANDS}, skills_are_commands=True),
     syntax={
         Kind.SKILL: Syntax(

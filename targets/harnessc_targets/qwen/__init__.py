@@ -101,6 +101,7 @@ TARGET = Target(
         Feature.MCP: Support.NATIVE,
     },
     notes={Feature.AGENT_MODELS: "The lowest tier becomes `fast`; the others inherit the session's model."},
+    # Past 8,000 characters it shows only the first line of each description, which is all that we write.
     listing=Listing(entry_cost={Kind.SKILL: 110, Kind.COMMAND: 70, Kind.AGENT: 9}),
     naming=Naming(
         reserved={Kind.COMMAND: _SLASH_COMMANDS, Kind.SKILL: _SLASH_COMMANDS, Kind.AGENT: _AGENTS},
