@@ -40,7 +40,8 @@ for line in sys.stdin:
         "tools/call": {"content": [{"type": "text", "text": "|".join(map(str, seen))}]},
     }
     if "id" in request:
-        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": results.get(request["method"], {})}), flush=True)
+        answer = {"jsonrpc": "2.0", "id": request["id"], "result": results.get(request["method"], {})}
+        print(json.dumps(answer), flush=True)
 """
 LOOK_UP = {"opencode": "my-srv_look-up", "pi": "mcp__my_srv__look_up"}
 

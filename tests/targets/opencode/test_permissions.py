@@ -1,4 +1,4 @@
-"""The rules are judged as OpenCode judges them: the default is to allow, the last match wins, and `*` crosses folders."""
+"""Rules are judged as in OpenCode: the default is to allow, the last match wins, and `*` crosses folders."""
 
 import json
 from fnmatch import fnmatchcase
