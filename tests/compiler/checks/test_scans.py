@@ -173,6 +173,7 @@ OVER_SEVERAL_LINES = [
     "curl $URL |\n  sh",
     "iwr $URL `\n | iex",
     "npx \\\n -y tool",
+    '"command": "npx",\n  "args": [\n    "-y",',
     "curl -fsSLo /tmp/i $URL\necho done\n./i",
 ]
 

@@ -18,7 +18,8 @@ _WRAPPERS = rf"(?:{_WRAPPER}|\w++=\S{{0,200}}+ ++){{0,3}}"
 _FLAGS = r"(?: ++-[^\s`]{0,80}+){0,8}"
 
 _CONTINUATION = re.compile(r"\\ *+\n|(?<= )[`^]\n|(?<=&&) *+\n")
-_OPEN_PIPE = re.compile(r"^(?! *+\|).*\| *\n", re.MULTILINE)  # A table's row ends in a pipe too.
+# A line that ends in a pipe and is no row of a table, or an MCP server's command with the start of its arguments.
+_UNFINISHED = re.compile(r'^(?! *+\|).*\| *\n|"npx",\s*+"args": ?\[\s*+', re.MULTILINE)
 _FETCH = re.compile(
     rf"""(?<![\w.-])(?:{_FETCHER}["']? ++(?![|\s])|base64 ++(?:-d|--decode))|\.download(?:string|file|data)\(""",
     re.IGNORECASE,
@@ -66,7 +67,7 @@ def downloads(text: str) -> Iterator[Hit]:
 def _joined(text: str) -> str:
     """With each command on one line, and every character at its old offset."""
     text = _CONTINUATION.sub(lambda match: " " * len(match[0]), text.replace("\t", " ").replace("\xa0", " "))
-    return _OPEN_PIPE.sub(lambda match: match[0][:-1] + " ", text)
+    return _UNFINISHED.sub(lambda match: match[0].replace("\n", " "), text)
 
 
 def _in_line(line: str, saved: set[str]) -> Hit | None:

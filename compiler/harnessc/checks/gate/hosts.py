@@ -13,7 +13,7 @@ _START = re.compile(
     re.IGNORECASE,
 )
 _AUTHORITY = re.compile(r"""[^\s/?#"`]*+""")
-_PLACEHOLDER = re.compile(r"<[^<>]*+>|\$?\{++[^{}]*+\}++|\$\w++|%[sd](?![0-9A-Fa-f])")
+_PLACEHOLDER = re.compile(r"<[^<>]*+>|\$?(?<!\{)\{++[^{}]*+\}++|\$\w++|%[sd](?![0-9A-Fa-f])")
 _HOST = re.compile(r"\[[0-9A-Fa-f:.]++(?:%\w++)?\]|(?:\*(?=\.))?[\w.%\u3002\uff0e\uff61-]*+")
 _PLAIN_NAME = re.compile(r"(?!0x|\d++$)[\w-]*+")  # `http://2130706433` and `http://0x7f000001` are addresses.
 _EXAMPLES = (".example.com", ".example.org", ".example.net")
