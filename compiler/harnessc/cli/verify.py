@@ -87,7 +87,7 @@ def verify(
 
 
 def _report(proofs: list[Proof]) -> list[str]:
-    notes = [line for proof in proofs for line in table.notes(proof)]
+    notes = list(dict.fromkeys(line for proof in proofs for line in table.notes(proof)))
     misses = [line for proof in proofs for line in table.misses(proof)]
     tally = ", ".join(f"{n} {status}" for status in Status if (n := sum(proof.status is status for proof in proofs)))
     sections = (table.table(proofs), notes, misses, [f"{counted(len(proofs), 'bundle')}: {tally}"])

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from harnessc.bundle import Bundle, make_bundle
 from harnessc.errors import PackError
+from harnessc.install import Place, install
 from harnessc.request import Request
 from harnessc.select import select
 from harnessc.verify import foreign
@@ -107,8 +108,6 @@ def _put_in(box: Sandbox, request: Request, built: Bundle, scope: Scope) -> tupl
         with _ONE_READER:
             bundle = make_bundle(source, request.adapt(select(source, request)[0]), target, built.plan.layout)
         return bundle, _written(bundle, box)
-    from harnessc.install import Place, install
-
     request = replace(request, targets=(target.name,), plugin=request.plugin or source.out_folder or None)
     outcome = install(request, Place(box.project, box.home, box.environment, scope))
     if not outcome.ok:

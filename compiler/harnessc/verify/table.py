@@ -32,8 +32,8 @@ def _cell(tally: Counter[Status]) -> str:
     return ", ".join(parts + [f"{tally[status]} {status}" for status in UNDECIDED if tally[status]]) or "-"
 
 
-def _rows(proof: Proof, kinds: Sequence[str]) -> Iterator[list[str]]:
-    title = f"{proof.target} {proof.version}".strip()
+def _rows(proof: Proof, kinds: Sequence[str], names_pack: bool) -> Iterator[list[str]]:
+    title = f"{proof.pack}/" * names_pack + f"{proof.target} {proof.version}".strip()
     checks = [check for check in Check if any(counts(proof, check, kind) for kind in kinds)]
     for check in checks:
         yield [title if check is checks[0] else "", check, *(_cell(counts(proof, check, kind)) for kind in kinds)]
@@ -44,7 +44,8 @@ def _rows(proof: Proof, kinds: Sequence[str]) -> Iterator[list[str]]:
 def table(proofs: Sequence[Proof]) -> list[str]:
     kinds = [kind for kind in COLUMNS if any(found.kind == kind for proof in proofs for found in proof.findings)]
     rows = [["harness", "check", *(COLUMNS[kind] for kind in kinds)]]
-    rows += [row for proof in proofs for row in _rows(proof, kinds)]
+    is_marketplace = len({proof.pack for proof in proofs}) > 1
+    rows += [row for proof in proofs for row in _rows(proof, kinds, is_marketplace)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 

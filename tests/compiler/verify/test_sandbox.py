@@ -79,3 +79,12 @@ def test_nothing_is_written_outside_the_sandbox(box, tmp_path):
 def test_with_a_bin_dir_a_harness_on_the_path_is_not_used(tmp_path):
     assert locate("sh", None)
     assert locate("sh", tmp_path) is None
+
+
+def test_output_that_a_probe_cannot_read_is_the_harnesss_error(box):
+    def steps():
+        output = yield p.Run(["echo", "{}"])
+        yield p.Complaint(output.records[0]["renamed"])
+
+    with pytest.raises(HarnessError, match=r"not understood \(KeyError"):
+        follow(box, steps())
