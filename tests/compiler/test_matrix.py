@@ -23,7 +23,8 @@ USES = [
 @pytest.mark.parametrize(("feature", "files", "field"), USES, ids=[use[0] for use in USES])
 def test_a_feature_is_native_exactly_where_a_build_reports_no_loss(tmp_path, feature, files, field):
     for target, cell in CELLS[feature].items():
-        is_lost = any(loss.field == field for loss in bundle_of(tmp_path, files, target).losses)
+        losses = bundle_of(tmp_path, files, target).losses
+        is_lost = any(loss.field == field and loss.grade != "widened" for loss in losses)
         assert is_lost == (cell["support"] != "native"), target
 
 
