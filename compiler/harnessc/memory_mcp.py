@@ -98,7 +98,8 @@ def create_server(env: Mapping[str, str], cwd: str) -> "Server[Any]":
     from mcp.server.lowlevel import Server
 
     harness = env.get("ECC_MEMORY_HARNESS", "").strip().lower()
-    document.require(document.SLUG, harness, "ECC_MEMORY_HARNESS, the name of the harness that starts this server,")
+    if not document.SLUG.fullmatch(harness):  # A harness may pass on an unset `${ECC_MEMORY_HARNESS}` as it is.
+        raise Refusal("set ECC_MEMORY_HARNESS to the name of the harness that starts this server, such as codex")
     vault = Vault(env, cwd, reader=harness)
     tools = _tools(document.SCOPES if env.get("ECC_MEMORY_ALLOW_USER_SCOPE") == "1" else DEFAULT_SCOPES)
 

@@ -45,9 +45,8 @@ class HookSupport:
     # A neutral event to what the harness does less well there ("cannot add context before a tool call").
     # Each hook on that event gets it as a loss.
     caveats: Mapping[str, str] = field(default_factory=dict)
-    longest: Mapping[str, int] = field(
-        default_factory=dict
-    )  # A neutral event to the most seconds that it may be given.
+    # A neutral event to the most seconds that it may be given.
+    longest: Mapping[str, int] = field(default_factory=dict)
     matcher: Callable[[Sequence[str]], str] = anchored  # A matcher for some of the harness's own tool names.
     has_shell: bool = True  # False if the command is split into words and run without one.
     runs_foreign: bool = False  # It runs Claude Code's hooks itself, so the emitter registers those.

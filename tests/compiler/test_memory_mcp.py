@@ -7,6 +7,7 @@ from mcp import Client, MCPError, StdioServerParameters
 
 from harnessc import memory_mcp
 from harnessc_runtime.memory.vault import Vault
+from tests.support import run
 
 
 @pytest.fixture
@@ -31,7 +32,7 @@ def call(env, name, harness="codex", **arguments):
 
 
 def test_the_sdk_client_saves_and_recalls_over_stdio(env, tmp_path):
-    command = ["-c", "from harnessc.memory_mcp import serve; raise SystemExit(serve())"]
+    command = ["-m", "harnessc", "memory", "mcp"]
     server = StdioServerParameters(command=sys.executable, args=command, env={**env, "ECC_MEMORY_HARNESS": "pi"})
 
     async def converse():
@@ -94,3 +95,10 @@ def test_the_server_does_not_start_without_an_identity(monkeypatch, capsys):
     monkeypatch.delenv("ECC_MEMORY_HARNESS", raising=False)
     assert memory_mcp.serve() == 1
     assert "ECC_MEMORY_HARNESS" in capsys.readouterr().err
+
+
+def test_without_the_extra_it_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    result = run("memory", "mcp")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "harnessc[mcp]" in result.stderr

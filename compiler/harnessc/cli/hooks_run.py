@@ -8,10 +8,11 @@ from typing import Any
 
 import click
 
-from harnessc.errors import PackError, UsageError, unknown
+from harnessc import problems
+from harnessc.errors import UsageError, unknown
 from harnessc.read import read
 from harnessc.read.hooks import EVENTS
-from harnessc.request import pack_folder
+from harnessc.request import CORE, pack_folder
 from harnessc.trial import Trial, attempt
 from harnessc_runtime.events import TOOL_EVENTS, Verdict
 
@@ -39,11 +40,10 @@ def run(event: str, pack: str | None, plugin: str | None, form: str, **call: str
         raise unknown("event", event, EVENTS)
     payload = _payload(name, **call)
     reading = read(pack_folder(pack), plugin=plugin)
-    if errors := [found for found in reading.diagnostics if found.severity == "error"]:
-        raise PackError(*errors)
-    if len(reading.sources) != 1:
-        raise UsageError("this marketplace has several plugins; choose one with --plugin")
-    (source,) = reading.sources
+    if pack is None and [found.code for found in reading.diagnostics] == [problems.EMPTY_PACK.code]:
+        click.echo(f"There is no pack here, so this tries {CORE}, which applies the project's hookify rules.", err=True)
+        reading = read(pack_folder(CORE))
+    source = reading.only_source()
     trial = attempt(source.pack, source.tree.root, name, payload, os.environ)
     click.echo(json.dumps(_report(name, trial), indent=2) if form == "json" else _text(trial))
 

@@ -24,9 +24,8 @@ _MAX_LISTED = 10
 
 def handle(event: Event, call: Call) -> Verdict | None:
     folder = event.cwd or call.project
-    additions: list[
-        tuple[str, list[str], bool]
-    ] = []  # What the line itself stages first: folder, paths, new files too.
+    # What the line itself stages first: folder, paths, new files too.
+    additions: list[tuple[str, list[str], bool]] = []
     for command in shell.parse(inputs.text(event.input, "command")).commands:
         if command.name == "cd" and command.args:
             folder = inputs.resolve(command.args[-1], folder)

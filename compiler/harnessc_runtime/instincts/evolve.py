@@ -67,9 +67,10 @@ def _page(header: dict[str, str], members: list[Instinct]) -> str:
     return f"---\n{keys}---\n\n{_PREAMBLE}\n\n{habits}"
 
 
-def _described(opening: str, members: list[Instinct]) -> str:
+def _described(what: str, members: list[Instinct]) -> str:
+    """The triggers come first, since some harnesses show the model only the start."""
     triggers = "; ".join(dict.fromkeys(each.trigger or each.id for each in members))
-    return plain(f"{opening}: {triggers}".replace("<", "(").replace(">", ")"), 300)
+    return f"{plain(triggers[:1].upper() + triggers[1:], 260)}: {what}.".replace("<", "(").replace(">", ")")
 
 
 def pack(instincts: list[Instinct]) -> dict[str, str]:
@@ -86,7 +87,7 @@ def pack(instincts: list[Instinct]) -> dict[str, str]:
 
     def add_skill(topic: str, members: list[Instinct]) -> None:
         skill = name(topic, 30, "-habits")
-        description = _described("Learned habits. Use in these situations", members)
+        description = _described("follow these learned habits", members)
         files[f"skills/{skill}/SKILL.md"] = _page({"name": skill, "description": description}, members)
 
     found = clusters(instincts)
@@ -95,12 +96,14 @@ def pack(instincts: list[Instinct]) -> dict[str, str]:
         mean = round(sum(each.confidence for each in members) / len(members), 6)
         if len(members) >= AGENT_SIZE and mean >= AGENT_CONFIDENCE:
             agent = name(" ".join(words), 20, "-reviewer")
-            description = _described("Checks work against learned habits", members)
+            description = _described("checks work against learned habits", members)
             header = {"name": agent, "description": description, "tools": "Read, Grep, Glob", "model": "sonnet"}
             files[f"agents/{agent}.md"] = _page(header, members)
     for each in instincts:
         if each.domain == "workflow" and each.confidence >= COMMAND_CONFIDENCE:
-            files[f"commands/{name(each.id, 20)}.md"] = _page({"description": _described("A habit", [each])}, [each])
+            files[f"commands/{name(each.id, 20)}.md"] = _page(
+                {"description": _described("a learned habit", [each])}, [each]
+            )
     clustered = {each.id for _, members in found for each in members}
     if alone := [each for each in instincts if each.id not in clustered]:
         add_skill("other", alone)
