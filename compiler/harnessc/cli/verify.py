@@ -1,6 +1,9 @@
 """`harnessc verify`: build, then prove each bundle in its real harness."""
 
 import json
+import os
+import shutil
+import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -60,6 +63,8 @@ def verify(
     The harnesses run in a throwaway home and project, against a scripted model on loopback, so no account is needed.
     Exits 1 on a miss, or when a harness that was named with --target could not be run.
     """
+    if os.name != "posix" or not shutil.which("git"):
+        raise click.ClickException("verify needs a POSIX system with `git` on PATH")
     request = options.request_for(pack, **given)
     compilation = compile_pack(request)
     errors = [found for found in compilation.diagnostics if found.severity is Severity.ERROR]
@@ -68,6 +73,7 @@ def verify(
     )
     # A curated package is never installed. If it was named, the installer says so.
     bundles = [each for each in compilation.bundles if request.targets or how.scope in each.plan.target.layouts]
+    _stop_cleanly_when_terminated()
     proofs = []
     for proof in prove_all(request, bundles, how):
         proofs.append(proof)
@@ -84,6 +90,12 @@ def verify(
     else:
         click.echo("\n".join(map(printable, _report(proofs))))
     sys.exit(0 if ok else 1)
+
+
+def _stop_cleanly_when_terminated() -> None:
+    """As on Ctrl-C, so that a cancelled CI job removes its sandboxes."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, before))
 
 
 def _report(proofs: list[Proof]) -> list[str]:

@@ -44,7 +44,7 @@ class Sandbox:
     """Several sessions may share one sandbox, one playing at a time."""
 
     def __init__(self, bin_dir: Path | None = None, seconds: int = SECONDS) -> None:
-        self.bin_dir, self.seconds = bin_dir, seconds
+        self.bin_dir, self.seconds = bin_dir, SECONDS
         self._folder = tempfile.TemporaryDirectory(prefix="harnessc-verify-", dir=_away_from_home())
         self.root = Path(self._folder.name).resolve()
         self.home, self.project = self.root / "home", self.root / "project"
@@ -67,6 +67,7 @@ class Sandbox:
         self._cancelled = False
         self.put(self.home / ".gitconfig", GIT_CONFIG)
         self.run(["sh", "-c", "git init --quiet && git commit --quiet --allow-empty --message Start"])
+        self.seconds = seconds  # It is for harnesses, and may be too short for git.
 
     def __enter__(self) -> Self:
         return self

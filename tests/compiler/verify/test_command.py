@@ -1,6 +1,12 @@
 """`harnessc verify` with harnesses that are absent or broken. The real ones are in tests/pinned."""
 
 import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from functools import partial
 
 import pytest
 
@@ -47,7 +53,9 @@ def test_a_harness_that_was_named_and_not_run_is_a_failure(pack, programs, targe
 )
 def test_a_broken_harness_is_a_miss_with_its_cause(pack, programs, script, cause):
     fake_claude(programs, script)
-    result = run("verify", pack, "--bin-dir", programs, "--target", "claude", "--timeout", "2")
+    result = run(
+        "verify", pack, "--bin-dir", programs, "--target", "claude", "--timeout", 2 if "sleep" in script else 60
+    )
     assert result.exit_code == 1
     assert cause in result.stdout and "was proved with version" in result.stdout
 
@@ -79,3 +87,21 @@ def test_a_pack_with_errors_is_reported_and_no_harness_starts(programs, tmp_path
 def test_an_unknown_target_is_a_usage_error(pack):
     result = run("verify", pack, "--target", "claud")
     assert result.exit_code == 2 and "did you mean 'claude'" in result.stderr
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=lambda stop: stop.name)
+def test_stopping_it_leaves_no_process_and_no_folder(pack, programs, tmp_path, stop):
+    pid = tmp_path / "pid"
+    fake_claude(programs, f"echo $$ > '{pid}.new' && mv '{pid}.new' '{pid}' && exec sleep 60")
+    (scratch := tmp_path / "scratch").mkdir()
+    argv = [sys.executable, "-m", "harnessc", "verify", pack, "--bin-dir", programs, "--target", "claude"]
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job inherits it as ignored.
+    env = {**os.environ, "TMPDIR": str(scratch)}
+    with subprocess.Popen(argv, env=env, stderr=subprocess.PIPE, preexec_fn=heed) as verify:
+        while not pid.exists() and verify.poll() is None:
+            time.sleep(0.02)
+        verify.send_signal(stop)
+        assert b"Traceback" not in verify.communicate()[1] and verify.returncode == 1
+    assert list(scratch.iterdir()) == []
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(pid.read_text()), 0)

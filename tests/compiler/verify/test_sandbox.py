@@ -7,12 +7,12 @@ from harnessc.verify.process import HarnessError
 from harnessc.verify.sandbox import Sandbox, Session, locate
 from harnessc_targets import probe as p
 
-DETACH = "import subprocess; print(subprocess.Popen(['sleep', '60'], start_new_session=True).pid, flush=True)"
+DETACH = "setsid sleep 60 & echo $!"
 
 
 @pytest.fixture
 def box():
-    with Sandbox(seconds=1) as box:
+    with Sandbox() as box:
         yield box
 
 
@@ -30,14 +30,16 @@ def test_a_program_sees_none_of_our_environment(monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands orphans to an ancestor")
-@pytest.mark.parametrize("ending", ["", "; import time; time.sleep(60)"], ids=["exit", "time-limit"])
+@pytest.mark.parametrize("ending", ["", "; sleep 60"], ids=["exit", "time-limit"])
 def test_a_detached_process_does_not_outlive_its_run(box, ending):
-    output = box.start(["python3", "-c", DETACH + ending], {}).finish()
+    box.seconds = 2
+    output = box.start(["sh", "-c", DETACH + ending], {}).finish()
     with pytest.raises(ProcessLookupError):
         os.kill(int(output.stdout), 0)
 
 
 def test_running_out_of_time_is_an_error_even_when_the_exit_code_is_not_checked(box):
+    box.seconds = 1
     with pytest.raises(HarnessError, match="did not end in 1 s"):
         box.run(["sleep", "60"], check=False)
 
