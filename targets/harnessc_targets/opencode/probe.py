@@ -104,6 +104,6 @@ PROBE = p.Probe(
         "skill": ("Skill",),
         "todowrite": ("TodoWrite",),
     },
-    batch=100,
+    batch=50,  # A call takes about 0.4 s of processor time, and a start has a time limit.
     batch_characters=400_000,
 )
