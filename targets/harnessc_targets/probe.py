@@ -220,6 +220,7 @@ class Entry:
     description: str | None = None  # None: the harness does not show it.
     cut: bool = False  # The harness shows only the start. Leave its ellipsis out.
     path: str = ""
+    withheld: bool = False  # The description is as the harness loaded it, and the model is not sent it.
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from harnessc.budget import context_cost
-from harnessc.verify.sandbox import Sandbox
 from harnessc.write import write
+from tests.support import bundle_of, document
 
 # An MCP server whose one tool tells what it was started with.
 SERVER = """import json, os, sys
@@ -53,20 +53,13 @@ def load(box, probe, bundle, **env):
     return box.session(probe, Path(out, bundle.folder), bundle.plan.pack.name, env=env)
 
 
-def request_size(request):
-    """The characters of every string that the model is sent."""
+def filled_to(share, tmp_path, target):
+    """A bundle whose skills take this share of what the budget says that the harness will list."""
 
-    def size(value):
-        if isinstance(value, dict):
-            return size(list(value.values()))
-        return sum(map(size, value)) if isinstance(value, list) else len(value) if isinstance(value, str) else 0
+    def of(count):
+        names = (f"skill-number-{number:04}" for number in range(count))
+        files = {f"skills/{name}/SKILL.md": document(f"Use when {name} is wanted. " * 4) for name in names}
+        return bundle_of(tmp_path, files, target)
 
-    return size(request.raw)
-
-
-def estimate_and_measurement(bin_dir, probe, bundle):
-    """What the budget says that the bundle adds to a request, and what it does add to the first."""
-    with Sandbox(bin_dir) as box:
-        bare = request_size(box.session(probe).play().first)
-    with Sandbox(bin_dir) as box:
-        return context_cost(bundle).total, request_size(load(box, probe, bundle).play().first) - bare
+    one = context_cost(of(1))
+    return of(round(share * one.limit / one.listing))

@@ -69,6 +69,8 @@ def _described(asset: Asset, description: str, entries: list[Entry]) -> Finding:
     shown = [(_plain(entry.description), entry.cut) for entry in entries if entry.description is not None]
     # Some harnesses put `when_to_use` behind it.
     if any(text == wanted or (asset.get("when_to_use") and text.startswith(wanted)) for text, _ in shown):
+        if all(entry.withheld for entry in entries):
+            return finding(asset, Check.DESCRIBED, Status.NOT_OBSERVABLE, "the harness does not show it")
         return verdict(asset, Check.DESCRIBED, "")
     if any(cut and wanted.startswith(text) for text, cut in shown):
         return finding(asset, Check.DESCRIBED, Status.NOT_OBSERVABLE, "the harness shows only its start")

@@ -74,6 +74,7 @@ TARGET = Target(
         Feature.MCP: "stdio and streamable HTTP",
     },
     # A skill's entry repeats its name in its path. With the first role, Codex starts to describe its built-in ones.
+    # The limit is 2% of the model's context window; this is for the smallest, 272,000 tokens.
     listing=Listing(entry_cost={Kind.SKILL: 43, Kind.AGENT: 10}, description_shown=0, limit=21_500, fixed_cost=2_350),
     naming=Naming(
         reserved={

@@ -122,7 +122,7 @@ def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
     yield from _start()
     skills = (yield from _ask("skills/list", cwds=[str(site.project)]))["data"][0]
     for skill in skills["skills"]:
-        yield p.Entry("skill", skill["name"], path=skill["path"])  # The model is not shown its description.
+        yield p.Entry("skill", skill["name"], skill["description"], path=skill["path"], withheld=True)
     hooks = (yield from _ask("hooks/list", cwds=[str(site.project)]))["data"][0]
     yield from (p.Complaint(f"{error['path']}: {error['message']}") for error in skills["errors"] + hooks["errors"])
     yield from map(p.Complaint, hooks["warnings"])

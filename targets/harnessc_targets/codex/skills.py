@@ -1,4 +1,4 @@
-"""`agents/openai.yaml`, the only place in which a skill can tell Codex to hide it from the model."""
+"""What Codex shows the model of a skill. `agents/openai.yaml` is the only place in which one can hide itself."""
 
 import io
 import posixpath
@@ -15,6 +15,9 @@ _POLICY = {"allow_implicit_invocation": False}
 def skill_files(plan: Plan, asset: Asset, files: list[File]) -> Iterator[Output]:
     placement = plan.placement(asset)
     path = f"{posixpath.dirname(placement.path)}/agents/openai.yaml"
+    if not placement.explicit:
+        message = "Codex shows the model only the skill's name, unless the user turns off 'omit_skill_descriptions'"
+        yield plan.loss(asset, "description", Grade.APPROXIMATED, message)
     for file in files:
         if file.path.endswith("/SKILL.md") and "/." not in file.path.removeprefix(plan.layout.skills):
             message = "Codex looks for skills inside a skill's folder too, so it lists this file as one"

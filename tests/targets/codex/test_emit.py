@@ -131,10 +131,15 @@ def test_a_visible_skill_gets_no_policy_and_keeps_the_bytes_beside_it(build):
     assert bundle.files["skills/a/logo.png"].content == b"\x89\r\n\x00"
 
 
+def test_a_description_that_the_model_will_not_see_is_a_loss(build):
+    losses = build({"skills/a/SKILL.md": asset()}).losses
+    assert [(loss.code, loss.location.line) for loss in losses] == [("approximated-description", 2)]
+
+
 def test_a_skill_file_inside_a_skill_is_reported_since_codex_lists_it(build):
     inner = {"skills/a/examples/SKILL.md": asset(), "skills/a/.old/SKILL.md": asset()}
     losses = build({"skills/a/SKILL.md": asset(), **inner}).losses
-    assert [loss.location.path for loss in losses] == ["skills/a/examples/SKILL.md"]
+    assert [loss.location.path for loss in losses if loss.field == "files"] == ["skills/a/examples/SKILL.md"]
 
 
 def test_a_link_to_a_command_follows_it_into_its_skill(build):

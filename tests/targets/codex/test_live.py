@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from harnessc.verify.sandbox import Sandbox
-from harnessc_targets.codex.probe import PROBE
+from harnessc_targets.codex.probe import MODEL, PROBE
 from harnessc_targets.probe import Delegate, Edit, Read, Search, Send, Shell, ToolCall, Write
 from tests.support import bundle_of
-from tests.targets.live import WITH_REWRITER, WITH_SERVER, agent, load
+from tests.targets.live import WITH_REWRITER, WITH_SERVER, agent, filled_to, load
 
 pytestmark = pytest.mark.pinned
 
@@ -90,3 +90,13 @@ def until_asked(site, prompts):
             yield Send(step.message, lambda record: record.get("method", "").endswith(("Approval", "turn/completed")))
             return
         answer = yield step
+
+
+@pytest.mark.parametrize(("share", "fits"), [(0.95, True), (1.1, False)])
+def test_the_budgets_limit_is_where_the_listing_starts_to_lose_text(box, tmp_path, share, fits):
+    bundle = filled_to(share, tmp_path, "codex")
+    codex = load(box, PROBE, bundle)
+    config = box.home / ".codex/config.toml"
+    config.write_text(config.read_text().replace(MODEL, "gpt-6-sol"))  # It has the smallest context window.
+    sent = codex.play().first.text
+    assert all(f"/{skill.name}/SKILL.md" in sent for skill in bundle.plan.pack.skills) is fits

@@ -6,7 +6,7 @@ from harnessc.verify.sandbox import Sandbox
 from harnessc_targets.copilot.probe import PROBE
 from harnessc_targets.probe import Delegate, Shell, ToolCall, Write
 from tests.support import bundle_of
-from tests.targets.live import WITH_REWRITER, WITH_SERVER, agent, load
+from tests.targets.live import WITH_REWRITER, WITH_SERVER, agent, filled_to, load
 
 pytestmark = pytest.mark.pinned
 
@@ -62,3 +62,10 @@ def test_a_denial_holds_beside_a_notice_and_a_hook_that_cannot_start_denies_noth
     (copilot.site.bundle / "harnessc/hook.py").unlink()
     copilot.play([Shell("touch after")])
     assert made(box) == {"after"}
+
+
+@pytest.mark.parametrize(("share", "fits"), [(0.95, True), (1.1, False)])
+def test_the_budgets_limit_is_where_the_listing_starts_to_lose_text(box, tmp_path, share, fits):
+    bundle = filled_to(share, tmp_path, "copilot")
+    sent = load(box, PROBE, bundle).play().first.text
+    assert all(skill.description.strip() in sent for skill in bundle.plan.pack.skills) is fits
