@@ -21,6 +21,7 @@ HOOKS = HookSupport(
     matcher="|".join,
     runs_foreign=True,
     prefixes_agents=True,
+    shows_batches=True,
 )
 
 _ROOT = "${CLAUDE_PLUGIN_ROOT}"

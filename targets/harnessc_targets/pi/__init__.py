@@ -59,7 +59,8 @@ HOOKS = HookSupport(
         "PreCompact": "session_before_compact",
         "Stop": "agent_before_settle",
         "SessionEnd": "session_shutdown",
-    }
+    },
+    shows_batches=True,
 )
 
 _AS_ARGUMENTS = "would put arguments in place of this shell variable"

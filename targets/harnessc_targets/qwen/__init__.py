@@ -60,6 +60,7 @@ LAYOUTS = {
 HOOKS = HookSupport(
     events={event: event for event in (*EVENTS, "SubagentStart", "SubagentStop")},
     caveats={"PreToolUse": "can neither change a tool call nor add context before it, which is shown to the user"},
+    shows_batches=True,
 )
 
 # Its own commands, and the skills that it comes with, each of which is a command too.
