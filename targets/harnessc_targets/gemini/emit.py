@@ -1,10 +1,11 @@
 """The files of a Gemini CLI extension, or of a `.gemini` folder."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from harnessc_ir import Agent, Command, Grade, Kind, PartKind
+from harnessc_ir import Agent, Command, Grade, Kind, Loss, PartKind
 from harnessc_targets import settings
 from harnessc_targets.body import body_text
 from harnessc_targets.documents import finished_header, markdown, toml_file
@@ -17,6 +18,7 @@ from harnessc_targets.plan import Plan
 from harnessc_targets.tools import allowlist
 
 _LONGEST_TOOL_NAME = 63
+_POINTERS = (PartKind.LINK, PartKind.FILE)
 
 
 def emit(plan: Plan) -> Iterator[Output]:
@@ -26,6 +28,8 @@ def emit(plan: Plan) -> Iterator[Output]:
         yield from _agent(plan, agent)
     for command in plan.pack.commands:
         yield from _command(plan, command)
+    if plan.layout.scope is not Scope.PROJECT:
+        yield from _unreadable_links(plan)
     for server in plan.pack.mcp_servers:
         remote = {"type": server.transport, "url": server.url} if server.transport in ("http", "sse") else None
         yield from settings.server(plan, server, remote)
@@ -39,6 +43,17 @@ def _adjusted(wiring: Wiring) -> Wiring:
     if "SessionStart" in by_event:  # The dialect holds its context until the first prompt.
         by_event.setdefault("BeforeAgent", replace(by_event["SessionStart"], event="BeforeAgent"))
     return list(by_event.values())
+
+
+def _unreadable_links(plan: Plan) -> Iterator[Loss]:
+    """Outside the workspace, Gemini's file tools reach only the folder of a skill that has been activated."""
+    message = "the linked file is outside the workspace, where Gemini CLI lets only the shell read it"
+    for asset in plan.pack.assets:
+        placement = plan.placement(asset)
+        own = posixpath.dirname(placement.path) + "/" if placement.form is Kind.SKILL else placement.path
+        for part in asset.body:
+            if part.kind in _POINTERS and part.value and not f"{plan.destination(part.value)}/".startswith(own):
+                yield plan.loss(asset, "link", Grade.APPROXIMATED, message, part.location)
 
 
 def _agent(plan: Plan, agent: Agent) -> Iterator[Output]:

@@ -77,6 +77,8 @@ def _tool_events(name: str, payload: dict[str, Any], extra: dict[str, Any], know
         payload = {**payload, "tool_name": "patch:files", "tool_input": _plain(dialects.first_text(given, "patch"))}
     elif tool == "search_files" and given.get("target") in ("files", "find"):
         payload = {**payload, "tool_name": "search_files:names"}
+    elif tool == "terminal" and (folder := dialects.first_text(given, "workdir")):
+        payload = {**payload, "cwd": os.path.join(dialects.first_text(payload, "cwd"), folder)}
     output = dialects.text_of(extra.get("result"))
     failed = extra.get("status") == "error"
     if tool == "terminal" and (result := _object(output)):
