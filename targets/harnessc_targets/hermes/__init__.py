@@ -80,7 +80,6 @@ HOOKS = HookSupport(
     matcher=lambda names: anchored(sorted({name.partition(":")[0] for name in names})),
     longest=dict.fromkeys(_EVENTS, 300),
     shows_batches=True,
-    shows_batches=True,
 )
 
 # A skill with one of these names gets no slash command.
