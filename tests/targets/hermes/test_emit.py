@@ -40,7 +40,7 @@ def test_a_command_is_a_skill_with_its_placeholders_in_words(build):
     bundle = build({"commands/git/ship.md": document(body="Ship $ARGUMENTS after !`git status`\n")})
     wanted = "Ship <the user's arguments> after (run `git status` and use its output)\n"
     assert body(bundle, "skills/git-ship/SKILL.md") == wanted
-    assert codes(bundle) == {"approximated-kind", "approximated-arguments", "approximated-shell"}
+    assert codes(bundle) == {f"approximated-{field}" for field in ("kind", "name", "arguments", "shell")}
 
 
 def test_a_command_meant_only_for_people_is_reported(build):
