@@ -17,10 +17,13 @@ def uninstall(targets: tuple[str, ...], scope: str, packs: tuple[str, ...], dry_
     """Remove what was installed, and keep what you have changed since."""
     outcome = installer.uninstall(installing.this_place(scope), targets, packs, force=force, dry_run=dry_run)
     installing.report(outcome, listing=dry_run, diffs=dry_run)
-    gone = sorted(name.replace(":", " for ") for plan in outcome.plans for name in plan.goal.leaving)
+    by_pack: dict[str, list[str]] = {}
+    for pack, _, target in sorted(name.partition(":") for plan in outcome.plans for name in plan.goal.leaving):
+        by_pack.setdefault(pack, []).append(target)
+    gone = [f"{pack} for {', '.join(names)}" for pack, names in by_pack.items()]
     if not gone:
         click.echo(f"Nothing{' like that' * bool(targets or packs)} is installed for this {scope}.")
         return
     click.echo(
-        printable(f"{'Would remove' if dry_run else 'Removed'} {', '.join(gone)}: {installing.changed(outcome)}.")
+        printable(f"{'Would remove' if dry_run else 'Removed'} {'; '.join(gone)}: {installing.changed(outcome)}.")
     )

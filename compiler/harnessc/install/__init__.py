@@ -10,8 +10,8 @@ from dataclasses import replace
 from harnessc import install_problems as problems
 from harnessc.errors import UsageError, unknown
 from harnessc.install import ledger
-from harnessc.install.apply import apply, locked
 from harnessc.install.damage import damaged, missing
+from harnessc.install.disk import apply, locked
 from harnessc.install.goals import as_recorded, goals_of
 from harnessc.install.hosts import broken_programs, found_targets, hidden_files, steps_left
 from harnessc.install.ledger import Ledger, owner

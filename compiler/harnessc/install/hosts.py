@@ -113,7 +113,7 @@ def hidden_files(plan: Plan) -> Iterator[Diagnostic]:
     ours = {claim.path for claim in plan.after.claims if claim.keys}
     for pack, target in plan.goal.records:
         layout, title = load_target(target).layouts[base.place.scope], load_target(target).title
-        is_source = plan.after.origins[pack].source in (".", ".claude")  # Its CLAUDE.md is in what we wrote.
+        is_source = plan.after.origins[pack].source == ".claude"  # Its CLAUDE.md is in what we wrote.
         for first, second in layout.first_found:
             if second == layout.context and second in ours and (base.root / first).is_file():
                 message = f"{title} reads this instead of {second}, which holds the pack's rules"

@@ -37,16 +37,19 @@ class Job:
 
     def origin(self, base: Base) -> Origin:
         is_core = real(self.request.pack) == real(pack_folder(CORE))
+        source = self.reading.sources[0]
+        folder = os.path.join(source.tree.root, ".claude") if source.pack.is_project else self.request.pack
         return Origin(
-            source=CORE if is_core else _relative(self.request.pack, base),
-            version=self.reading.sources[0].pack.version,
+            source=CORE if is_core else _relative(folder, base),
+            version=source.pack.version,
             plugin=self.request.plugin,
             config=self.request.config and _relative(self.request.config, base),
         )
 
 
 def _relative(path: Path | str, base: Base) -> str:
-    return Path(os.path.relpath(real(path), base.root)).as_posix()
+    folder, name = os.path.split(os.path.abspath(path))
+    return Path(os.path.relpath(real(folder) / name, base.root)).as_posix()
 
 
 def records_of(pack: str, ledgers: Ledgers) -> dict[str, Record]:
@@ -56,7 +59,8 @@ def records_of(pack: str, ledgers: Ledgers) -> dict[str, Record]:
 def named_jobs(request: Request, place: Place, ledgers: Ledgers, hook_profile: str | None) -> Iterator[Job]:
     """The pack's other targets in these bases come along, since they share files with the named ones."""
     if not (request.targets or request.plugin or request.config):
-        known = (each for _, each in _recorded(ledgers) if real(each.pack) == real(request.pack))
+        spellings = real(request.pack), real(os.path.join(request.pack, ".claude"))
+        known = (each for _, each in _recorded(ledgers) if real(each.pack) in spellings)
         request = replace(request, config=next((each.config for each in known), None))
     reading = _read(request, place, ledgers)
     for source in reading.sources:

@@ -122,7 +122,7 @@ class Plan:
         try:
             self._edit(path, document, changing)
             content: bytes | None = document.content()
-        except (ValueError, LookupError) as error:
+        except (ValueError, LookupError, RecursionError) as error:
             message = f"our entries cannot be merged into it: {error}"
             hint = "write the keys that we add to without anchors, aliases or inline tables; nothing was changed"
             raise problems.UNMERGEABLE_FILE.refusal(self.base.at(path), message, hint) from error

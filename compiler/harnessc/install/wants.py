@@ -47,7 +47,7 @@ def _files(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record])
     for path, versions in by_path.items():
         is_agreed = all(file.content == versions[0][1].content for _, file in versions)
         lender, chosen[path] = versions[0] if is_agreed else common_file(versions)
-        if not is_agreed and f"{lender.plan.layout.support}/".encode() in chosen[path].content:
+        if not is_agreed and lender.plan.layout.support.encode() in chosen[path].content:
             borrowers[lender.name] |= _owners([bundle for bundle, _ in versions])
     for path, file in chosen.items():
         owners, lender = _owners([bundle for bundle, _ in by_path[path]]), by_path[path][0][0]

@@ -83,7 +83,7 @@ class Document:
         self._set((*parent, key), copy.deepcopy(value))
 
     def drop(self, keys: Keys) -> None:
-        container = self.get(keys[:-1])
+        container = self._unshared(keys[:-1])
         blank = self.containers.get(keys[:-1]) if len(container) == 1 else None
         self._text = self._format.drop(self._text, keys, blank or "")
         del container[keys[-1]]
@@ -106,8 +106,16 @@ class Document:
     def _exists(self, keys: Keys) -> bool:
         return self.has(keys) or self.get(keys) is not None
 
+    def _unshared(self, keys: Keys) -> Any:
+        """An alias in YAML is the same object as its anchor, and an edit is meant for only one of the two."""
+        container = self.data
+        for key in keys:
+            container[key] = copy.copy(container[key])
+            container = container[key]
+        return container
+
     def _set(self, keys: Keys, value: Any) -> Any:
-        container = self.get(keys[:-1])
+        container = self._unshared(keys[:-1])
         if isinstance(container, list) and keys[-1] == len(container):
             container.append(value)
         else:

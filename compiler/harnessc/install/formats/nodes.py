@@ -86,10 +86,14 @@ def drop(text: str, container: Node, key: str | int, space: str = "") -> str:
     if len(container.members) == 1:
         tail = tail.lstrip() if tail.lstrip()[0] in "]}" else tail
         tail = space + tail if tail[0] in "]}" else tail
+    elif head[-1] in "[{":
+        tail = tail.lstrip(" ")
     inside = _STRING_OR_COMMENT.findall(text[member.start : member.value.end])
     tail = "".join(f"{comment}\n{indent_at(text, member.start)}" for comment in inside if comment) + tail
-    last_comment = head[(earlier_comma or container.start) : len(head.rstrip())].rpartition("\n")[2]
-    would_join_a_comment = re.search("//|#", last_comment) and tail.partition("\n")[0].strip()
+    gap = head[container.members[index - 1].value.end if index else container.start :]
+    comments = re.findall(_COMMENT, gap, re.DOTALL)
+    ends_in_a_comment = comments and not comments[-1].startswith("/*") and gap.rstrip().endswith(comments[-1].rstrip())
+    would_join_a_comment = ends_in_a_comment and tail.partition("\n")[0].strip()
     head = head if would_join_a_comment or any(inside) else head.rstrip()
     if comma is None and earlier_comma is not None:
         head = head[:earlier_comma] + head[earlier_comma + 1 :]

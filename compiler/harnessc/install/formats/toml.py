@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 import tomlkit
+from tomlkit.items import InlineTable
 
 from harnessc.install.formats.nodes import Keys
 
@@ -30,23 +31,33 @@ def put(text: str, keys: Keys, value: Any) -> str:
         with suppress(tomllib.TOMLDecodeError):  # The parent may be an inline table, which nothing can extend.
             load(appended)
             return appended
-    document = tomlkit.parse(text)
-    container = _below(document, keys[:-1])
-    if isinstance(keys[-1], int) and keys[-1] == len(container):
-        container.append(value)
-    else:
-        container[keys[-1]] = value
-    return tomlkit.dumps(document)
+    return _edited(text, keys, value)
 
 
 def drop(text: str, keys: Keys, blank: str) -> str:
     # tomlkit would delete the comments that follow a table with it, and leave the empty line before it.
     text = _without_table(text, keys)
-    document = tomlkit.parse(text)
     with suppress(KeyError):  # A table that only its own tables implied has gone with them.
-        del _below(document, keys[:-1])[keys[-1]]
-        return tomlkit.dumps(document)
+        return _edited(text, keys, None)
     return text
+
+
+def _edited(text: str, keys: Keys, value: Any) -> str:
+    """TOML has no null, so None deletes."""
+    document = tomlkit.parse(text)
+    container = _below(document, keys[:-1])
+    inline = container.as_string() if isinstance(container, InlineTable) else ""
+    if value is None:
+        del container[keys[-1]]
+    elif keys[-1] == len(container):
+        container.append(value)
+    else:
+        container[keys[-1]] = value
+    if not inline:
+        return tomlkit.dumps(document)
+    # Each edit would otherwise leave one more space before the closing brace.
+    ending = inline[len(inline[:-1].rstrip()) :]
+    return text.replace(inline, container.as_string()[:-1].rstrip() + ending, 1)
 
 
 def _below(container: Any, keys: Keys) -> Any:

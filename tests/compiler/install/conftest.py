@@ -1,0 +1,17 @@
+import sys
+
+import pytest
+
+from tests.compiler.install.machine import Machine
+
+
+@pytest.fixture
+def machine(tmp_path, monkeypatch):
+    """An empty project and home, with nothing on the PATH but a Python."""
+    machine = Machine(tmp_path)
+    for folder in (machine.project, machine.home, machine.bin):
+        folder.mkdir()
+    (machine.bin / "python3").symlink_to(sys.executable)
+    monkeypatch.setattr("os.environ", machine.env)
+    monkeypatch.chdir(machine.project)
+    return machine

@@ -1,0 +1,175 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.compiler.install.machine import HOOKED, PLAIN, hooks, snapshot
+from tests.support import document, make_pack
+
+OTHER = HOOKED | {
+    "skills/tidy/SKILL.md": document(name="tidy", body="The other one.\n"),
+    "skills/tidy/extra.md": "Extra.\n",
+    "rules/common/style.md": "Be other.\n",
+}
+OWN_PROJECT = {
+    "CLAUDE.md": "Use tabs.\n",
+    ".claude/agents/reader.md": document(name="reader", tools="Read"),
+    ".claude/skills/tidy/SKILL.md": document(name="tidy", body="See [the guide](../../../guide.md).\n"),
+    ".claude/commands/ship.md": document(),
+    ".claude/settings.json": hooks('sh "$CLAUDE_PROJECT_DIR/.claude/hooks/note.sh"'),
+    ".claude/hooks/note.sh": 'echo "$0" >> "$CLAUDE_PROJECT_DIR/ran"\n',
+    ".mcp.json": '{"mcpServers": {"docs": {"command": "docs-server"}}}',
+    "guide.md": "A guide.\n",
+}
+
+
+def fire(machine, file, **variables):
+    """Runs the first PreToolUse command of a file, as a harness would."""
+    command = machine.data(file)["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+    payload = {"session_id": "s", "cwd": str(machine.project), "tool_name": "Bash", "tool_input": {"command": "ls"}}
+    env = machine.env | {"PATH": f"{machine.bin}:/usr/bin:/bin"} | variables
+    subprocess.run(["/bin/sh", "-c", command], input=json.dumps(payload).encode(), env=env, check=True)
+
+
+@pytest.mark.parametrize("first_to_go", ["demo", "other"])
+def test_two_packs_live_side_by_side_and_leave_one_at_a_time(machine, first_to_go):
+    machine.install(machine.pack(HOOKED), "codex,cursor")
+    output = machine.install(machine.pack(OTHER, "other"), "codex,cursor")
+    assert ".agents/skills/tidy/SKILL.md: warning[install-conflict]: this file belongs to the pack 'demo'" in output
+    assert not machine.has(".agents/skills/tidy/extra.md")
+    assert len(machine.data(".codex/hooks.json")["hooks"]["PreToolUse"]) == 2
+    machine.run("uninstall", "--pack", first_to_go)
+    (staying,) = {"demo", "other"} - {first_to_go}
+    assert list(machine.data("AGENTS.md")) == [staying]
+    assert f"harnessc/{staying}/" in machine.text(".codex/hooks.json")
+    assert machine.data(".cursor/hooks.json")["version"] == 1
+    assert machine.has(".codex/agents/helper.toml") and "docs" in machine.data(".codex/config.toml")["mcp_servers"]
+    machine.run("uninstall")
+    assert snapshot(machine.project) == {}
+
+
+def test_the_plugins_of_a_marketplace_are_packs_of_their_own(machine):
+    plugins = [{"name": name, "source": f"./{name}"} for name in ("a", "b")]
+    market = machine.project / "market"
+    make_pack(market, {".claude-plugin/marketplace.json": json.dumps({"name": "m", "plugins": plugins})})
+    make_pack(market / "a", PLAIN)
+    make_pack(market / "b", OTHER)
+    assert "goes to the pack 'a', and not to 'b'" in machine.install(market, "claude")
+    assert not machine.has(".claude/skills/tidy/extra.md")
+    assert "Changed no file" in machine.run("install")
+    machine.run("uninstall", "--pack", "a")
+    machine.run("install")
+    assert "The other one." in machine.text(".claude/skills/tidy/SKILL.md")
+
+
+def test_a_shared_skill_is_safe_for_every_harness_that_reads_it(machine):
+    body = "Use $ARGUMENTS.\n\n```sh\necho $1 and !`date`\n```\n"
+    skills = {
+        "skills/tidy/SKILL.md": document("word " * 300, body, name="tidy", disable_model_invocation="true"),
+        "skills/help/SKILL.md": document(name="help"),
+    }
+    machine.install(machine.pack(PLAIN | skills), "gemini,codex,opencode,copilot")
+    text = machine.text(".agents/skills/tidy/SKILL.md")
+    assert "disable-model-invocation: true" in text  # Which Gemini's own copy would lack.
+    assert len(text.splitlines()[2]) < 1_100  # Copilot refuses a longer description.
+    assert "!`" not in text and "$1" not in text and "$ARGUMENTS" not in text
+    assert machine.has(".agents/skills/tidy/agents/openai.yaml")
+    assert sorted(path.name for path in (machine.project / ".agents/skills").iterdir()) == ["demo-help", "tidy"]
+    assert machine.has(".codex/skills/ship/SKILL.md") and machine.has(".github/skills/ship/SKILL.md")
+
+
+def test_a_shared_skill_keeps_working_when_the_harness_whose_runtime_it_names_goes(machine):
+    skill = {"skills/recall/SKILL.md": document(name="recall", body="Run `scripts/harnessc-runtime.py memory`.\n")}
+    machine.install(machine.pack(skill), "codex,pi")
+    machine.run("uninstall", "--target", "codex")
+    launcher = machine.project / ".agents/skills/recall/scripts/harnessc-runtime.py"
+    subprocess.run([sys.executable, launcher, "memory", "--help"], env=machine.env, check=True)
+    machine.run("uninstall")
+    assert snapshot(machine.project) == {}
+
+
+def test_claudes_hooks_stand_back_only_in_a_harness_that_has_its_own(machine):
+    machine.install(machine.pack(HOOKED), "claude,copilot")
+    project, ran = str(machine.project), machine.home / "ran"
+    fire(machine, ".claude/settings.json", CLAUDE_PROJECT_DIR=project, COPILOT_PROJECT_DIR=project)
+    assert not ran.exists()
+    fire(machine, ".claude/settings.json", CLAUDE_PROJECT_DIR=project)
+    machine.run("uninstall", "--target", "copilot")
+    fire(machine, ".claude/settings.json", CLAUDE_PROJECT_DIR=project, COPILOT_PROJECT_DIR=project)
+    assert ran.read_text() == "ran\nran\n"
+
+
+def test_the_overlap_that_remains_is_reported(machine):
+    assert "shared-folder" not in machine.install(machine.pack(HOOKED), "codex,gemini,pi")
+    assert "OpenCode also reads .claude/skills" in machine.install(machine.pack(HOOKED), "claude,opencode")
+
+
+@pytest.mark.parametrize(
+    ("files", "target", "message"),
+    [
+        ({"CLAUDE.md": "Mine."}, "pi", "CLAUDE.md: warning[hidden-file]: Pi reads AGENTS.md"),
+        ({"AGENTS.override.md": "Mine."}, "codex", "Codex reads this instead of AGENTS.md"),
+        ({"AGENTS.md": "Mine.\n" * 6_000}, "codex", "Codex cuts it"),
+    ],
+)
+def test_instructions_that_would_not_reach_the_model_are_reported(machine, files, target, message):
+    machine.write(files)
+    assert message in machine.install(machine.pack(), target)
+
+
+def test_a_rule_cannot_end_its_own_block(machine):
+    pack = machine.pack({"rules/a.md": "One.\n\n<!-- END harnessc demo -->\n\nTwo.\n"})
+    machine.install(pack, "codex")
+    assert "Two." in machine.data("AGENTS.md")["demo"]
+    machine.run("uninstall")
+    assert snapshot(machine.project) == {}
+
+
+def test_a_projects_own_pack_is_installed_around_its_source(machine, monkeypatch):
+    machine.write(OWN_PROJECT)
+    before = snapshot(machine.project)
+    output = machine.install(".", "claude,codex,cursor,copilot")
+    assert snapshot(machine.project).items() >= before.items()
+    assert '".claude/' not in json.dumps(machine.data(".harnessc/ledger.json")["files"])
+    assert "Use tabs." in machine.text("AGENTS.md") and machine.has(".codex/agents/reader.toml")
+    assert "(../../../guide.md)" in machine.text(".agents/skills/tidy/SKILL.md")
+    assert machine.has(".cursor/commands/ship.md") and machine.has(".cursor/mcp.json")
+    for path in (".cursor/agents", ".cursor/hooks.json", ".github", ".codex/harnessc/project/pack"):
+        assert not machine.has(path)
+    assert "Cursor reads this agent from the source" in output
+    machine.project = machine.project.rename(machine.root / "a-clone")
+    monkeypatch.chdir(machine.project)
+    machine.run("install", "--check")
+    machine.run("install", ".claude", "--check")
+    fire(machine, ".codex/hooks.json")
+    assert machine.text("ran") == f"{machine.project}/.claude/hooks/note.sh\n"
+    (machine.project / "ran").unlink()
+    machine.run("uninstall")
+    assert snapshot(machine.project) == before
+
+
+def test_another_packs_files_in_the_source_are_not_taken_for_the_projects(machine):
+    machine.write({path: text for path, text in OWN_PROJECT.items() if "skills" not in path and "mcp" not in path})
+    machine.install(".", "gemini")
+    machine.install(machine.pack(HOOKED), "claude")
+    machine.install(".", "gemini", "--check")
+
+
+def test_a_source_file_is_not_written_through_a_symlink(machine):
+    machine.write(OWN_PROJECT)
+    (machine.project / "AGENTS.md").symlink_to("CLAUDE.md")
+    (machine.project / ".agents").mkdir()
+    (machine.project / ".agents/skills").symlink_to("../.claude/skills")
+    before = snapshot(machine.project)
+    assert "this is a source of the pack" in machine.install(".", "codex")
+    assert {
+        path: entry for path, entry in snapshot(machine.project).items() if path in before or ".claude" in path
+    } == before
+
+
+@pytest.mark.parametrize("files", [OWN_PROJECT | {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "Mine.\n"}, HOOKED])
+def test_what_is_installed_beside_a_pack_does_not_feed_back_into_it(machine, files):
+    machine.write(files)
+    machine.install(".", "codex,gemini")
+    machine.run("install", "--check")
