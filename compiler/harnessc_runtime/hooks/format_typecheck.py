@@ -46,7 +46,9 @@ def _run_tools(paths: list[str], call: Call) -> tuple[list[str], list[str]]:
             if code == 0:
                 continue
             lines = output.strip().splitlines() or ["no output"]
-            names = {inputs.relative(path, base) for path in paths for base in (folder, call.project, "\0")}
+            # Cargo names a file from the root of its workspace, which may be any folder above.
+            bases = (folder, *inputs.folders_above(folder), "\0")
+            names = {inputs.relative(path, base) for path in paths for base in bases}
             ours = [inputs.shown(line) for line in lines if _file_of(line) in names]
             if ours and table is toolchains.CHECKERS:
                 errors += ours

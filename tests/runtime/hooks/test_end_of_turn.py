@@ -48,6 +48,13 @@ def test_the_tools_that_a_project_configures_and_has_run_once_at_stop(session, s
     assert not lines or f"src/second-{source}" in lines[0]
 
 
+def test_an_error_is_found_under_its_path_in_a_workspace(session):
+    cargo = session.file("bin/cargo", "#!/bin/sh\necho 'crates/m/src/a.rs:3:1: error[E0308]'; exit 101", 0o755)
+    session.using("accumulator", "format-typecheck", PATH=str(cargo.parent)).file("rust/crates/m/Cargo.toml")
+    edited(session, "rust/crates/m/src/a.rs")
+    assert "E0308" in stop(session).deny
+
+
 def test_type_errors_in_edited_files_go_to_the_model_but_never_twice_in_a_row(session):
     session.using("accumulator", "format-typecheck").file("tsconfig.json")
     session.file(
