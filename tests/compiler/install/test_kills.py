@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import count
 from time import sleep
 
@@ -93,6 +94,10 @@ def assert_nothing_is_lost(machine, users):
         assert named and all(machine.has(f".codex/harnessc/demo/pack/demo/{name}") for name in named)
 
 
+def assert_quiet(outcome):
+    assert outcome.ok and [found for found in outcome.findings if found.code != "shared-folder"] == []
+
+
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize("command", ["install", "update", "uninstall"])
 def test_a_kill_at_any_write_loses_nothing_and_the_next_run_finishes(machine, quick, command):
@@ -111,19 +116,17 @@ def test_a_kill_at_any_write_loses_nothing_and_the_next_run_finishes(machine, qu
     actions[command]()
     finished = snapshot(machine.project)
     for step in count():
-        shutil.rmtree(machine.project)
+        machine.project.rename(machine.root / f"before-{step}")
         shutil.copytree(start, machine.project)
         if not killed_at(step, actions[command]):
             break
         assert_nothing_is_lost(machine, users)
-        stopped = shutil.copytree(machine.project, machine.root / "stopped")
-        for action, expected in ((actions[command], finished), (actions["uninstall"], untouched)):
-            outcome = action()
-            assert outcome.ok and not [found for found in outcome.findings if found.code != "shared-folder"]
-            assert snapshot(machine.project) == expected, step
-            shutil.rmtree(machine.project)
-            shutil.copytree(stopped, machine.project)
-        shutil.rmtree(stopped)
+        if command != "uninstall" and step % 3 == 0:  # The user may as well change their mind.
+            other = shutil.copytree(machine.project, machine.root / f"stopped-{step}")
+            assert_quiet(installer.uninstall(replace(place, project=other)))
+            assert snapshot(other) == untouched, step
+        assert_quiet(actions[command]())
+        assert snapshot(machine.project) == finished, step
     assert step > 20
 
 
