@@ -34,7 +34,7 @@ def _data(value: Any) -> Any:
 
 
 def _record(value: Any) -> dict[str, Any]:
-    record = {"kind": value.kind} if isinstance(value, Node) else {}
+    record: dict[str, Any] = {"kind": value.kind} if isinstance(value, Node) else {}
     record |= {field.name: _data(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, Asset):
         record |= {"body": plain_text(value.body), "parts": record["body"]}

@@ -18,8 +18,8 @@ from harnessc_ir import Agent, Asset, Body, Command, Diagnostic, Field, Kind, Lo
 
 _TYPES: dict[Kind, type[Asset]] = {Kind.AGENT: Agent, Kind.SKILL: Skill, Kind.COMMAND: Command, Kind.RULE: Rule}
 _TOOL_LISTS = ("tools", "disallowedTools", "allowed-tools", "disallowed-tools")
-_MEANT_AS_RESTRICTION = {"allowedtools": "tools", "tool": "tools", "disallowedtools": "disallowedTools"}
-_TOOLS_LINE = re.compile(r"""^[ \t]*+["']?(?:(?:dis)?allowed[-_]?)?tools["']?[ \t]*+[:=\uff1a]""", re.M | re.I)
+_MEANT_AS_RESTRICTION = {"tool": "tools", "allowedtool": "tools", "disallowedtool": "disallowedTools"}
+_TOOLS_LINE = re.compile(r"""^[^\w\n#]*+(?:(?:dis)?allowed[-_]?)?tools["']?[ \t]*+[:=\uff1a]""", re.M | re.I)
 _LATE_HEADER = re.compile(r"(?:[^\n]*+\n){0,4}?[ \t]*+[-\u2013\u2014]++[^\S\n]*+\n([\w-]++):")
 _TAIL_OF_A_HEADER = re.compile(r"^(?:allowed[-_])?tools:[^\n]*+\n(?:[^\n]++\n){0,20}?--+[ \t]*$", re.MULTILINE)
 _HINTED_ARGUMENT = re.compile(r"\[[^]]*+\]?|<[^>]*+>?|\S+")
@@ -92,7 +92,7 @@ def _by_key(tree: Tree, kind: Kind, entries: Iterable[Entry]) -> dict[str, Entry
 def _with_restrictions(tree: Tree, entries: dict[str, Entry]) -> dict[str, Entry]:
     """Claude Code ignores these spellings on an agent and grants every tool, which is not what the author meant."""
     for written, entry in list(entries.items()):
-        key = _MEANT_AS_RESTRICTION.get(re.sub(r"[-_ ]", "", written.lower()))
+        key = _MEANT_AS_RESTRICTION.get(re.sub(r"[^a-z]", "", written.lower()).removesuffix("s"))
         if key and key not in entries:
             message = f"'{written}' is no key of an agent; it is read as '{key}', or the agent would get every tool"
             tree.report(problems.MISSPELT_TOOLS.at(entry.location, message, f"write `{key}:`"))
@@ -121,20 +121,19 @@ def _reported(tree: Tree, found: Iterable[Field | Diagnostic]) -> list[Field]:
 
 def _lost_tool_list(header: Split, entries: Mapping[str, Entry]) -> Iterator[Diagnostic]:
     """A tool list that ended up inside another value, or below the header, would leave the agent with every tool."""
-    if "tools" in entries:
-        return
-    places = [
-        entry.location.after(entry.written, match.start())
-        for entry in (header.entries if header.recovered else ())
-        if entry.key != "targets" and (match := _TOOLS_LINE.search(entry.written, 1))
-    ]
-    if match := _TAIL_OF_A_HEADER.search(header.body.partition("```")[0]):
-        places.append(header.body_start.after(header.body, match.start()))
-    if _late_header(Kind.AGENT, header) and (match := _TOOLS_LINE.search(header.body)):
-        places.append(header.body_start.after(header.body, match.start()))
-    for location in places[:1]:
-        hint = "start the file with `---`, and put `tools:` at the start of a line before the next `---`"
-        yield problems.UNREADABLE_TOOLS.at(location, "this tool list is not a key of the header", hint)
+    suspects = [(header.body_start, match) for match in [_TAIL_OF_A_HEADER.search(header.body.partition("```")[0])]]
+    if _late_header(Kind.AGENT, header):
+        suspects += [(header.body_start, match) for match in _TOOLS_LINE.finditer(header.body)]
+    if whole := header.recovered:
+        for_targets = entries["targets"].written if "targets" in entries else ""
+        blanked = whole.written.replace(for_targets, "\n" * for_targets.count("\n"))
+        suspects += [(whole.location, match) for match in _TOOLS_LINE.finditer(blanked)]
+    for start, match in suspects:
+        if match and ("disallowedTools" if "dis" in match[0].partition(":")[0].lower() else "tools") not in entries:
+            hint = "start the file with `---`, and put `tools:` at the start of a line before the next `---`"
+            location = start.after(match.string, match.start())
+            yield problems.UNREADABLE_TOOLS.at(location, "this tool list is not a key of the header", hint)
+            return
 
 
 def _late_header(kind: Kind, header: Split) -> Location | None:

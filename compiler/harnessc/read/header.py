@@ -46,7 +46,7 @@ class Split:
     body: str
     body_start: Location
     warnings: tuple[Diagnostic, ...] = ()
-    recovered: bool = False
+    recovered: Entry | None = None  # The whole header as written, if it was not valid YAML.
 
 
 def split(text: str, path: str, known_keys: Collection[str]) -> Split:
@@ -70,7 +70,7 @@ def split(text: str, path: str, known_keys: Collection[str]) -> Split:
         return Split(entries, body, body_start, warnings)
     except PackError as error:
         entries, warnings = _recover(source, start, known_keys, _syntax_fault(error))
-        return Split(entries, body, body_start, warnings, recovered=True)
+        return Split(entries, body, body_start, warnings, recovered=Entry("", None, start, source))
 
 
 def _is_header(source: str, known_keys: Collection[str]) -> bool:

@@ -1,8 +1,10 @@
 import json
+from pathlib import Path
 
 import pytest
 
-from harnessc.read.config import Selector
+from harnessc.read.config import ABOUT_KEYS, Selector, parse_config
+from harnessc.schema import SCHEMAS
 
 AGENT = {"agents/a.md": "---\ndescription: d\ntools: Read\nmodel: opus\n---\n"}
 
@@ -39,6 +41,14 @@ def test_every_setting_is_read(read_config):
     big = config.profiles[config.default_profile]
     assert (big.extends, big.include[0].text, big.exclude[0].text) == (("small",), "skill:*", "skill:x")
     assert (config.mcp[0].text, config.accept[0].where, config.accept[0].targets) == ("mcp:db", ("agents/*",), ("pi",))
+
+
+def test_the_documented_example_is_valid_and_has_every_key():
+    page = (Path(__file__).parents[3] / "docs/source-format.md").read_text(encoding="utf-8")
+    example = page.partition("## pack.yaml")[2].split("```")[1].removeprefix("yaml")
+    assert parse_config(example, "pack.yaml")[1] == ()
+    keys = json.loads((SCHEMAS / "pack.json").read_bytes())["properties"]
+    assert [key for key in keys if f"\n{key}:" not in example and key not in ABOUT_KEYS] == []
 
 
 @pytest.mark.parametrize("text", ["", "# nothing yet\n", "---\nprofiles:\n"])

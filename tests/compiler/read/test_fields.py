@@ -64,6 +64,9 @@ def test_each_tool_knows_its_column(read_header):
         "---\ndescription: a\n---\nb\ntools: Read\n---\n",
         "# Title\n---\ndescription: d\ntools: Read\n---\n",
         "description: d\ntools: Read\n---\n",
+        "---\n  tools: Read\ndescription: d\n---\n",
+        "---\ndescription: a: b\n\u200btools: Read\n---\n",
+        "---\ntools: Bash\ndescription: d\n  disallowedTools: Bash(rm *)\n---\n",
         "```markdown\n---\ndescription: d\ntools: Read\n---\n```\n",
         "\u2014\ndescription: d\ntools: Read\n\u2014\n",
         "---\ndescription: d\ntools\uff1aRead\n---\n",
@@ -74,10 +77,17 @@ def test_a_tool_list_that_cannot_be_read_is_an_error(read_files, text):
     assert "unreadable-tools" in read_files({"agents/a.md": text}).codes
 
 
-@pytest.mark.parametrize("key", ["allowed-tools", "allowed_tools", "allowedTools", "Allowed Tools", "tool"])
+@pytest.mark.parametrize(
+    "key", ["allowed-tools", "allowed_tools", "allowedTools", "Allowed Tools", "tool", "\u200btools"]
+)
 def test_an_agent_is_held_to_a_list_under_the_wrong_key(read_header, key):
     result = read_header("agent", f"description: d\n{key}: Read, Grep")
     assert (tools(result.asset), result.found) == (["Read", "Grep"], [("misspelt-tools", "agents/a.md", 3)])
+
+
+def test_a_comment_or_a_list_for_one_target_is_no_lost_list(read_header):
+    result = read_header("agent", "description: a: b\nmodel: opus\n# tools: Read\ntargets:\n  pi:\n    tools: Read")
+    assert (tools(result.asset), result.codes) == (None, ["repaired-header"])
 
 
 def test_an_agent_is_denied_a_list_under_the_wrong_key(read_header):
