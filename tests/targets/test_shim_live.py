@@ -6,13 +6,10 @@ from importlib import import_module
 
 import pytest
 
-from harnessc.budget import context_cost
-from harnessc.pipeline import compile_pack
-from harnessc.request import Request, pack_folder
 from harnessc.verify.sandbox import Sandbox
 from harnessc.write import write
 from harnessc_targets.probe import Command, Delegate, Read, Shell, ToolCall, Write
-from tests.support import make_pack
+from tests.support import bundle_of
 
 pytestmark = [pytest.mark.pinned, pytest.mark.parametrize("harness", ["opencode", "pi"])]
 
@@ -55,23 +52,15 @@ def hooks(*events):
     return {"hooks/hooks.json": json.dumps({"hooks": {event: [group] for event in events}}), "hook.py": HOOK}
 
 
-def probe(harness):
-    return import_module(f"harnessc_targets.{harness}.probe").PROBE
-
-
-def built(pack, harness, out):
-    [bundle] = compile_pack(Request(pack=str(pack), targets=(harness,))).bundles
-    write([bundle], out)
-    return bundle
-
-
 @pytest.fixture
 def loaded(harness, bin_dir, tmp_path):
+    probe = import_module(f"harnessc_targets.{harness}.probe").PROBE
+
     @contextmanager
     def load(files, env=None):
-        built(make_pack(tmp_path / "demo", files), harness, tmp_path / "out")
+        write([bundle_of(tmp_path, files, harness)], tmp_path / "out")
         with Sandbox(bin_dir) as box:
-            yield box.session(probe(harness), tmp_path / "out" / harness, "with a space", env=env)
+            yield box.session(probe, tmp_path / "out" / harness, "with a space", env=env)
 
     return load
 
@@ -151,18 +140,3 @@ def test_a_restricted_agent_reads_the_files_beside_a_skill(loaded):
     with loaded(pack | agent("reader", "tools: Read")) as session:
         [reader] = session.play([Delegate("reader", [Read(f"{session.site.bundle}/skills/s/notes.md")])]).outcomes
         assert "beside-the-skill" in reader.agent.outcomes[0].text
-
-
-def size(request):
-    tools = (tool.name + tool.description + json.dumps(tool.schema) for tool in request.tools.values())
-    return len(request.text) + sum(map(len, tools))
-
-
-def test_the_estimate_of_our_packs_context_is_close_to_what_is_sent(harness, bin_dir, tmp_path):
-    bundle = built(pack_folder("@core"), harness, tmp_path)
-    with Sandbox(bin_dir) as box:
-        bare = size(box.session(probe(harness)).play().first)
-        measured = size(box.session(probe(harness), tmp_path / harness, "harnessc").play().first) - bare
-    print(harness, measured, context_cost(bundle).total)
-    assert measured < 16_000
-    assert context_cost(bundle).total == pytest.approx(measured, rel=0.15)

@@ -84,6 +84,11 @@ def test_an_agent_that_may_edit_but_not_write_is_reported_as_widened(build):
     assert codes(bundle) == {"by-hook-tools", "widened-write"}
 
 
+def test_a_scope_on_reading_is_reported_since_the_shell_reads_everything(build):
+    bundle = build({"agents/helper.md": asset("tools: Read(src/**), Grep, WebSearch")})
+    assert codes(bundle) == {"by-hook-tools", "widened-tools"}
+
+
 def test_a_built_ins_name_is_not_taken_over(build):
     bundle = build({"agents/explorer.md": asset()})
     assert tomllib.loads(text(bundle, "overlay/.codex/agents/demo-explorer.toml"))["name"] == "demo-explorer"
