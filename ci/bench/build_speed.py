@@ -87,7 +87,7 @@ def copy_pack(destination: Path, copies: int = 1) -> None:
         shutil.copytree(CORPUS / kind, destination / kind)
         for number in range(1, copies):
             for path in (path for path in (CORPUS / kind).iterdir() if path.name != "README.md"):
-                copy = destination / kind / f"{path.stem}-v{number}{path.suffix}"
+                copy = destination / kind / f"{path.stem}-copy{number}{path.suffix}"
                 shutil.copytree(path, copy) if path.is_dir() else shutil.copy(path, copy)
                 if (named := copy / "SKILL.md" if path.is_dir() else copy).exists():
                     text = re.sub(r"(?m)^name: .*", f"name: {copy.stem}", named.read_text("utf-8"), count=1)

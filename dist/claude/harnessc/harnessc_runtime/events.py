@@ -1,0 +1,82 @@
+"""What a handler is told and what it answers, whatever the harness.
+
+Event names, tool names and tool input fields are Claude Code's, since that is the format packs are written in.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PreCompact",
+    "Stop",
+    "SessionEnd",
+)
+TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+
+
+class Event:
+    """One thing that happened. A patch that touches three files is three events with one `call_id`.
+
+    A field that the harness does not report keeps its default.
+    """
+
+    name = ""
+    harness = ""
+    session = ""
+    cwd = ""
+    transcript = ""
+    turn_id = ""
+    # Set only inside a subagent. `agent` is its name without the pack's prefix.
+    agent = ""
+    agent_as_given = ""
+    agent_id = ""
+
+    # Bash {command}; Read {file_path}; Write {file_path, content}; Edit {file_path, old_string, new_string};
+    # Grep {pattern, path, glob, type}; Glob {pattern, path}; LS {path}; Skill {skill}; Agent {subagent_type, prompt};
+    # mcp__<server>__<tool>. Any other tool keeps the harness's own name and input.
+    tool = ""
+    aliases: tuple[str, ...] = ()  # What else `tool` may be, where a harness leaves that open. Matchers take these too.
+    input: dict[str, Any]
+    call_id = ""
+    batch_id = ""  # The same for all the calls of one model reply.
+    from_patch = False  # One file of an `apply_patch` call, whose input cannot be rewritten.
+    output = ""
+    response: Any = None  # The tool's result as the harness gave it; `output` is its text.
+    # False on a PostToolUse from a harness that sends it for failed calls too, with no exit code.
+    outcome_known = True
+
+    prompt = ""
+    source = ""  # SessionStart: startup, resume, clear or compact. PreCompact: manual or auto. SessionEnd: the reason.
+    last_message = ""
+    stop_hook_active = False
+
+    def __init__(self, name: str, **fields: Any) -> None:
+        self.name = name
+        self.input = {}
+        self.__dict__.update((key, value) for key, value in fields.items() if value is not None)
+
+
+class Verdict:
+    """A handler's answer; a handler with no opinion returns None instead. There is no way to say "allow"."""
+
+    def __init__(
+        self,
+        deny: str = "",
+        context: str = "",
+        notice: str = "",
+        rewrite: dict[str, Any] | None = None,
+        off_switch: str = "",
+    ) -> None:
+        self.deny = deny  # Stops the call or the prompt; at Stop, makes the model go on. The model reads it.
+        self.context = context  # For the model.
+        self.notice = notice  # For the person.
+        self.rewrite = rewrite  # PreToolUse: the input to run the tool with instead.
+        self.off_switch = off_switch  # What lifts this denial, if narrower than disabling the hook: "SOME_VARIABLE=x".

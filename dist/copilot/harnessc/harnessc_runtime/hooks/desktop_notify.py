@@ -1,0 +1,30 @@
+"""Shows the first line of the model's answer on the desktop when a turn ends."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from harnessc_runtime.hooks import inputs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harnessc_runtime.call import Call
+    from harnessc_runtime.events import Event
+
+# The texts are arguments, never part of the script.
+_APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
+
+
+def handle(event: Event, call: Call) -> None:
+    if sys.platform == "darwin":
+        argv = ["osascript", "-e", _APPLESCRIPT, "--"]
+    elif call.env.get("DISPLAY") or call.env.get("WAYLAND_DISPLAY"):
+        argv = ["notify-send", "--"]
+    else:
+        return
+    from harnessc_runtime.hooks import programs
+
+    title = inputs.shown(f"{event.harness}: {os.path.basename(call.project)}", 60)
+    summary = inputs.shown(event.last_message.strip().partition("\n")[0], 100) or "Done"
+    programs.run([*argv, title, summary], call.project, call.env, 3)

@@ -1,0 +1,114 @@
+"""A short summary of each session, in ECC's session files, for the next session in the same worktree.
+
+It is made from the session's own events, since every harness has a different transcript, and some have none.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+
+from harnessc_runtime import state, worktree
+from harnessc_runtime.console import one_line
+from harnessc_runtime.secrets import redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from harnessc_runtime.call import Call
+    from harnessc_runtime.events import Event
+
+MAX_PROMPTS = 8
+MAX_FILES = 20
+OFFERED_DAYS = 7
+_DAY = 24 * 3600
+_SUFFIX = "-session.tmp"
+_START, _END = "<!-- ECC:SUMMARY:START -->", "<!-- ECC:SUMMARY:END -->"
+
+
+def _tidy(text: str, limit: int) -> str:
+    return one_line(redact(text[: limit + 2_000], prose=True).replace("<!--", "<! --"), limit)
+
+
+def _notes(call: Call) -> state.Update:
+    return state.Update(os.path.join(call.session_dir, "notes.json"))
+
+
+def note(event: Event, call: Call) -> None:
+    """Remember a prompt, or the file of an edit."""
+    if event.name == "UserPromptSubmit":
+        key, limit, item = "prompts", MAX_PROMPTS, _tidy(event.prompt, 200) if not event.agent_id else ""
+    else:
+        path = str(event.input.get("file_path") or "")
+        key, limit, item = "files", MAX_FILES, _tidy(path.removeprefix(call.project + os.sep), 120)
+    if item:
+        with _notes(call) as notes:
+            items = [*(known for known in notes.get(key, ()) if known != item), item]
+            # The first prompt usually states the task, so it outlasts those in the middle.
+            notes[key] = items[:1] + items[1:][1 - limit :]
+
+
+def save(event: Event, call: Call) -> None:
+    if event.agent_id:
+        return
+    with _notes(call) as notes:
+        notes["reply"] = _tidy(event.last_message, 600) or notes.get("reply", "")
+        sections = {
+            "Requests": notes.get("prompts"),
+            "Last reply": notes["reply"] and [notes["reply"]],
+            "Files changed": notes.get("files"),
+        }
+        parts = ["\n- ".join([f"### {title}", *items]) for title, items in sections.items() if items]
+        if not parts:
+            return
+        date, started = notes.setdefault("started", time.strftime("%Y-%m-%d %H:%M")).split()
+        root = worktree.of_session(event.cwd, call.project)
+        header = {
+            "Date": date,
+            "Started": started,
+            "Last Updated": time.strftime("%H:%M"),
+            "Project": os.path.basename(root),
+            "Branch": worktree.branch(root) or "unknown",
+            "Worktree": root,
+            "Harness": event.harness,
+        }
+        fields = "".join(f"**{key}:** {' '.join(value.splitlines())}\n" for key, value in header.items())
+        text = f"# Session: {date}\n{fields}\n---\n{_START}\n" + "\n\n".join(parts) + f"\n{_END}\n"
+        name = f"{date}-{state.digest(call.session or root)[:8]}{_SUFFIX}"
+        state.write(os.path.join(call.data_dir, "session-data", name), text)
+
+
+def _saved(call: Call) -> Iterator[tuple[float, str]]:
+    """(age in days, path) of each session file."""
+    with contextlib.suppress(FileNotFoundError):
+        for entry in list(os.scandir(os.path.join(call.data_dir, "session-data"))):
+            with contextlib.suppress(FileNotFoundError):
+                if entry.name.endswith(_SUFFIX) and entry.is_file(follow_symlinks=False):
+                    yield (time.time() - entry.stat().st_mtime) / _DAY, entry.path
+
+
+def _read(path: str) -> tuple[dict[str, str], str]:
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        head, _, body = file.read(64 * 1024).partition("\n---\n")
+    pairs = (line[2:].partition(":**") for line in head.split("\n") if line.startswith("**"))
+    return {key: value.strip() for key, _, value in pairs}, body.split(_START)[-1].split(_END)[0].strip()
+
+
+def last_summary(root: str, call: Call) -> tuple[dict[str, str], str] | None:
+    """The header and text of the newest summary that was saved in this very worktree."""
+    for age, path in sorted(_saved(call)):
+        if age <= OFFERED_DAYS:
+            header, text = _read(path)
+            if text and os.path.isabs(header.get("Worktree", "")) and os.path.realpath(header["Worktree"]) == root:
+                return header, text
+    return None
+
+
+def expire(call: Call, days: float) -> None:
+    """Only files of ours, which name their harness, are deleted. People save notes of their own in that folder."""
+    for age, path in _saved(call):
+        with contextlib.suppress(FileNotFoundError):
+            if 0 < days < age and "Harness" in _read(path)[0]:
+                os.unlink(path)

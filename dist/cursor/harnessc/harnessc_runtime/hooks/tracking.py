@@ -1,0 +1,80 @@
+"""Local logs of skill runs, token use and session ends. They hold names and counts, never a prompt or an answer."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from harnessc_runtime import state
+from harnessc_runtime.hooks import inputs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from harnessc_runtime.call import Call
+    from harnessc_runtime.events import Event
+
+# Our column, and what a transcript's `message.usage` may call it.
+_TOKENS = {
+    "input_tokens": ("input_tokens", "input"),
+    "output_tokens": ("output_tokens", "output"),
+    "cache_write_tokens": ("cache_creation_input_tokens", "cacheWrite"),
+    "cache_read_tokens": ("cache_read_input_tokens", "cacheRead"),
+}
+_MAX_LOG_BYTES = 1 << 20
+
+
+def append_record(path: str, record: dict[str, Any]) -> None:
+    """Adds a line to a log. A full log becomes `path.1`, in place of the one before."""
+    with state.Lock(path):
+        if os.path.exists(path) and os.path.getsize(path) >= _MAX_LOG_BYTES:
+            os.replace(path, path + ".1")
+        state.append_line(path, json.dumps({"v": 1, **record}))
+
+
+def now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def skill(event: Event, call: Call) -> None:
+    if name := inputs.text(event.input, "skill"):
+        outcome = "failure" if event.name == "PostToolUseFailure" else "success"
+        _log("state/skill-runs.jsonl", event, call, skill_id=inputs.shown(name, 128), outcome=outcome)
+
+
+def cost(event: Event, call: Call) -> None:
+    if not os.path.isfile(event.transcript):
+        return
+    messages = _messages_with_usage(event.transcript)
+    usages = [message["usage"] for message in messages]
+    totals = {
+        column: sum(usage[key] for usage in usages for key in keys if isinstance(usage.get(key), int))
+        for column, keys in _TOKENS.items()
+    }
+    if messages:
+        _log("metrics/costs.jsonl", event, call, model=messages[-1].get("model"), **totals)
+
+
+def end_marker(event: Event, call: Call) -> None:
+    _log("metrics/session-ends.jsonl", event, call, reason=event.source)
+
+
+def _log(name: str, event: Event, call: Call, **fields: Any) -> None:
+    record = {"timestamp": now(), "session_id": event.session, "harness": event.harness, **fields}
+    append_record(os.path.join(call.data_dir, name), record)
+
+
+def _messages_with_usage(transcript: str) -> list[dict[str, Any]]:
+    messages = {}
+    with open(transcript, encoding="utf-8", errors="replace") as file:
+        for index, line in enumerate(file):
+            try:
+                message = json.loads(line)["message"] if '"usage"' in line else {}
+                if isinstance(message["usage"], dict):
+                    # A reply with several blocks is several lines, and each repeats the whole reply's usage.
+                    messages[message.get("id", index)] = {key: message.get(key) for key in ("usage", "model")}
+            except (ValueError, KeyError, TypeError):
+                continue
+    return list(messages.values())

@@ -1,0 +1,16 @@
+"""The one shell parser of the runtime: a command line in, the programs that it would run out."""
+
+from __future__ import annotations
+
+from harnessc_runtime.shell.commands import Command, Script, parse
+from harnessc_runtime.shell.lexer import Redirect, Word
+from harnessc_runtime.shell.options import Git, Options, git
+
+__all__ = ["Command", "Git", "Options", "Redirect", "Script", "Word", "git", "is_read_only", "parse"]
+
+
+def is_read_only(command: str) -> bool:
+    """Whether the line can only read: it writes no file and starts no program of its own choosing. Doubt is False."""
+    from harnessc_runtime.shell.read_only import only_reads  # Few calls need its tables.
+
+    return only_reads(parse(command))

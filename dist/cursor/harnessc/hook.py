@@ -1,0 +1,49 @@
+"""What a harness runs: `python3 -I -S hook.py EVENT`, with the payload on stdin.
+
+Bundles hold this file as `hook.py`, beside the runtime. Python compiles it anew for every call, so it stays short.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+# What `importlib.machinery` exports, without the millisecond that importing it takes.
+from _frozen_importlib_external import PathFinder, SourceFileLoader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+
+
+class BundleLoader(SourceFileLoader):
+    """Imports the bundle's modules with their bytecode in the state folder, as a bundle that changes loses its trust.
+
+    Setting the prefix for the whole process would also hide the bytecode that the standard library comes with.
+    """
+
+    @classmethod
+    def find_spec(cls, name: str, path: Any = None, target: Any = None) -> Any:
+        spec = PathFinder.find_spec(name, path or [HERE]) if name.startswith("harnessc_") else None
+        if spec and spec.origin:
+            spec.loader = cls(name, spec.origin)
+        return spec
+
+    def get_code(self, name: str) -> Any:
+        get = os.environ.get
+        home = get("HOME") or get("USERPROFILE") or os.path.expanduser("~")
+        base = get("XDG_STATE_HOME") or get("LOCALAPPDATA") or os.path.join(home, ".local", "state")
+        sys.pycache_prefix = os.path.join(get("HARNESSC_STATE_DIR") or os.path.join(base, "harnessc"), "bytecode")
+        try:
+            return super().get_code(name)
+        finally:
+            sys.pycache_prefix = None
+
+
+if __name__ == "__main__":
+    sys.meta_path.insert(0, BundleLoader)
+    from harnessc_runtime import serve
+
+    serve.main(HERE, sys.argv[1:])

@@ -1,0 +1,64 @@
+"""At the end of a turn, formats the files that it edited and hands their type errors back to the model."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from harnessc_runtime import state
+from harnessc_runtime.events import Verdict
+from harnessc_runtime.hooks import accumulator, inputs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harnessc_runtime.call import Call
+    from harnessc_runtime.events import Event
+
+_SECONDS = 240  # The hook is registered with 300.
+_MAX_LINES = 30
+
+
+def handle(event: Event, call: Call) -> Verdict | None:
+    paths = list(filter(os.path.isfile, accumulator.take(call, "format")))
+    errors, failures = _run_tools(paths, call) if paths else ([], [])
+    if not os.path.exists(accumulator.record_path(call)):
+        return None
+    with state.Update(accumulator.record_path(call)) as record:
+        # Not every harness says that a Stop follows a blocked one, and two blocks in a row could become a loop.
+        blocks = record["blocked"] = bool(errors) and not event.stop_hook_active and not record.get("blocked")
+    report = ["Errors in the files edited in this turn:", *errors[:_MAX_LINES]] if errors else []
+    if blocks:
+        return Verdict(
+            deny="\n".join([*report, "Fix them, or tell the user why they stay."]), notice="\n".join(failures)
+        )
+    return Verdict(notice="\n".join(report + failures)) if report or failures else None
+
+
+def _run_tools(paths: list[str], call: Call) -> tuple[list[str], list[str]]:
+    """The checkers' lines about these files, and a sentence for each tool that failed without one."""
+    from harnessc_runtime.hooks import programs, toolchains
+
+    deadline = time.monotonic() + _SECONDS
+    errors, failures = [], []
+    for table in (toolchains.FORMATTERS, toolchains.CHECKERS):
+        for argv, folder in toolchains.jobs(table, paths, call):
+            code, output = programs.run(argv, folder, {**call.env, **toolchains.OFFLINE}, deadline - time.monotonic())
+            if code == 0:
+                continue
+            lines = output.strip().splitlines() or ["no output"]
+            # Cargo names a file from the root of its workspace, which may be any folder above.
+            bases = (folder, *inputs.folders_above(folder), "\0")
+            names = {inputs.relative(path, base) for path in paths for base in bases}
+            ours = [inputs.shown(line) for line in lines if _file_of(line) in names]
+            if ours and table is toolchains.CHECKERS:
+                errors += ours
+            else:
+                failures.append(f"{os.path.basename(argv[0])} failed: {inputs.shown(lines[0], 200)}")
+    return errors, failures
+
+
+def _file_of(line: str) -> str:
+    """The path that starts `a.py:3: error`, `vet: ./a.go:3:1: ...` or `a.ts(3,1): error`."""
+    import re
+
+    return re.split(r":\d+[:,]|\(\d+,\d+\)", line.removeprefix("vet: ").removeprefix("./"), maxsplit=1)[0]

@@ -1,0 +1,35 @@
+"""Learning that is too slow for a hook runs in a process of its own, which outlives the hook."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+from harnessc_runtime.instincts import learn, observer
+from harnessc_runtime.instincts.places import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+_START = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import work; work(sys.argv[2])"
+
+
+def start(project: Project, env: Mapping[str, str], **observer_options: object) -> None:
+    """Run `observer.observe` with these options or, with none, `learn`."""
+    library = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+    argv = [sys.executable, "-I", "-S", "-B", "-c", _START, library, json.dumps([vars(project), observer_options])]
+    # A harness waits until everything that holds the hook's pipes has ended.
+    silent = subprocess.DEVNULL
+    subprocess.Popen(argv, stdin=silent, stdout=silent, stderr=silent, env=env, start_new_session=True)
+
+
+def work(job: str) -> None:
+    fields, observer_options = json.loads(job)
+    if observer_options:
+        observer.observe(Project(**fields), env=os.environ, **observer_options)
+    else:
+        learn.learn(Project(**fields), time.time())

@@ -1,0 +1,5 @@
+"""The library that bundles carry: hook dispatcher, built-in hooks, memory and instincts.
+
+It runs before every tool call, on whatever Python 3.9+ the user has, so it uses the standard library only. On the hook
+path it avoids dataclasses, pathlib, typing and subprocess, which together triple the start-up time.
+"""
