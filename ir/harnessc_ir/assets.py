@@ -68,7 +68,10 @@ class Asset:
     skip: tuple[str, ...] = ()
 
     def field(self, key: str) -> Field | None:
-        return next((field for field in self.header if field.key == key), None)
+        for field in self.header:
+            if field.key == key:
+                return field
+        return None
 
     def get(self, key: str, default: Any = None) -> Any:
         field = self.field(key)

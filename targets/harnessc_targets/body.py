@@ -1,6 +1,7 @@
 """An asset's body in a harness's syntax: placeholders respelt, links moved, and misreadable text made safe."""
 
 import posixpath
+from functools import lru_cache
 from urllib.parse import quote
 
 from harnessc_ir import Asset, Grade, Part, PartKind
@@ -29,7 +30,8 @@ def body_text(plan: Plan, asset: Asset) -> Emitting[str]:
         else:
             text, is_live = yield from _SPELLERS.get(part.kind, _placeholder)(plan, asset, part, syntax)
         for trap in () if is_live else syntax.traps:
-            text = yield from _defused(plan, asset, part, text, trap)
+            if trap.pattern.search(text):
+                text = yield from _defused(plan, asset, part, text, trap)
         pieces.append(text)
     return "".join(pieces)
 
@@ -57,7 +59,12 @@ def _placeholder(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt
 
 
 def _relative(plan: Plan, asset: Asset, destination: str) -> str:
-    return posixpath.relpath(f"/{destination}", "/" + posixpath.dirname(plan.placement(asset).path))
+    return _way(plan.placement(asset).path.rpartition("/")[0], destination)
+
+
+@lru_cache(maxsize=4_096)
+def _way(folder: str, destination: str) -> str:
+    return posixpath.relpath(f"/{destination}", f"/{folder}")
 
 
 def _link(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:

@@ -4,11 +4,13 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Container, Iterator
+from functools import lru_cache
 from itertools import count
 
 NAME_LIMIT = 64
 
 
+@lru_cache(maxsize=16_384)
 def slug(text: str) -> str:
     """Lower-case letters and digits joined by single hyphens. Text with none of those gets a name from its hash."""
     letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
@@ -20,6 +22,8 @@ def free_name(
     wanted: str, kind: str, pack: str, taken: Container[str], reserved: Container[str], longest: int | None = None
 ) -> str:
     """A built-in's name gets the pack's name in front; a name that another asset has gets its kind behind."""
+    if longest is None and wanted not in taken and wanted not in reserved:
+        return wanted
     candidates = _candidates(wanted, kind, pack, wanted in reserved, longest)
     return next(name for name in candidates if name not in taken and name not in reserved)
 

@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
+from json.encoder import encode_basestring
 from pathlib import Path
 from typing import Any
 
@@ -22,16 +23,21 @@ def _escape(match: re.Match[str]) -> str:
 
 def quoted(text: str) -> str:
     """One line in double quotes that YAML, TOML and JSON all read back as `text`."""
-    return _UNPRINTABLE.sub(_escape, json.dumps(text, ensure_ascii=False))
+    return _UNPRINTABLE.sub(_escape, encode_basestring(text))
+
+
+@lru_cache(maxsize=16_384)  # Every target quotes the same keys and descriptions.
+def _yaml_text(text: str) -> str:
+    if _PLAIN_WORD.fullmatch(text) and text.lower() not in _YAML_KEYWORDS:
+        return text
+    # Claude Code ends a header at `---` even inside quotes, and then grants an agent every tool.
+    return quoted(text).replace("---", "-\\u002d\\u002d")
 
 
 def yaml_value(value: Any) -> str:
     """A value on one line."""
     if isinstance(value, str):
-        if _PLAIN_WORD.fullmatch(value) and value.lower() not in _YAML_KEYWORDS:
-            return value
-        # Claude Code ends a header at `---` even inside quotes, and then grants an agent every tool.
-        return quoted(value).replace("---", "-\\u002d\\u002d")
+        return _yaml_text(value)
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{yaml_value(key)}: {yaml_value(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
@@ -41,12 +47,13 @@ def yaml_value(value: Any) -> str:
 
 def yaml_block(data: Mapping[str, Any], indent: str = "") -> str:
     """A mapping in block style, in the order given."""
-    return "".join(
-        f"{indent}{yaml_value(key)}:\n{yaml_block(value, indent + '  ')}"
-        if isinstance(value, Mapping) and value
-        else f"{indent}{yaml_value(key)}: {yaml_value(value)}\n"
-        for key, value in data.items()
-    )
+    text = ""
+    for key, value in data.items():
+        if not isinstance(value, str) and isinstance(value, Mapping) and value:
+            text += f"{indent}{yaml_value(key)}:\n{yaml_block(value, indent + '  ')}"
+        else:
+            text += f"{indent}{yaml_value(key)}: {yaml_value(value)}\n"
+    return text
 
 
 def toml_value(value: Any) -> str:

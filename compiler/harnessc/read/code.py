@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from functools import cached_property
-from itertools import pairwise
 
 _FENCE_RUN = re.compile(r"```+|~~~+")
 _CONTAINERS = re.compile(r"(?:[ \t>]|[-*+] |\d{1,9}[.)] )*+")
@@ -16,7 +15,8 @@ Span = tuple[int, int]
 class CodeMap:
     def __init__(self, text: str) -> None:
         self.text = text
-        self._spans_by_gap: dict[int, list[Span]] = {}
+        self._breaks_by_gap: dict[int, list[int]] = {}
+        self._spans_by_paragraph: dict[Span, list[Span]] = {}
 
     @cached_property
     def fences(self) -> list[Span]:
@@ -43,14 +43,23 @@ class CodeMap:
 
     def in_span(self, offset: int) -> bool:
         """Whether an offset outside the fences is in inline code."""
-        gap = bisect_right(self.fences, (offset, len(self.text)))
-        if gap not in self._spans_by_gap:
+        breaks = self._breaks(bisect_right(self.fences, (offset, len(self.text))))
+        index = bisect_right(breaks, offset)
+        if not 0 < index < len(breaks):
+            return False
+        paragraph = breaks[index - 1], breaks[index]
+        if paragraph not in self._spans_by_paragraph:
+            self._spans_by_paragraph[paragraph] = self._spans(*paragraph)
+        return _covers(self._spans_by_paragraph[paragraph], offset)
+
+    def _breaks(self, gap: int) -> list[int]:
+        """Where the paragraphs between two fences start and end."""
+        if gap not in self._breaks_by_gap:
             start = self.fences[gap - 1][1] if gap else 0
             end = self.fences[gap][0] if gap < len(self.fences) else len(self.text)
             found = _PARAGRAPH_BREAK.finditer("\n" + self.text[start:end])
-            breaks = [start, *(start + max(edge - 1, 0) for match in found for edge in match.span()), end]
-            self._spans_by_gap[gap] = [s for a, b in pairwise(breaks) for s in self._spans(a, b)]
-        return _covers(self._spans_by_gap[gap], offset)
+            self._breaks_by_gap[gap] = [start, *(start + max(e - 1, 0) for match in found for e in match.span()), end]
+        return self._breaks_by_gap[gap]
 
     def in_code(self, offset: int) -> bool:
         return self.in_fence(offset) or self.in_span(offset)

@@ -17,10 +17,12 @@ _KEY_LINE = re.compile(r"""(["']?)([A-Za-z_][\w-]*+)\1[ \t]*+:""")
 _STARTS_LIKE_A_HEADER = re.compile(r"""(?:\s*+#[^\n]*+)*+\s*+(?:\{|["']?[A-Za-z_][\w-]*+["']?[ \t]*+:)""")
 
 # What nearly every real header consists of. The YAML parser takes a millisecond for one; these take microseconds.
-_SIMPLE_ENTRY = re.compile(r"([A-Za-z_][\w-]{0,99}):( [^\n]*|(?:\n *- [^\n]*)+)\n", re.ASCII)
+_SIMPLE_ENTRY = re.compile(r"([A-Za-z_][\w-]{0,99}):( [^\n]*+|)((?:\n-? [^\n]*+)*+)\n", re.ASCII)
 _SIMPLE_QUOTED = re.compile(r'"[^"\\]*"')
 _SIMPLE_PLAIN = re.compile(r"[^-?:,\[\]{}#&*!|>'\"%@` ]")
-_SIMPLE_FLOW = re.compile(r'\[(?:(?:"[^"\\,]*"|[A-Za-z]\w*)(?:, ?(?!\])|(?=\])))*\]')
+_SIMPLE_FLOW = re.compile(r'\[(?:(?:"[^"\\,]*"|[A-Za-z][\w |-]*)(?:, ?(?!\])|(?=\])))*\]')
+_SIMPLE_BLOCKS = {">": (" ", "\n"), ">-": (" ", ""), "|": ("\n", "\n"), "|-": ("\n", "")}  # Between lines, and after.
+_SIMPLE_DEPTH = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,23 +80,37 @@ def _is_header(source: str, known_keys: Collection[str]) -> bool:
     return bool(_STARTS_LIKE_A_HEADER.match(source)) or any(key in known_keys for key in keys)
 
 
-def simple_entries(source: str, start: Location) -> tuple[Entry, ...] | None:
-    """The same result as `yaml_entries`, or None for anything but one-line values and flat lists."""
+def simple_entries(source: str, start: Location, depth: int = 0) -> tuple[Entry, ...] | None:
+    """The same result as `yaml_entries`, or None for anything but one-line values and evenly indented blocks."""
     entries: dict[str, Entry] = {}
     position, line = 0, start.line
     while position < len(source):
         match = _SIMPLE_ENTRY.match(source, position)
         if not match or match[1] in entries:
             return None
-        first, *items = match[2].split("\n")
-        if len({item.index("-") for item in items}) > 1:
+        below = match[3].split("\n")[1:]
+        value = _simple_block(match[2].strip(" "), below, start, depth) if below else _simple_value(match[2])
+        if value is NotImplemented:
             return None
-        values = [_simple_value(item.partition("- ")[2]) for item in items] or [_simple_value(first)]
-        if NotImplemented in values:
-            return None
-        entries[match[1]] = Entry(match[1], values if items else values[0], Location(start.path, line), match[0][:-1])
-        position, line = match.end(), line + 1 + len(items)
+        entries[match[1]] = Entry(match[1], value, Location(start.path, line), match[0][:-1])
+        position, line = match.end(), line + 1 + len(below)
     return tuple(entries.values())
+
+
+def _simple_block(style: str, below: list[str], start: Location, depth: int) -> Any:
+    margin = " " * (len(below[0]) - len(below[0].lstrip(" ")))
+    if not all(line.startswith(margin) and line.strip(" ") and line.isprintable() for line in below):
+        return NotImplemented
+    lines = [line.removeprefix(margin) for line in below]
+    if margin and style in _SIMPLE_BLOCKS and not any(line.startswith(" ") for line in lines):
+        between, after = _SIMPLE_BLOCKS[style]
+        return between.join(lines) + after
+    if not style and all(line.startswith("- ") for line in lines):
+        items = [_simple_value(line[2:]) for line in lines]
+        return NotImplemented if NotImplemented in items else items
+    is_mapping = margin and not style and depth < _SIMPLE_DEPTH
+    entries = simple_entries("\n".join(lines) + "\n", start, depth + 1) if is_mapping else None
+    return {entry.key: entry.value for entry in entries} if entries else NotImplemented
 
 
 def _simple_value(written: str) -> Any:

@@ -115,7 +115,24 @@ def test_a_header_that_is_never_closed_is_an_error(read_files):
 
 
 WORDS = [
-    *["Read", "a b", "true", "False", "NULL", "~", "1", "1.10", "-3", "007", "1e3", "yes", "é😀", "x" * 30, "<<", "="],
+    *[
+        "Read",
+        "a b",
+        "true",
+        "False",
+        "NULL",
+        "~",
+        "1",
+        "1.10",
+        "-3",
+        "007",
+        "1e3",
+        "yes",
+        "é😀",
+        "x" * 30,
+        "<<",
+        " | ",
+    ],
     *[*":#-?,[]{}&*!|>'\"%@`\\ \t\x85\xa0\u2028\ufeff", ": ", " #", "- ", "...", "---", '""', "  "],
 ]
 
@@ -125,13 +142,17 @@ def random_header(chance):
         text = "".join(chance.choices(WORDS[: chance.choice([16, len(WORDS)])], k=chance.randint(0, 3)))
         return chance.choice([text, text, f'"{text}"'])
 
-    def entry():
+    def entry(depth=0):
         values = [value() for _ in range(chance.randint(0, 3))]
         indents = chance.choice([[""], ["  "], ["", "  ", "    "]])
         flow = "[" + chance.choice([",", ", ", " , "]).join(values) + chance.choice(["]", "]", ",]"])
         block = "".join(f"\n{chance.choice(indents)}- {item}" for item in values)
         key = chance.choice(["name", "a-b", "_x", "true", "null", "paths", "k1"])
-        return f"{key}:{chance.choice([' ' + value(), ' ' + value(), ' ' + flow, block])}\n"
+        style = chance.choice([" >", " >-", " |", " |-", " >+", " > ", " |2", ""])
+        text = style + "".join(f"\n{chance.choice(indents)}{item}" for item in values)
+        below = "".join(entry(depth + 1) for _ in range(chance.randint(1, 2))).split("\n")[:-1] if depth < 2 else []
+        nested = "".join(f"\n{chance.choice(indents)}{line}" for line in below)
+        return f"{key}:{chance.choice([' ' + value(), ' ' + value(), ' ' + flow, block, text, nested])}\n"
 
     return "".join(entry() for _ in range(chance.randint(1, 2)))
 
