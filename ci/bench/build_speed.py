@@ -41,6 +41,9 @@ class Tool:
         with self.agent.open("a") as file:
             file.write("\nOne more line.\n")
 
+    def edit_header(self) -> None:
+        self.agent.write_text(self.agent.read_text("utf-8").replace("specialist", "specialist again", 1), "utf-8")
+
     def files(self) -> dict[Path, int]:
         paths = (path for path in self.folder.rglob("*") if path.is_file() and ".home" not in path.parts)
         return {path: path.stat().st_mtime_ns for path in paths}
@@ -112,7 +115,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         tools = [harnessc_in(Path(scratch, "harnessc")), rulesync_in(Path(scratch, "rulesync"))]
         print(f"{'median of ' + str(RUNS):18}{'harnessc':>29}{'rulesync':>29}  times as fast")
-        cases = {"cold": Tool.clean, "nothing changed": lambda tool: None, "one agent edited": Tool.edit}
+        cases = {
+            "cold": Tool.clean,
+            "nothing changed": lambda tool: None,
+            "one agent edited": Tool.edit,
+            "its header edited": Tool.edit_header,
+        }
         for name, prepare in cases.items():
             ours, theirs = medians(tools, prepare)
             cells = (

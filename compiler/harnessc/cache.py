@@ -4,14 +4,14 @@ It holds the file status of all that the build read and wrote, and of the compil
 if it is missing, damaged or out of date in any way, the build runs in full.
 """
 
-import json
+import marshal
 import os
 import sys
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from platformdirs import user_cache_dir
 
@@ -20,10 +20,16 @@ import harnessc_targets
 
 Stamp = list[int] | None
 
-_KEPT = 100
+_KEPT = 20
 # File times advance in ticks of up to 10 ms, so a second change within one tick leaves the same status.
 _TICK_NS = 12_000_000
 _COARSE_TICK_NS = 2_000_000_000
+
+
+class Memory(NamedTuple):
+    result: dict[str, Any]
+    stamps: dict[str, Stamp]
+    texts: dict[str, tuple[bytes, dict[str, Any]]]  # Each asset that can be retouched, and what its folder listed.
 
 
 def stamp_of(status: os.stat_result) -> list[int]:
@@ -37,23 +43,23 @@ def stamp(path: str) -> Stamp:
         return None
 
 
-def recall(key: str) -> Any:
-    """What was remembered under this key, if no file has changed since; else None."""
-    with suppress(OSError, ValueError, KeyError, TypeError, zlib.error), open(_path(key), "rb") as file:
-        entry = json.loads(zlib.decompress(file.read()))
-        if entry["key"] == _full(key) and all(stamp(path) == was for path, was in entry["stamps"].items()):
-            return entry["value"]
+def recall(key: str) -> Memory | None:
+    with suppress(OSError, EOFError, ValueError, TypeError, zlib.error), open(_path(key), "rb") as file:
+        full_key, *fields = marshal.loads(zlib.decompress(file.read()))
+        return Memory(*fields) if full_key == _full(key) else None
     return None
 
 
-def remember(key: str, value: Any, read: Mapping[str, Stamp], written: Iterable[str], started_ns: int) -> None:
-    """`read` has the status of each file as it was when it was read, which was after `started_ns`."""
-    inputs = {**{path: stamp(path) for path in _own_files()}, **read}
-    outputs = {path: stamp(path) for path in written}
-    if _settled_at(was for path, was in inputs.items() if path not in outputs) > started_ns:
+def changed(memory: Memory) -> Iterator[str]:
+    return (path for path, was in memory.stamps.items() if stamp(path) != was)
+
+
+def remember(key: str, memory: Memory, outputs: Mapping[str, Stamp], started_ns: int) -> None:
+    """`memory` has the status of each input as it was when it was read, which was after `started_ns`."""
+    if _settled_at(was for path, was in memory.stamps.items() if path not in outputs) > started_ns:
         return
-    entry = {"key": _full(key), "stamps": inputs | outputs, "value": value}
-    content = zlib.compress(json.dumps(entry).encode(), 1)
+    whole = memory._replace(stamps={**memory.stamps, **outputs})
+    content = zlib.compress(marshal.dumps((_full(key), *whole)), 0)  # For its checksum alone.
     wait_ns = _settled_at(outputs.values()) - time.time_ns()
     if wait_ns <= _TICK_NS:
         time.sleep(max(wait_ns, 0) / 1e9)
@@ -87,7 +93,7 @@ def _path(key: str) -> str:
     return os.path.join(user_cache_dir("harnessc", appauthor=False), "builds", name)
 
 
-def _own_files() -> Iterator[str]:
+def own_files() -> Iterator[str]:
     import harnessc_ir
     import harnessc_runtime
 

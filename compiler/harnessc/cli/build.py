@@ -1,8 +1,12 @@
 """`harnessc build`."""
 
+import atexit
+import gc
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import click
@@ -21,6 +25,8 @@ from harnessc.cli.progress import progress_line
 from harnessc.cli.summary import bundle_table
 from harnessc.errors import UsageError
 from harnessc.request import Request
+
+_TOO_MANY_CHANGES = 3  # Saving one file changes it and perhaps its folder.
 
 
 @click.command()
@@ -54,12 +60,27 @@ def build(pack: str | None, out: str, only_compare: bool, force: bool, watch: bo
 
 def _result(request: Request, out: str, force: bool, only_compare: bool) -> Any:
     key = repr((request, out, [os.path.realpath(path) for path in (request.pack, out, request.config or "")]))
-    if not only_compare and (remembered := cache.recall(key)):
-        return remembered
-    from harnessc.cli.full_build import full_build
+    memory = None if only_compare else cache.recall(key)
+    changes = set(islice(cache.changed(memory), _TOO_MANY_CHANGES)) if memory else set()
+    if memory and not changes:
+        return memory.result
+    with _without_cycle_collection(), progress_line() as progress:
+        from harnessc.cli.full_build import full_build
+        from harnessc.retouch import retouch
 
-    with progress_line() as progress:
-        return full_build(key, request, out, force, only_compare, progress)
+        retouched = memory and retouch(key, memory, changes, request, out)
+        return retouched or full_build(key, request, out, force, only_compare, progress)
+
+
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """A build makes many objects and hardly a cycle, so looking for cycles would only take time, at exit too."""
+    gc.disable()
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _print(result: Mapping[str, Any], strict: bool, only_compare: bool) -> None:

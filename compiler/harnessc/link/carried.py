@@ -77,11 +77,13 @@ def _copies(plan: Plan, tree: Tree, paths: Iterable[str]) -> Iterator[File | Dia
                 replace(found, help="list what is needed under 'carry' in pack.yaml") for found in error.diagnostics
             )
             continue
-        # The output does not depend on how git checked the assets out.
-        content = (
-            file.content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n") if path in sources else file.content
-        )
-        yield File(f"{plan.carried}/{path}", content, path, file.executable)
+        yield carried_copy(plan, file, is_asset=path in sources)
+
+
+def carried_copy(plan: Plan, file: Resource, is_asset: bool) -> File:
+    """The output does not depend on how git checked the assets out."""
+    content = file.content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n") if is_asset else file.content
+    return File(f"{plan.carried}/{file.path}", content, file.path, file.executable)
 
 
 def _named_by_bodies(plan: Plan) -> Iterator[str]:

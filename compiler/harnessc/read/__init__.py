@@ -8,7 +8,7 @@ from harnessc import problems
 from harnessc.errors import PackError, UsageError, unknown
 from harnessc.read.document import Document, read_json
 from harnessc.read.source import Source, read_source
-from harnessc.read.tree import Tree, inside
+from harnessc.read.tree import Lone, Tree, inside
 from harnessc_ir import Diagnostic, Location, Severity
 from harnessc_targets.naming import slug
 
@@ -52,13 +52,19 @@ def seen_from_root(source: Source, location: Location) -> Location:
     return location if is_shared else replace(location, path=os.path.normpath(source.prefix + location.path))
 
 
-def read(folder: str, config_file: str | None = None, plugin: str | None = None, hidden: Sequence[str] = ()) -> Reading:
+def read(
+    folder: str,
+    config_file: str | None = None,
+    plugin: str | None = None,
+    hidden: Sequence[str] = (),
+    lone: Lone | None = None,
+) -> Reading:
     """`hidden` folders are outputs, which are never read as source."""
     if not os.path.isdir(folder):
         raise UsageError(f"'{folder}' is not a folder")
     absolute = os.path.abspath(folder)
     is_claude_folder = os.path.basename(absolute) == ".claude"
-    tree = Tree(os.path.dirname(absolute) if is_claude_folder else absolute, hidden=hidden)
+    tree = Tree(os.path.dirname(absolute) if is_claude_folder else absolute, hidden=hidden, lone=lone)
     if not is_claude_folder and tree.has(MARKETPLACE):
         sources: list[Source] = []
         with tree.reporting():
@@ -88,7 +94,8 @@ def _read_marketplace(tree: Tree, config_file: str | None, plugin: str | None) -
     if not local:
         raise problems.EMPTY_PACK.refusal(marketplace.locate("plugins"), "the marketplace has no local plugin to build")
     for name, (folder, entry) in local.items():
-        source = read_source(Tree(os.path.join(tree.root, folder), tree.root, tree.hidden), config_file, entry)
+        own = Tree(os.path.join(tree.root, folder), tree.root, tree.hidden, tree.lone)
+        source = read_source(own, config_file, entry)
         yield replace(source, prefix=folder and f"{folder}/", out_folder=name if len(local) > 1 else "")
 
 

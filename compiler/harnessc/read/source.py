@@ -103,6 +103,8 @@ def _assets(tree: Tree, found: list[Found], context: Context) -> dict[str, Any]:
         message = f"the pack has {len(found):,} assets, and the limit is {limits.ASSETS:,}"
         tree.report(problems.OVER_LIMIT.at(Location("."), message))
         return {}
+    if tree.lone:
+        found = [each for each in found if os.path.join(tree.root, each.path) == tree.lone.file]
     assets: list[Asset] = []
     for kind, name, path in found:
         with tree.reporting():

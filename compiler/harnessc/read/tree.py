@@ -4,7 +4,8 @@ import os
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Literal
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
 from harnessc import limits, problems
 from harnessc.errors import PackError
@@ -16,13 +17,21 @@ _LITTER = frozenset([".git", "__pycache__", ".DS_Store", "Thumbs.db"])
 LOCK = "harnessc.lock.json"
 
 
+class Lone(NamedTuple):
+    """The one asset to read of a pack."""
+
+    file: str  # Its absolute path.
+    content: bytes | None = None  # Taken in place of what the file now holds.
+
+
 class Tree:
     """Paths are relative to `root`. Names are compared exactly, so a pack reads the same on every file system."""
 
-    def __init__(self, root: str, boundary: str = "", hidden: Iterable[str] = ()) -> None:
+    def __init__(self, root: str, boundary: str = "", hidden: Iterable[str] = (), lone: Lone | None = None) -> None:
         self.root = os.path.realpath(root)
         self.boundary = os.path.realpath(boundary or root)  # A symlink may lead anywhere below this.
         self.hidden = frozenset(map(os.path.realpath, hidden))
+        self.lone = lone
         self.diagnostics: list[Diagnostic] = []
         self.symlinks: set[str] = set()
         self.footprint: dict[str, os.stat_result] = {}  # Each folder listed and file read, by absolute path.
@@ -102,7 +111,11 @@ class Tree:
         """Raises PackError if the file is missing, unreadable or too large."""
         if not self.is_file(path):
             raise PackError(self._refusal(path))
-        return read_file(os.path.join(self.root, path), path, limit, self.footprint)
+        absolute = os.path.join(self.root, path)
+        file = read_file(absolute, path, limit, self.footprint)
+        if self.lone and self.lone.file == absolute and self.lone.content is not None:
+            return replace(file, content=self.lone.content)
+        return file
 
     def text(self, path: str, limit: int = limits.CONFIG_BYTES) -> str:
         file = self.resource(path, limit)

@@ -25,7 +25,7 @@ def write(bundles: Sequence[Bundle], out: str, force: bool = False, is_complete:
     `is_complete` says that the pack has no other bundles, so those of an earlier build are stale.
     """
     os.makedirs(out, exist_ok=True)
-    with _alone_in(out):
+    with alone_in(out):
         surveys = _surveys(bundles, out, is_complete)
         if refusals := [found for each, _ in surveys for found in _refusals(each, force)]:
             raise PackError(*refusals)
@@ -86,7 +86,7 @@ def _located(found: Survey, path: str) -> Location:
 
 
 @contextmanager
-def _alone_in(out: str) -> Iterator[None]:
+def alone_in(out: str) -> Iterator[None]:
     """Two builds into one folder take turns. The folder itself is locked, which leaves no file behind."""
     if sys.platform == "win32":
         yield

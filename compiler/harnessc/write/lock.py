@@ -9,6 +9,7 @@ from typing import Any
 
 from harnessc.bundle import Bundle, is_plain_path
 from harnessc_ir import Loss
+from harnessc_targets.outputs import File
 
 FORMAT = 1
 _HASH = re.compile(r"[0-9a-f]{64}")
@@ -22,15 +23,21 @@ class Record:
 
 def lock_text(bundle: Bundle, hashes: Mapping[str, str]) -> bytes:
     """Unchanged lines stand between any two hashes, so that branches which edit different assets merge."""
-    files = (
-        f'    {quoted(path)}: {{\n      "sha256": "{hashes[path]}",\n      "source": {quoted(file.source)}'
-        + (',\n      "executable": true\n    }' if file.executable else "\n    }")
-        for path, file in bundle.files.items()
-    )
+    files = (file_entry(file, hashes[path]) for path, file in bundle.files.items())
     return (
         f'{{\n  "format": {FORMAT},\n  "pack": {quoted(bundle.plan.pack.name)},\n  "bundle": {quoted(bundle.name)},\n'
         f'  "files": {{{_members(files)}}},\n  "losses": [{_members(map(_loss, bundle.losses))}]\n}}\n'
     ).encode()
+
+
+def file_entry(file: File, digest: str) -> str:
+    ending = ',\n      "executable": true\n    }' if file.executable else "\n    }"
+    return f'    {quoted(file.path)}: {{\n      "sha256": "{digest}",\n      "source": {quoted(file.source)}{ending}'
+
+
+def count_from(lock: str, source: str) -> int:
+    """How many of the lock's files come from this file of the pack."""
+    return lock.count(f'\n      "source": {quoted(source)}')
 
 
 def _members(lines: Iterable[str]) -> str:

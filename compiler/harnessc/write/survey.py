@@ -22,6 +22,7 @@ class Survey:
     hashes: Mapping[str, str]
     intent: Record = field(default_factory=Record)
     present: dict[str, os.DirEntry[str]] = field(default_factory=dict)
+    unchanged: dict[str, os.stat_result] = field(default_factory=dict)
     missing: list[str] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
     stale: list[str] = field(default_factory=list)
@@ -101,6 +102,8 @@ def _compare(found: Survey, lock: Record, path: str, file: File) -> None:
             _claim(found, lock, path, content)
     elif _HAS_MODES and bool(entry.stat().st_mode & 0o100) != file.executable:
         found.changed.append(path)
+    else:
+        found.unchanged[path] = entry.stat()
 
 
 def _holds_only(folder: str, path: str, stale: Collection[str]) -> bool:
