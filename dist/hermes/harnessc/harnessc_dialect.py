@@ -49,7 +49,7 @@ def decode(name: str, payload: dict[str, Any]) -> list[Event]:
     extra = dialects.table(payload, "extra")
     # A tool that a script calls through `execute_code` comes without the session.
     session = dialects.first_text(payload, "session_id") or os.environ.get("HERMES_SESSION_ID", "")
-    known = {"session": session, "turn_id": dialects.first_text(extra, "turn_id")}
+    known: dict[str, Any] = {"session": session, "turn_id": dialects.first_text(extra, "turn_id")}
     if name in TOOL_EVENTS:
         return _tool_events(name, payload, extra, known)
     is_subagent = extra.get("platform") == "subagent"
