@@ -54,6 +54,19 @@ def test_export_filters(repo):
     assert exported == [["git", "shared", "low"], ["shared"], ["git"], ["git"]]
 
 
+def test_export_writes_through_a_link_and_only_to_a_file(repo, tmp_path):
+    repo.give(repo.block("one"))
+    (tmp_path / "link").symlink_to(tmp_path / "shared.yaml")
+    repo("export", "-o", tmp_path / "link")
+    assert "id: one" in (tmp_path / "shared.yaml").read_text()
+    assert "not a regular file" in repo("export", "-o", tmp_path, code=1)
+
+
+def test_import_names_a_file_that_is_not_utf_8(repo):
+    (repo.root / "wide.yaml").write_text(repo.block("one"), "utf-16")
+    assert "wide.yaml is not UTF-8" in repo("import", "wide.yaml", code=1)
+
+
 @pytest.fixture
 def web(monkeypatch):
     """URL -> (status, body or location). Nothing is resolved or opened: `inner.example` stands for loopback."""
@@ -199,6 +212,15 @@ def test_evolve_clusters_by_trigger_and_keeps_files_that_were_edited(repo):
     assert "changed by hand" in repo("evolve", "--generate")
     assert (evolved / "commands/lint.md").read_text() == "Mine now."
     assert not (evolved / "agents").exists()
+
+
+def test_evolve_keeps_the_whole_action_and_leaves_out_what_was_dropped(repo):
+    action = "```sh\nmake db\n```\nThen:\n- seed it\n- never !`reset` it\n\n## Evidence\n- private"
+    repo.give(repo.block("long", action=action), repo.block("a"), repo.block("b"), repo.block("unwanted", 0))
+    repo("evolve", "--generate")
+    (skill,) = (repo.folder / "evolved").rglob("SKILL.md")
+    assert skill.read_text().endswith("(80%): make db\n  Then:\n  - seed it\n  - never ! `reset` it\n")
+    assert "unwanted" not in skill.read_text()
 
 
 @pytest.mark.parametrize("active", ["!`", "```", "!{", "$ARGUMENTS", "$1", "${", "{{", " @a", "@{", "<!--", "]("])

@@ -47,6 +47,8 @@ def test_two_harnesses_teach_what_a_third_is_given_and_another_project_is_not(re
             "Run `python3` instead of `python`, which fails here.",
         ),
         (("! npm ci", "npm ci --force") * 3, "Run `npm ci --force` instead of `npm ci`, which fails here."),
+        (("! python -c 1", "python3 -c 1") * 3, "Run `python3` instead of `python`, which fails here."),
+        (("sed -i s/a/b/ f && make", "echo x >/tmp/m; git commit -n") * 3, "Run `make` before each commit."),
         (COMMIT * 3, "Run `ruff check` before each commit."),
         (("edit", "make lint && git -C . commit -am x", "git commit -am x") * 3, "Run `make lint` before each commit."),
         ([f"rg word{n} | grep x" for n in range(7)], "Use `rg`, not `grep`, when searching the text of files."),
@@ -68,10 +70,32 @@ def test_a_pattern_is_found(script, action):
         (*COMMIT, "edit", "git commit -m x") * 8,
         [line for n in range(8) for line in (f"rg word{n}", f"grep -r word{n}")],
         ["rg word"] * 8,
+        ("! pytest", "sed -i.bak s/a/b/ x.py") * 8,
+        ("! pytest", "cat > x.py <<END\nx\nEND", "ruff check") * 8,
+        ("! pytest", "python - <<END\nx\nEND") * 8,
+        ("! pytest", "git stash") * 8,
+        ("ruff check", "perl -pi -e s/a/b/ x.py", "git commit -am x") * 8,
+        ("edit", "node -e 1", "git commit -am x") * 8,
     ],
 )
 def test_a_near_miss_is_not_a_pattern(script):
     assert found_in(script) == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "forced"),
+    [
+        ("git push", "git push --force"),
+        ("git push", "git push --force-with-lease"),
+        ("git pull", "git reset --hard origin/main"),
+        ("git commit -m x", "git commit --no-verify -m x"),
+        ("git commit -m x", "git commit -n -m x"),
+        ("git commit -m x", "HUSKY=0 git commit -m x"),
+        ("psql", "DB_PASS=abc psql"),
+    ],
+)
+def test_forcing_a_way_through_is_never_taught(failed, forced):
+    assert found_in((f"! {failed}", forced) * 8) == []
 
 
 def test_shuffled_noise_yields_nothing():
@@ -100,6 +124,37 @@ def test_a_correction_counts_however_it_is_worded_and_can_be_taken_back(repo):
 @pytest.mark.parametrize("prompt", ["Don't do that.", "Never mind", "Don't we have tests?", "Note the cache", "no"])
 def test_an_ordinary_prompt_is_no_correction(prompt):
     assert corrections.sentence_of(prompt) == ""
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Nope, still broken.",
+        "No, that's not what I meant",
+        "no, it doesn't work",
+        "No, go ahead",
+        "No, the other one",
+        "Don't commit yet",
+        "Never mind, I fixed it",
+        "no-verify is blocked here",
+    ],
+)
+def test_a_remark_about_the_moment_is_no_correction(prompt):
+    assert corrections.sentence_of(prompt) == ""
+
+
+@pytest.mark.parametrize("prompt", ["Don't forget to run tests", "No, still red, run tests", "No - I meant run tests"])
+def test_only_what_is_asked_for_gives_a_correction_its_meaning(prompt):
+    assert corrections.meaning(corrections.sentence_of(prompt)) == {("run", True), ("tests", True)}
+
+
+def test_an_instinct_that_is_set_to_zero_stays_dropped(repo):
+    repo.work(*FIX * 6)
+    repo("learn")
+    path = repo.folder / f"instincts/personal/{FIX_ID}.md"
+    path.write_text(path.read_text().replace("confidence: 0.7", "confidence: 0"))
+    repo.work(*FIX * 6)
+    assert (repo.start(), list(repo.instincts)) == ("", [FIX_ID])
 
 
 def test_learning_twice_counts_nothing_twice(repo):

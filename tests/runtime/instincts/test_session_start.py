@@ -48,6 +48,15 @@ def test_an_empty_session_does_not_displace_the_last_real_one(repo):
     assert "Real work" in repo.start()
 
 
+def test_a_form_that_ecc_left_blank_does_not_displace_the_last_real_session(repo, home):
+    converse(repo, "Real work")
+    (ours,) = saved(home)
+    blank = ours.with_name("2026-01-02-abc-session.tmp")
+    blank.write_text(f"# Session\n**Worktree:** {repo.root}\n\n---\n## Current State\n\n[Session context goes here]\n")
+    os.utime(blank, (ours.stat().st_mtime + 1,) * 2)
+    assert "Real work" in repo.start()
+
+
 def test_old_summaries_are_not_offered_and_only_ours_are_deleted(repo, home):
     converse(repo, "Ours")
     (ours,) = saved(home)
