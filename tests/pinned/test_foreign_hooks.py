@@ -47,5 +47,6 @@ def test_without_consent_it_is_registered_and_never_run(harness, bin_dir, guarde
 def test_eccs_node_hooks_block_no_verify(harness, bin_dir, corpus):
     others = ("agent:*", "skill:*", "command:*", "rule:*", "mcp:*")
     assert not built(corpus, harness, exclude=others).plan.pack.mcp_servers, "its servers must never start"
-    findings = verified(corpus, harness, bin_dir, "--run-pack-code", *(f"--without={each}" for each in others))
+    flags = ("--run-pack-code", "--timeout=600")  # Each call starts a dozen Node processes.
+    findings = verified(corpus, harness, bin_dir, *flags, *(f"--without={each}" for each in others))
     assert any("BLOCKED: --no-verify" in message for message in stopped(findings))

@@ -37,13 +37,15 @@ def invocations(loaded: Loaded, assets: Sequence[Asset]) -> Iterator[Trial | Fin
     """A trial for each asset, or for those that share a file; a finding for one that cannot be invoked headless."""
     expected, hidden = loaded.expected, loaded.probe.hidden
     skills: defaultdict[str, list[Asset]] = defaultdict(list)
+    # Qwen Code takes five reads of one file for a loop, so the rules that a file brings in share one.
+    rules: defaultdict[str, list[Asset]] = defaultdict(list)
     for number, asset in enumerate(assets):
         placement = expected.placement(asset)
         is_typed = placement.form is Kind.COMMAND or placement.explicit
         if isinstance(asset, Agent) and placement.form is Kind.AGENT:
             yield agent_trial(expected, loaded.probe, asset, number)
         elif isinstance(asset, Rule) and placement.form is Kind.RULE:
-            yield _rule_trial(expected, asset)
+            rules[matching_path(asset.globs)].append(asset)
         elif is_typed and asset.get("user-invocable") is not False and "commands" not in hidden:
             yield _command_trial(expected, asset, number)
         elif placement.form is Kind.SKILL and not is_typed:
@@ -53,6 +55,9 @@ def invocations(loaded: Loaded, assets: Sequence[Asset]) -> Iterator[Trial | Fin
         else:
             reason = hidden.get("commands", "neither the model nor a person may start it")
             yield finding(asset, Check.INVOKED, Status.NOT_OBSERVABLE, reason)
+    for rule in rules.pop("", ()):
+        yield finding(rule, Check.INVOKED, Status.NOT_OBSERVABLE, "no file name could be made from its paths")
+    yield from (_rule_trial(expected, path, group) for path, group in rules.items())
     yield from (_skill_trial(loaded, group) for group in skills.values())
 
 
@@ -114,12 +119,10 @@ def matching_path(globs: Sequence[str]) -> str:
     return ""
 
 
-def _rule_trial(expected: Expected, rule: Rule) -> Trial | Finding:
+def _rule_trial(expected: Expected, path: str, rules: Sequence[Asset]) -> Trial:
     def judge(outcomes: Sequence[Outcome], played: Played) -> Iterator[Finding]:
-        yield expected.body_finding(
-            rule, Check.INVOKED, played.requests[-1].text, f"reading {path} did not bring it in"
-        )
+        text = played.requests[-1].text
+        for rule in rules:
+            yield expected.body_finding(rule, Check.INVOKED, text, f"reading {path} did not bring it in")
 
-    if not (path := matching_path(rule.globs)):
-        return finding(rule, Check.INVOKED, Status.NOT_OBSERVABLE, "no file name could be made from its paths")
-    return Trial([rule], judge, [Read(path)], files={path: "{}\n"}, characters=_size([rule]))
+    return Trial(rules, judge, [Read(path)], files={path: "{}\n"}, characters=_size(rules))

@@ -75,7 +75,7 @@ def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
     for tag, name, description in LISTED.findall(request.system):
         yield p.Entry("skill" if tag == "skill" else "agent", name, description)
     # This lists files. Any slash command also loads them all, and reports each one that does not parse.
-    commands = yield p.Run([*HEADLESS, "/commands list"])
+    commands = yield p.Run([*HEADLESS, "/commands list"], check=False)  # It fails if there are none.
     for path in re.findall(r"^- (.+)\.toml$", commands.stdout, re.MULTILINE):
         yield p.Entry("command", path.replace("/", ":"))
     for line in f"{output.stderr}\n{commands.stderr}".splitlines():
