@@ -11,12 +11,15 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from platformdirs import user_cache_dir
 
 import harnessc
 import harnessc_targets
+
+if TYPE_CHECKING:
+    from harnessc.read.tree import Tree
 
 Stamp = list[int] | None
 
@@ -41,6 +44,12 @@ def stamp(path: str) -> Stamp:
         return stamp_of(os.stat(path))
     except OSError:
         return None
+
+
+def stamps_of(tree: "Tree") -> dict[str, Stamp]:
+    """Of all that was read or listed."""
+    links = {path: stamp(path) for path in (os.path.join(tree.root, link) for link in tree.symlinks)}
+    return links | {path: stamp_of(status) for path, status in tree.footprint.items()}
 
 
 def recall(key: str) -> Memory | None:

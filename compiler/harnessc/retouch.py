@@ -41,11 +41,10 @@ def retouchable(compilation: Compilation) -> dict[str, tuple[bytes, dict[str, An
     """Not a rule, as rules share a budget; nor what another asset includes, or what a safety gate may have to see."""
     if len(compilation.reading.sources) != 1:
         return {}
-    pack, tree = compilation.reading.sources[0].pack, compilation.reading.sources[0].tree
+    tree = compilation.reading.sources[0].tree
     is_gated = any(bundle.plan.target.curated for bundle in compilation.bundles)
     kinds = (Kind.AGENT,) if is_gated else (Kind.AGENT, Kind.SKILL, Kind.COMMAND)
-    included = {p.location.path for a in pack.assets for p in a.body if p.location.path != a.location.path}
-    paths = {each.source for b in compilation.bundles for each in b.placements if each.kind in kinds} - included
+    paths = {each.source for b in compilation.bundles for each in b.placements if each.kind in kinds} - tree.included
     return {os.path.join(tree.root, path): (tree.saved[path], tree.entries(posixpath.dirname(path))) for path in paths}
 
 
@@ -56,7 +55,8 @@ def retouch(key: str, memory: cache.Memory, changed: Collection[str], request: R
     if file not in memory.texts or not {file, os.path.dirname(file)}.issuperset(changed):
         return None
     (was, listing), result = memory.texts[file], memory.result
-    folders = {each["target"]: each["path"] for each in result["bundles"] if not load_target(each["target"]).curated}
+    names = (each["target"] for each in result["bundles"])
+    folders = {name: os.path.join(out, name) for name in names if not load_target(name).curated}
     request = replace(request, targets=tuple(folders), hidden=(*request.hidden, *output_folders(request.pack, out)))
     new = _alone(request, Lone(file))
     old = new and _alone(request, Lone(file, was))
@@ -71,10 +71,14 @@ def retouch(key: str, memory: cache.Memory, changed: Collection[str], request: R
     if surveys is None:
         return None
     growth = {survey.folder: _growth(changes[survey.folder], survey.changed) for survey in surveys}
-    bundles = [each | {"bytes": each["bytes"] + growth.get(each["path"], 0)} for each in result["bundles"]]
-    stamps = {each: cache.stamp_of(tree.footprint[each]) for each in changed}
+    bundles = [
+        each | {"bytes": each["bytes"] + growth.get(folders.get(each["target"], ""), 0)} for each in result["bundles"]
+    ]
+    # The new text may have made the reader look into a folder that it never had to.
+    seen = cache.stamps_of(tree)
+    stamps = seen | memory.stamps | {each: seen[each] for each in changed}
     texts = memory.texts | {file: (tree.saved[path], listing)}
-    memory = cache.Memory(result | {"bundles": bundles}, memory.stamps | stamps, texts)
+    memory = cache.Memory(result | {"bundles": bundles}, stamps, texts)
     written = [f"{s.folder}/{each}" for s in surveys for name in s.changed for each in (name, posixpath.dirname(name))]
     cache.remember(key, memory, {each: cache.stamp(each) for each in written}, started)
     return memory.result | {"written": sum(len(survey.changed) for survey in surveys)}

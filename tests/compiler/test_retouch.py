@@ -12,6 +12,7 @@ from tests.support import contents, document, make_pack, run
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/everything"
 HOOK = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sh ${CLAUDE_PLUGIN_ROOT}/stop.sh"}]}]}}
+INCLUDE = "<!-- harnessc:include p.md -->\n"
 
 
 def agent(more="", tools="Read"):
@@ -79,6 +80,10 @@ def test_an_editor_may_save_by_renaming(tmp_path, full_builds):
         ({}, {"skills/c/SKILL.md": document(body="Run scripts/harnessc-runtime.py.\n")}),
         ({"rules/d.md": "Short.\n"}, {"rules/d.md": "Long. " * 3_000}),
         ({"rules/d.md": "<!-- harnessc:include commands/b.md -->\n"}, {"commands/b.md": document(body="New.\n")}),
+        (
+            {"rules/d.md": "<!-- harnessc:include commands/b.md -->\n", "commands/b.md": INCLUDE, "p.md": "Shared.\n"},
+            {"commands/b.md": INCLUDE + "New.\n"},
+        ),
         ({"commands/c.md": document()}, {"commands/c.md": document(body="Its name clashes.\n")}),
         ({"commands/b.md": document(body="[x](no.md) Old.\n")}, {"commands/b.md": document(body="[x](no.md) New.\n")}),
     ],
@@ -88,6 +93,24 @@ def test_an_edit_that_reaches_further_gets_a_full_build(tmp_path, full_builds, f
     build()
     make_pack(pack, edit)
     assert not is_retouched(full_builds)
+
+
+def test_a_file_that_edited_prose_names_is_noticed_when_it_appears(tmp_path, full_builds):
+    pack = make_pack(tmp_path / "demo", FILES | {"docs/old.md": ""})
+    build()
+    append(pack / "commands/b.md", "Read @../docs/new.md first.\n")
+    assert is_retouched(full_builds)
+    make_pack(pack, {"docs/new.md": ""})
+    assert not is_retouched(full_builds)
+
+
+@pytest.mark.parametrize("out", ["./dist", "dist/", "demo/dist"])
+def test_one_edit_after_another_is_quick_however_the_output_is_spelt(tmp_path, full_builds, out):
+    pack = make_pack(tmp_path / "demo", FILES)
+    build("--out", out)
+    for _ in range(2):
+        append(pack / "agents/a.md", "More.\n")
+        assert is_retouched(full_builds, "--out", out)
 
 
 def test_an_edited_output_is_still_refused(tmp_path, full_builds):

@@ -37,8 +37,7 @@ def _remember(key: str, result: Data, build: Build, out: str, started: int) -> N
     read = {path: cache.stamp(path) for path in cache.own_files()}
     written = [os.path.realpath(out)]
     for tree in (reading.tree, *(source.tree for source in reading.sources)):
-        read |= {path: cache.stamp(path) for path in (os.path.join(tree.root, link) for link in tree.symlinks)}
-        read |= {path: cache.stamp_of(status) for path, status in tree.footprint.items()}
+        read |= cache.stamps_of(tree)
         written += tree.folders_changed_only_by(out)
     outputs: dict[str, cache.Stamp] = {}
     for survey in build.surveys:

@@ -36,6 +36,7 @@ class Tree:
         self.symlinks: set[str] = set()
         self.footprint: dict[str, os.stat_result] = {}  # Each folder listed and file read, by absolute path.
         self.saved: dict[str, bytes] = {}  # Each file read as text, so that the checks see the same bytes.
+        self.included: set[str] = set()  # The files that a body includes.
         self._listings: dict[str, dict[str, EntryType]] = {}
 
     def report(self, *diagnostics: Diagnostic) -> None:
