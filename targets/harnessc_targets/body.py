@@ -1,6 +1,7 @@
 """An asset's body in a harness's syntax: placeholders respelt, links moved, and misreadable text made safe."""
 
 import posixpath
+from collections import defaultdict
 from functools import lru_cache
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ from harnessc_targets.outputs import Emitting
 from harnessc_targets.plan import Plan
 
 _LITERAL = Syntax()
+_MOST_TOLD = 100
 _IN_WORDS = {
     PartKind.ARGUMENTS: "<the user's arguments>",
     PartKind.ARGUMENT: "<argument {}>",
@@ -23,7 +25,7 @@ _IN_WORDS = {
 def body_text(plan: Plan, asset: Asset) -> Emitting[str]:
     placement = plan.placement(asset)
     syntax = (placement.explicit and plan.target.explicit_syntax) or plan.target.syntax.get(placement.form, _LITERAL)
-    pieces = []
+    pieces, told = [], defaultdict[str, int](int)
     for part in asset.body:
         if part.kind is PartKind.TEXT:
             text, is_live = part.text, False
@@ -31,7 +33,7 @@ def body_text(plan: Plan, asset: Asset) -> Emitting[str]:
             text, is_live = yield from _SPELLERS.get(part.kind, _placeholder)(plan, asset, part, syntax)
         for trap in () if is_live else syntax.traps:
             if trap.pattern.search(text):
-                text = yield from _defused(plan, asset, part, text, trap)
+                text = yield from _defused(plan, asset, part, text, trap, told)
         pieces.append(text)
     return "".join(pieces)
 
@@ -104,14 +106,19 @@ def _pack_root(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
 _SPELLERS = {PartKind.LINK: _link, PartKind.FILE: _file, PartKind.PACK_ROOT: _pack_root}
 
 
-def _defused(plan: Plan, asset: Asset, part: Part, text: str, trap: Trap) -> Emitting[str]:
-    pieces, done, seen, location = [], 0, 0, part.location
+def _defused(plan: Plan, asset: Asset, part: Part, text: str, trap: Trap, told: dict[str, int]) -> Emitting[str]:
+    """One loss for each line, up to a number that anyone would read. `told` counts them for the asset, by danger."""
+    seen, line_end, location = 0, -1, part.location
     for match in trap.pattern.finditer(text):
-        safe = match.expand(trap.replacement) if isinstance(trap.replacement, str) else trap.replacement(match)
-        if safe != match[0]:
-            location = location.after(text[seen : match.start()], match.start() - seen)
-            message = f"{plan.target.title} {trap.danger}, so the text is changed slightly"
-            yield plan.loss(asset, "body", Grade.APPROXIMATED, message, location)
-            pieces += [text[done : match.start()], safe]
-            done, seen = match.end(), match.start()
-    return "".join(pieces) + text[done:]
+        if told[trap.danger] == _MOST_TOLD:
+            break
+        start = match.start()
+        if start <= line_end or (callable(trap.replacement) and trap.replacement(match) == match[0]):
+            continue
+        location = location.after(text[seen:start], start - seen)
+        seen, line_end = start, text.find("\n", start) % (len(text) + 1)
+        told[trap.danger] += 1
+        rest = ", here and further down" if told[trap.danger] == _MOST_TOLD else ""
+        message = f"{plan.target.title} {trap.danger}, so the text is changed slightly{rest}"
+        yield plan.loss(asset, "body", Grade.APPROXIMATED, message, location)
+    return trap.pattern.sub(trap.replacement, text)

@@ -5,7 +5,7 @@ import pytest
 from harnessc.pipeline import compile_pack
 from harnessc.request import Request
 from harnessc_targets import TARGETS
-from tests.support import document, make_pack
+from tests.support import bundle_of, document, make_pack
 
 GUARDED = {
     ".claude/agents/a.md": document(),
@@ -78,3 +78,16 @@ def test_output_does_not_depend_on_line_ends_or_target_order(tmp_path):
     windows = {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in files.items()}
     first, second = compiled(tmp_path / "1", files, *TARGETS.keys() - {"pi-core"}), compiled(tmp_path / "2", windows)
     assert [bundle.files for bundle in first.bundles] == [bundle.files for bundle in second.bundles]
+
+
+def test_text_that_is_changed_on_every_line_is_a_bounded_number_of_losses(tmp_path):
+    bundle = bundle_of(tmp_path, {"agents/a.md": document(body="${a} ${b}\n" * 300)}, "gemini")
+    assert bundle.files["agents/a.md"].content.endswith(b"${ a } ${ b }\n" * 300)
+    assert [loss.location.line for loss in bundle.losses] == list(range(4, 104))
+    assert bundle.losses[-1].message.endswith("here and further down")
+
+
+def test_a_check_reports_a_bounded_number_of_findings_in_each_file(tmp_path):
+    pack = make_pack(tmp_path, {"rules/a.md": "\u200b\n" * 1_500, "rules/b.md": "\u200b\n"})
+    found = compile_pack(Request(str(pack), ("cursor",))).diagnostics
+    assert [each.location.path for each in found] == ["rules/a.md"] * 1_000 + ["rules/b.md"]

@@ -11,7 +11,7 @@ from harnessc.checks.scan import Hit, as_text, located
 from harnessc.errors import did_you_mean
 from harnessc.read.code import CodeMap
 from harnessc.read.lists import KNOWN_TOOLS
-from harnessc.read.marks import Reading, marks
+from harnessc.read.marks import links
 from harnessc.read.tree import Tree
 from harnessc_ir import Agent, Asset, Invocable, Kind, Location, Node, Pack, PartKind, Reference, Skill
 
@@ -79,8 +79,8 @@ def dead_link(subject: Subject) -> Iterator[Finding]:
     dead = {part.location: part.text for part in parts if part.kind is PartKind.LINK and not part.value}
     for skill in subject.pack.skills:
         for file in skill.resources:
-            links = links_beside_skill(subject.source.tree, f"{skill.folder}/{file.path}", file.content)
-            dead |= {location: written for location, written, exists in links if not exists}
+            beside = links_beside_skill(subject.source.tree, f"{skill.folder}/{file.path}", file.content)
+            dead |= {location: written for location, written, exists in beside if not exists}
     for location, written in dead.items():
         yield Finding(location, f"the link to {quoted(written)} leads to no file of the pack", "correct or remove it")
 
@@ -89,11 +89,10 @@ def links_beside_skill(tree: Tree, path: str, content: bytes) -> Iterator[tuple[
     """The place and destination of each relative link in a file that is passed on unread, and whether it resolves."""
     if path.lower().endswith(".md") and (b"](" in content or b"]: " in content):
         text = as_text(content)
-        found = marks(Reading(tree, Kind.AGENT), CodeMap(text), path)
-        links = {mark.start: mark for mark in found if mark.kind is PartKind.LINK}
-        hits = [Hit(mark.start, text[mark.start : mark.end], "") for mark in links.values()]
+        found = {mark.start: mark for mark in links(tree, CodeMap(text), posixpath.dirname(path))}
+        hits = [Hit(mark.start, text[mark.start : mark.end], "") for mark in found.values()]
         for hit, location, _ in located(path, text, hits, per_line=len(hits)):
-            yield location, hit.excerpt, bool(links[hit.offset].value)
+            yield location, hit.excerpt, bool(found[hit.offset].value)
 
 
 def missing_reference(subject: Subject) -> Iterator[Finding]:

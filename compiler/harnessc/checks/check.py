@@ -1,10 +1,12 @@
 """What a check is, and what it is given."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
+from harnessc import limits
 from harnessc.read.source import Source
 from harnessc_ir import Diagnostic, Location, Pack, Severity
 from harnessc_runtime.secrets import find_secrets, redact
@@ -33,8 +35,11 @@ class Check(Generic[T]):
         return self.find.__doc__ or ""
 
     def run(self, subject: T, target: str = "") -> Iterator[Diagnostic]:
+        counts = Counter[str]()
         for location, message, help in self.find(subject):
-            yield Diagnostic(location, self.code, self.severity, _blanked(message), _blanked(help), target)
+            counts[location.path] += 1
+            if counts[location.path] <= limits.FINDINGS:
+                yield Diagnostic(location, self.code, self.severity, _blanked(message), _blanked(help), target)
 
 
 def errors(*finders: Callable[[T], Iterator[Finding]]) -> list[Check[T]]:
@@ -67,8 +72,7 @@ class Subject:
     def texts(self) -> dict[str, bytes]:
         """Each text file that the pack's nodes come from, as it was saved: the IR has no comments or columns."""
         pack = self.pack
-        paths = [node.location.path for node in pack.nodes]
-        paths += [part.location.path for asset in pack.assets for part in asset.body]
+        paths = [*(node.location.path for node in pack.nodes), *sorted(self.source.tree.included)]
         found = {path: self.source.tree.saved[path] for path in paths}
         found |= {rule.path: rule.content for rule in pack.hook_rules}
         found |= {f"{skill.folder}/{file.path}": file.content for skill in pack.skills for file in skill.resources}

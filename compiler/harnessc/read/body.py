@@ -1,16 +1,20 @@
 """A body as typed parts, with its directives carried out."""
 
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from harnessc import limits, problems
 from harnessc.errors import did_you_mean
 from harnessc.read.code import CodeMap
 from harnessc.read.marks import Mark, Reading, marks, mentions
 from harnessc.read.tree import inside
-from harnessc_ir import Body, Location, Part, PartKind, Reference
+from harnessc_ir import Body, Kind, Location, Part, PartKind, Reference
 from harnessc_targets import TARGETS
+
+T = TypeVar("T", Mark, tuple[int, Kind, str])
 
 _DIRECTIVE = re.compile(r"<!-- {0,9}harnessc: ?(\w*+)([^\n>]{0,1000}?)-->[ \t]*+(\n|\Z)?", re.IGNORECASE)
 _PROGRAM_TEXT = re.compile(r"awk|sed|print|[={]")
@@ -21,6 +25,16 @@ class _Result:
     parts: list[Part] = field(default_factory=list)
     references: list[Reference] = field(default_factory=list)
     size: int = 0
+    marks: int = 0
+
+    def counted(self, found: Iterable[T], start: Location) -> list[T]:
+        """In order. The search stops at the limit."""
+        taken = sorted(itertools.islice(found, limits.MARKS + 1 - self.marks))
+        self.marks += len(taken)
+        if self.marks > limits.MARKS:
+            message = f"the text has more than the limit of {limits.MARKS:,} placeholders, links and references"
+            raise problems.OVER_LIMIT.refusal(start, message, "put the bulk into a file beside a skill")
+        return taken
 
 
 def read_body(reading: Reading, text: str, start: Location) -> tuple[Body, tuple[Reference, ...]]:
@@ -46,10 +60,11 @@ def _read(
 ) -> None:
     code = CodeMap(text)
     cursor = _Cursor(text, start)
-    result.references += [Reference(kind, name, cursor.at(offset)) for offset, kind, name in sorted(mentions(text))]
+    for offset, kind, name in result.counted(mentions(text), start):
+        result.references.append(Reference(kind, name, cursor.at(offset)))
     cursor, done, only = _Cursor(text, start), 0, outer
     open_block: Location | None = None
-    for mark in sorted([*marks(reading, code, start.path), *_directives(code, start)]):
+    for mark in result.counted(itertools.chain(marks(reading, code, start.path), _directives(code, start)), start):
         if mark.start < done:
             continue
         if mark.start > done:
@@ -117,6 +132,7 @@ def _include(
     if len(chain) > limits.DEPTH:
         raise problems.OVER_LIMIT.refusal(at, f"includes nest more than {limits.DEPTH} deep")
     text = reading.tree.text(path, limits.MARKDOWN_BYTES)
+    reading.tree.included.add(path)
     # An include counts for more than its text, or a tree of tiny ones would take long to reach the limit.
     result.size += len(text) + 1_000
     if result.size > limits.MARKDOWN_BYTES:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -43,14 +44,14 @@ class Reading:
     hinted_arguments: int = 0
 
 
-def marks(reading: Reading, code: CodeMap, path: str) -> list[Mark]:
+def marks(reading: Reading, code: CodeMap, path: str) -> Iterator[Mark]:
     folder = posixpath.dirname(path)
-    found = [*_links(reading.tree, code, folder), *_roots(reading.tree, code.text)]
+    yield from links(reading.tree, code, folder)
+    yield from _roots(reading.tree, code.text)
     if reading.kind is not Kind.AGENT:
-        found += _files(reading.tree, code, folder)
+        yield from _files(reading.tree, code, folder)
     if reading.kind in (Kind.SKILL, Kind.COMMAND):
-        found += [*_arguments(reading, code), *_shell(code), *_variables(code.text)]
-    return found
+        yield from chain(_arguments(reading, code), _shell(code), _variables(code.text))
 
 
 def mentions(text: str) -> Iterator[tuple[int, Kind, str]]:
@@ -119,10 +120,10 @@ def _files(tree: Tree, code: CodeMap, folder: str) -> Iterator[Mark]:
             yield Mark(*match.span(), PartKind.FILE, path)
 
 
-def _links(tree: Tree, code: CodeMap, folder: str) -> Iterator[Mark]:
+def links(tree: Tree, code: CodeMap, folder: str) -> Iterator[Mark]:
     text = code.text
     definitions = (m for m in _LINK_DEFINITION.finditer(text) if _starts_a_line(text, m.start()))
-    for match in (*_INLINE_LINK.finditer(text), *definitions):
+    for match in chain(_INLINE_LINK.finditer(text), definitions):
         group = 1 if match[1] else 2
         if _NOT_RELATIVE.match(match[group]) or "$" in match[group] or code.in_code(match.start()):
             continue
