@@ -4,6 +4,8 @@ import json
 import os
 import sys
 import textwrap
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -12,11 +14,17 @@ from harnessc import problems
 from harnessc.errors import UsageError, unknown
 from harnessc.read import read
 from harnessc.read.hooks import EVENTS
+from harnessc.read.lists import KNOWN_TOOLS, TOOL_ALIASES
 from harnessc.request import CORE, pack_folder
 from harnessc.trial import Trial, attempt
+from harnessc_ir import Hook, Pack
+from harnessc_runtime.call import project_root
+from harnessc_runtime.dialects import first_text
 from harnessc_runtime.events import TOOL_EVENTS, Verdict
+from harnessc_targets.hook_manifest import hooks_of
 
 _PARTS = ("deny", "context", "notice", "rewrite")
+_SPELLINGS = {name.lower(): name for name in (*KNOWN_TOOLS, *TOOL_ALIASES)}
 
 
 @click.command("run")
@@ -44,8 +52,21 @@ def run(event: str, pack: str | None, plugin: str | None, form: str, **call: str
         click.echo(f"There is no pack here, so this tries {CORE}, which applies the project's hookify rules.", err=True)
         reading = read(pack_folder(CORE))
     source = reading.only_source()
-    trial = attempt(source.pack, source.tree.root, name, payload, os.environ)
+    tried = source.pack if pack else _with_project_rules(source.pack)
+    trial = attempt(tried, source.tree.root, name, payload, os.environ)
     click.echo(json.dumps(_report(name, trial), indent=2) if form == "json" else _text(trial))
+
+
+def _with_project_rules(pack: Pack) -> Pack:
+    """A project's hookify rules are applied by the core pack, and not by the pack that the project itself may be."""
+    if _hookify_hooks(pack) or not any(Path(project_root(os.getcwd()), ".claude").glob("hookify.*.local.md")):
+        return pack
+    click.echo(f"This also tries the project's hookify rules, as {CORE} would apply them.", err=True)
+    return replace(pack, hooks=(*pack.hooks, *_hookify_hooks(read(pack_folder(CORE)).only_source().pack)))
+
+
+def _hookify_hooks(pack: Pack) -> list[Hook]:
+    return [hook for hook in hooks_of(pack) if any(handler.builtin == "hookify" for handler in hook.handlers)]
 
 
 def _payload(event: str, **call: str | None) -> dict[str, Any]:
@@ -56,8 +77,9 @@ def _payload(event: str, **call: str | None) -> dict[str, Any]:
         given = _object(call["tool_input"] or "", "--input")
         given |= {key: call[key] for key in ("command", "file_path") if call[key] is not None}
         usual = "Bash" if "command" in given else "Write" if "content" in given else "Edit" * ("file_path" in given)
-        payload = {"tool_name": call["tool"] or usual, "tool_input": given, "prompt": call["prompt"]}
-    if event in TOOL_EVENTS and not payload.get("tool_name"):
+        tool = _SPELLINGS.get((call["tool"] or "").lower(), call["tool"])  # Matchers respect case.
+        payload = {"tool_name": tool or usual, "tool_input": given, "prompt": call["prompt"]}
+    if event in TOOL_EVENTS and not first_text(payload, "tool_name"):
         raise UsageError(f"{event} needs a call: give --command, --file or --tool, or a payload on stdin")
     return payload
 

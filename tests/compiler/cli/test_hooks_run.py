@@ -26,7 +26,7 @@ def tried(*args, **options):
 
 
 def test_it_shows_which_hooks_fire_and_what_each_says():
-    report = tried("pretooluse", "@core", "--command", "cd x && env git commit -n")
+    report = tried("pretooluse", "@core", "--tool", "bash", "--command", "cd x && env git commit -n")
     assert report["denied"]
     assert "ECC_DISABLED_HOOKS=pre:bash:block-no-verify" in report["deny"]
     assert report["hooks"]["pre:bash:block-no-verify"]["ms"] >= 0
@@ -55,7 +55,9 @@ def test_a_foreign_hook_gets_the_payload_from_stdin_and_a_packs_rules_apply(tmp_
     assert not tried("PreToolUse", pack, "--command", "pnpm i")["denied"]
 
 
-def test_a_project_that_is_no_pack_can_try_its_rules(project):
+@pytest.mark.parametrize("pack", [{}, {"CLAUDE.md": "Be brief.\n"}])
+def test_a_project_can_try_its_rules_whether_or_not_it_is_a_pack(project, pack):
+    make_pack(project, pack)
     make_pack(project, {".claude/hookify.a.local.md": RULE, ".claude/hookify.b.local.md": "---\nnom: b\n---\nm"})
     report = tried("PreToolUse", "--command", "npm i")
     assert "Use pnpm." in report["deny"]
@@ -67,6 +69,7 @@ def test_a_project_that_is_no_pack_can_try_its_rules(project):
     [
         (["PreToolUs"], "", "PreToolUse"),
         (["PreToolUse"], "", "needs a call"),
+        (["PreToolUse"], '{"tool_name": 5}', "needs a call"),
         (["PreToolUse"], "{", "not JSON"),
         (["PreToolUse", "--input", "[]"], "", "not a JSON object"),
     ],
