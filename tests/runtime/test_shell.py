@@ -50,6 +50,7 @@ def programs(text):
         'echo "$(case a in a) rm -rf b;; esac)"',
         "f() { rm -rf b; }",
         "function f { rm -rf b; }",
+        "x=$(( (1 << 2) + 1 )); ((x <<= 1))\ncat <<E\n'\nE\nrm -rf b",
     ],
 )
 def test_a_command_is_found_wherever_the_shell_would_run_it(text):
@@ -107,6 +108,7 @@ def test_a_large_here_document_is_within_the_limits():
         "/bin/bash -lc 'ls -la $HOME; pwd' 2>&1",
         "find . -name '*.py' -print0 | xargs -0 wc -l | sort -rn | uniq -c",
         "git -C x --no-pager log --oneline -5 -- a.py; git diff HEAD~1; git branch -a; git stash list",
+        "[ -f a ] && test -s a && cat a",
         "LC_ALL=C timeout 5 grep -r x . < /dev/null",
     ],
 )
@@ -130,6 +132,7 @@ def test_reading_and_searching_is_read_only(text):
             "git stash",
         ),
         *("./cat a", "./env cat a", "PATH=. ls", "PATH=.; ls", "sudo ls", "time -o a ls", "printf -v PATH ."),
+        *("test -v 'a[$(touch b)]'", "[ -v a ]", "uv run cat a"),
         *("sh", "cat a | sh", "sh a.sh", 'sh -c "ls $X"', "bash --rcfile a -ic ls", "ls | xargs sed -n p", "$X"),
         *("ls $(touch a)", "ls `ls`", "ls ${x:=1}", "ls 'a", "python -c 1", "awk 1 a", "for PATH in .; do ls; done"),
     ],

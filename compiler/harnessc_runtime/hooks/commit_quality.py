@@ -9,6 +9,7 @@ from harnessc_runtime import shell
 from harnessc_runtime.events import Verdict
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.hooks.no_verify import COMMIT_VALUES
+from harnessc_runtime.shell import folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,15 +24,13 @@ _MAX_LISTED = 10
 
 
 def handle(event: Event, call: Call) -> Verdict | None:
-    folder = event.cwd or call.project
+    start, script = event.cwd or call.project, shell.parse(inputs.command_line(event))
     # What the line itself stages first: folder, paths, new files too.
     additions: list[tuple[str, list[str], bool]] = []
-    for command in shell.parse(inputs.text(event.input, "command")).commands:
-        if command.name == "cd" and command.args:
-            folder = inputs.resolve(command.args[-1], folder)
-        if not (git := shell.git(command)):
+    for command, folder in folders.located(script, start, call.env):
+        if not (git := next(filter(None, map(shell.git, shell.reached(command))), None)):
             continue
-        where = os.path.join(folder, *git.globals.values("-C"))
+        where = os.path.join(folder or start, *git.globals.values("-C"))
         options = shell.Options(git.args, COMMIT_VALUES)
         paths = list(map(str, options.operands)) or [":/"] * options.has("-a", "-A", "-u", "--all", "--update")
         if git.subcommand in ("add", "commit") and paths:

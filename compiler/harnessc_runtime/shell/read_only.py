@@ -14,11 +14,13 @@ _HARMLESS = (
     "od paste pwd readlink realpath rev seq sha1sum sha256sum stat tac tail tr true uname wc which whoami"
 )
 _UNSAFE_OPTIONS = {
+    "[": "-v",
     "fd": "-x -X --exec --exec-batch",
     "file": "-C --compile",
     "printf": "-v",
     "rg": "-z --pre --hostname-bin --search-zip",
     "sort": "-o -T --output --compress-program --temporary-directory",
+    "test": "-v",
     "tree": "-o -R",
 }
 _UNSAFE_FIND = (*FIND_ACTIONS, "-delete", "-fprint", "-fprint0", "-fprintf", "-fls")

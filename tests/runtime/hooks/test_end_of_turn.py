@@ -28,7 +28,7 @@ def log(session, name):
         ("a.js", {"biome.json": ""}, "node_modules/.bin", ["biome format"]),
         ("a.ts", {".prettierrc": "", "tsconfig.json": ""}, "elsewhere", []),
         ("a.go", {"go.mod": ""}, "bin", ["gofmt -w", "go vet ./... off"]),
-        ("a.rs", {"Cargo.toml": 'edition = "2021"'}, "bin", ["rustfmt --edition 2021", "cargo check --offline"]),
+        ("a.rs", {"Cargo.toml": 'edition = "2021"'}, "bin", ["rustfmt --edition 2021 --config skip_ch", "cargo"]),
     ],
 )
 def test_the_tools_that_a_project_configures_and_has_run_once_at_stop(session, source, configs, folder, expected):

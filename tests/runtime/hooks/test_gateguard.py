@@ -149,11 +149,13 @@ GIT = (
     "reset --hard, -C x reset --hard HEAD~1, checkout -- a, checkout ., checkout -f x, clean -fdx, push -f, "
     "push --force, push origin +a, push --force-with-lease origin HEAD:main, commit --amend, rm -r a, switch -C a, "
     "switch --discard-changes a, branch -D a, branch -d -f a, stash drop, stash clear, reflog expire, update-ref -d a, "
-    "restore a, restore --staged --worktree a"
+    "restore a, restore --staged --worktree a, checkout HEAD a, checkout ./, push origin --delete a, push origin :a, "
+    "worktree remove --force a, submodule foreach git reset --hard"
 )
 HARMLESS_GIT = (
     "status, reset --soft a, checkout -b fix, clean -fdn, push, push -nf, push --force-with-lease origin topic, rm a, "
-    "commit -m --amend, commit -m 'drop table', switch -cfix, branch -d a, stash push -m drop, restore --staged a"
+    "commit -m --amend, commit -m 'drop table', switch -cfix, branch -d a, stash push -m drop, restore --staged a, "
+    "rm -r --cached a, restore --help, checkout -b a origin/a, checkout a --, worktree remove a, log --grep drop table"
 )
 
 
@@ -164,6 +166,9 @@ HARMLESS_GIT = (
         *("find . -delete", "find . -exec rm {} +", "find . -execdir git reset --hard \\;", "dd if=a of=b"),
         *("echo $(rm -rf b)", "su -c 'rm -rf b'", "psql -c 'DROP TABLE a'", "echo 'delete from a' | sqlite3 b"),
         *("run drop table a", "truncate -s 0 a", "pwsh -c 'Remove-Item a -Recurse'", "$(" * 50),
+        *("docker compose -f a.yml exec -u root db psql -c 'delete from a'", "kubectl exec a -n b -- rm -rf c"),
+        *("Q='drop table a'; psql -c \"$Q\"", "psql <<E\ntruncate a;\nE", "npx rimraf a", "fd -e log -x rm"),
+        "echo $((1 << 2))\nrm -rf b",
         *(f"git {args}" for args in GIT.split(", ")),
     ],
 )
@@ -175,7 +180,8 @@ def test_destructive_commands_are_recognised(command):
     "command",
     [
         *("ls", "make test", "rm a", "rm -f -- -r", "echo 'rm -rf b'", "cat <<E\nrm -rf b\nE", "find . -name rm"),
-        *("rg truncate src", "rg 'drop table'", "psql -c 'select 1'"),
+        *("rg truncate src", "rg 'drop table'", "psql -c 'select 1'", "echo delete from the list"),
+        *("rg 'drop table' && sqlite3 a .tables", "mysql -e 'select truncate(1.5, 0)'", "docker run --rm -r a"),
         *(f"git {args}" for args in HARMLESS_GIT.split(", ")),
     ],
 )
@@ -189,6 +195,7 @@ def test_a_destructive_command_is_denied_once_for_each_text(gate):
     assert gate.shell("rm -rf b").deny
     assert gate.pre("PowerShell", {"command": "ri *.log"}).deny
     assert not gate.pre("PowerShell", {"command": "Remove-Item my-report.log"}).deny
+    assert not gate.pre("PowerShell", {"command": "git commit -m 'del the -r flag'"}).deny
 
 
 def test_one_more_pattern_can_be_added(gate):

@@ -39,6 +39,7 @@ def miss(verdict):
         "find . -path ./node_modules -prune -o -iname 'tokenizer*' -print",
         "find . -name 'tokenizer*' -not -path '*/node_modules/*'",
         *("cd src && rg tokenizer", "cd docs; rg tokenizer ../src", "bash -lc 'rg -t js -T py tokenizer 2>/dev/null'"),
+        *("rg --max-columns 200 tokenizer", "(cd docs && ls); rg tokenizer src", "cd docs; cd -; rg tokenizer src"),
         "rg -g '!node_modules' -g 'src/**' tokenizer 'ROOT'",
         ("PowerShell", {"command": "Get-ChildItem -Recurse -Filter *tokenizer*"}),
         ("PowerShell", {"command": "sls tokenizer src/*.js"}),

@@ -15,7 +15,11 @@ TOKEN = "ghp_" + "a1B2" * 9
         "sudo sh -c 'git -C x commit \"--no-verify\"'",
         "git -c Core.HooksPath=/dev/null commit",
         "export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=x; git commit",
-        "HUSKY=0 git commit",
+        *("HUSKY=0 git commit", "LEFTHOOK=0 git push", "SKIP=ruff,mypy git commit", "HUSKY=0 sh -c 'git commit'"),
+        "git config --local core.hooksPath /dev/null",
+        *("uv run --with x git commit -n", "HUSKY=0 pnpm exec git commit", "direnv exec . git commit -n"),
+        *("git submodule foreach --recursive 'git add . && git commit -n'", "pwsh -Command 'git commit -n'"),
+        "(( size = 1 << 20 ))\ngit commit -n",
     ],
 )
 def test_skipping_git_hooks_is_denied_in_every_profile(session, command):
@@ -34,10 +38,19 @@ def test_skipping_git_hooks_is_denied_in_every_profile(session, command):
         "git push -n; git merge -n x; git log -n 3",
         "git merge --no-verify-signatures x",
         "git commit -m x && echo -n --no-verify",
+        *("HUSKY=0 npm ci && git commit -m x", "git commit -m x; export HUSKY=0", "SKIP= git commit"),
+        "git config core.hooksPath .githooks && git commit -m x",
     ],
 )
 def test_a_mere_mention_of_no_verify_passes(session, command):
     assert not session.using("no-verify").shell(command).deny
+
+
+@pytest.mark.parametrize(
+    "command", ['cd "C:\\x\\"; git commit -n', 'git commit -m "a`nb" `\n -n', "git commit -m @'\nit's\n'@ -n"]
+)
+def test_powershell_is_read_with_its_own_quoting(session, command):
+    assert session.using("no-verify").pre("PowerShell", {"command": command}).deny
 
 
 @pytest.mark.parametrize("name", [".eslintrc", "web/eslint.config.mjs", ".prettierrc.yml", "ruff.toml", "Biome.json"])
@@ -55,13 +68,18 @@ def test_a_linter_config_is_protected_from_links_and_the_shell(session):
     assert session.edit("alias").deny
     assert not session.edit("pyproject.toml").deny
     for command in (
-        "echo >> web/ruff.toml",
-        "cd web && sed -Ei.bak s/a/b/ ruff.toml",
-        "rm web/ruff.toml",
-        "cp a alias",
+        *("echo >> web/ruff.toml", "cd web && sed -Ei.bak s/a/b/ ruff.toml", "rm web/ruff.toml", "cp a alias"),
+        *("git rm web/ruff.toml", "git mv web/ruff.toml a", "cp /x/ruff.toml web", "mv -t web ruff.toml"),
+        *("rm web/*.toml", "rm -f web/ruff.{json,toml}", "ln -sf a web/ruff.toml", "uv run rm web/ruff.toml"),
+        *("(cd a && ls); rm web/ruff.toml", "cd a; cd -; rm web/ruff.toml", "pushd web; sh -c 'rm ruff.toml'"),
+        "rm ~/../'my project'/web/ruff.toml",
     ):
         assert session.shell(command).deny, command
-    for command in ("sed -n 1p web/ruff.toml", "cp web/ruff.toml a", "ruff check --config web/ruff.toml > log"):
+    for command in (
+        *("sed -n 1p web/ruff.toml", "cp web/ruff.toml a", "ruff check --config web/ruff.toml > log"),
+        *("cp -t /x web/ruff.toml", "cp -n ruff.toml web", "(cd web); echo > ruff.toml", "rm web/*.log"),
+        'cd "$(mktemp -d)" && echo > web/ruff.toml',
+    ):
         assert not session.shell(command).deny, command
 
 
@@ -89,7 +107,7 @@ def test_a_dev_server_is_moved_into_tmux_with_its_text_intact(session):
     done = subprocess.run(["/bin/sh", "-c", moved], cwd=session.project, env=session.env, capture_output=True)
     assert (session.project / "args").read_text().splitlines()[-1] == line
     assert b"tmux capture-pane" in done.stdout
-    for other in ("npm run dev &", "timeout 9 npm run dev", "npm run dev-build", "echo npm run dev", "npm i dev"):
+    for other in ("(npm run dev &)", "timeout 9 npm run dev", "npm run dev-build", "echo npm run dev", "npm i dev"):
         assert vars(session.shell(other)) == vars(session.shell("true")), other
     assert "never exits" in session.shell("make && npm run dev").context
 
