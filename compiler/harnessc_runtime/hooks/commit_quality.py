@@ -70,6 +70,12 @@ def _read_diff(diff: str) -> Iterator[tuple[str, list[tuple[int, str]]]]:
         yield header.rpartition("\n+++ ")[2].strip('\t\n"').removeprefix("b/"), lines
 
 
+def _is_placeholder(source: str, offset: int) -> bool:
+    """Such as the `sk-your-api-key-here` of an example file. This denial never lifts, so it must not be a guess."""
+    token = re.split(r"[^\w-]", source[offset : offset + 200], maxsplit=1)[0]
+    return bool(re.search(r"^[a-z_-]+$|EXAMPLE|[xX]{8}", token))
+
+
 def _judge(added: dict[str, list[tuple[int, str]]], messages: list[str]) -> Verdict | None:
     from harnessc_runtime import secrets
     from harnessc_runtime.hooks import debug_prints
@@ -77,7 +83,7 @@ def _judge(added: dict[str, list[tuple[int, str]]], messages: list[str]) -> Verd
     faults, advice = [], []
     for path, lines in added.items():
         source, name = "\n".join(line for _, line in lines), inputs.shown(path)
-        found = [*secrets.find_secrets(source)[:_MAX_LISTED]]
+        found = [each for each in secrets.find_secrets(source) if not _is_placeholder(source, each[1])][:_MAX_LISTED]
         found += [("conflict marker", mark.start()) for mark in [re.search(r"(?m)^<{7} ", source)] if mark]
         faults += [f"{name}:{lines[source.count(chr(10), 0, offset)][0]}: {kind}" for kind, offset in found]
         advice += [

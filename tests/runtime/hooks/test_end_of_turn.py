@@ -68,6 +68,14 @@ def test_type_errors_in_edited_files_go_to_the_model_but_never_twice_in_a_row(se
     assert not again.deny and "mine" in again.notice
 
 
+def test_a_note_beside_another_files_error_does_not_hold_the_model_back(session):
+    session.using("accumulator", "format-typecheck").file("mypy.ini")
+    session.file(".venv/bin/mypy", "#!/bin/sh\necho 'a.py:1: note: fine'; echo 'b.py:1: error: old'; exit 1", 0o755)
+    edited(session, "a.py")
+    verdict = stop(session)
+    assert (verdict.deny, verdict.notice) == ("", "mypy failed: b.py:1: error: old")
+
+
 def test_debugging_statements_are_named_when_added_and_while_they_remain(session):
     session.using("accumulator", "console")
     assert "a.js" in edited(session, "a.js", "1\nconsole.log(1)\n").context

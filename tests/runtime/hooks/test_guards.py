@@ -142,7 +142,7 @@ def test_a_commit_is_judged_by_the_lines_that_it_adds(session):
     assert "new.py:2" in denial and "new.py:3: conflict marker" in denial and TOKEN not in denial
     session.git("add", ".")
     assert "new.py:2" in session.shell("git commit -m x").deny
-    session.file("new.py", "key = None\n")
+    session.file("new.py", f"keys = 'sk-your-api-key-here', 'ghp_{'x' * 36}'\n")
     assert not session.shell("git add new.py && git commit -m x").deny
 
 
