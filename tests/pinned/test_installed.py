@@ -20,7 +20,7 @@ pytestmark = pytest.mark.pinned
 EVERY_TARGET = tuple(name for name in TARGETS if not load_target(name).curated)
 NOTE = "This team deploys on Tuesdays only."
 ABOUT = "Use when the team wants its own helper."
-AGENT = document(ABOUT, name="teams-own")
+AGENT = document(ABOUT, "Help the team out.\n", name="teams-own")
 # For each harness that has agents, one as its users write it.
 AGENTS = {
     "claude": (".claude/agents/teams-own.md", AGENT),
@@ -41,7 +41,8 @@ USERS_FILES = {
     ".codex/config.toml": "# Ours.\nmodel_verbosity = 'low'  # Short answers.\n",
     ".gemini/settings.json": '{"ui": {"hideTips": true}}\n',
     ".qwen/settings.json": '{"ui": {"hideTips": true}}\n',
-    "opencode.jsonc": '{\n  // Ours.\n  "share": "disabled",\n}\n',
+    # OpenCode itself adds the schema to a file that lacks it.
+    "opencode.jsonc": '{\n  "$schema": "https://opencode.ai/config.json",\n  // Ours.\n  "share": "disabled",\n}\n',
 }
 GUARD = {"matcher": "Bash", "hooks": [{"type": "command", "command": "harnessc-hook block-no-verify"}]}
 ONE_OF_EACH = {
@@ -63,20 +64,24 @@ def install_everywhere(box):
     place = Place(box.project, box.home, box.environment)
     outcome = install(Request(CORE, EVERY_TARGET), place)
     assert outcome.ok, outcome.findings
-    return place, {bundle.name: bundle for bundle in outcome.bundles}
+    return place, outcome
 
 
 def test_our_assets_and_the_users_load_and_uninstall_gives_the_project_back(harness, bin_dir):
     with Sandbox(bin_dir) as box:
-        place, bundles = install_everywhere(box)
-        bundle, installed = bundles[harness], tree(box.project)
+        place, outcome = install_everywhere(box)
+        (bundle,), installed = (each for each in outcome.bundles if each.name == harness), tree(box.project)
         session = box.session(probe_of(bundle.plan.target), pack=bundle.plan.pack.name)
         played = session.play()
         assert NOTE in played.first.text
         assert ("teams-own" in session.survey(played).names("agent")) is (harness in AGENTS)
 
         findings = list(examine(session, Expected(bundle.plan, bundle.losses), everything=False))
-        assert [f"{f.path} not {f.check}: {f.message}" for f in findings if f.status is Status.MISSED] == []
+        misses = [f"{f.path} not {f.check}: {f.message}" for f in findings if f.status is Status.MISSED]
+        # OpenCode reads Claude Code's skills as well as the shared ones, and logs each pair. The install says so too.
+        if any(f.message.startswith(f"{bundle.plan.target.title} also reads .claude/skills") for f in outcome.findings):
+            misses = [miss for miss in misses if "duplicate skill name" not in miss]
+        assert not misses, "\n".join(misses[:20])
         loaded = {f.path for f in findings if (f.check, f.status) == (Check.LOADED, Status.PASSED)}
         assert loaded >= {asset.location.path for asset in bundle.plan.pack.assets}
 
