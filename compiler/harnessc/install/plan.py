@@ -163,9 +163,10 @@ class Plan:
             at = (*at, len(items) if isinstance(items := document.get(at), list) else 0)
         try:
             document.put(at, want.value)
-        except Occupied:
+        except Occupied as cause:
             del self.after.claims[want.claim]
-            self.findings += self._finding(slot, Verdict.USERS)
+            message = f"{cause}, so the pack's entries are not added to it"
+            self.findings.append(problems.INSTALL_CONFLICT.at(self.base.at(slot.path), message, "mend or remove it"))
         return is_in_group
 
     def _settle(self, slot: Slot) -> Verdict:

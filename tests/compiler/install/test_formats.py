@@ -24,6 +24,8 @@ SAMPLES = {
         '{\n  "a": 1}',
         '{\n  "a": "http://x"}',
         '{"hooks":{},"servers":{ }}',
+        '{"hooks":null,"servers":null}',
+        '{\n  "hooks": {\n    "pre": null // none yet\n  },\n  "servers": null\n}\n',
         '{\n  "hooks": {\n    "pre": [\n    ]\n  },\n  "servers": {"mine": {}}\n}\n',
         '{"hooks": {"pre": [{"command": "mine"}]}, "é": "\\u00e9", "n": 1.50}',
         '{"hooks": 1, "hooks": {"pre": [1 /* one */ ,]}}',
@@ -37,6 +39,7 @@ SAMPLES = {
         "hooks: {}\nservers: {}  # none yet\nafter: 1\n",
         "hooks:\nservers: null\n",
         "hooks: ~\n# the end\n",
+        "{hooks: {pre: null}, servers: ~}\n",
         "hooks:  # none yet\n\nafter: 1\n",
         "hooks:\n  pre: []\n",
         "hooks:\n    pre:\n    -   command: mine  # why\n\n    # next\n    post:\n    - a\nservers:\n    m: {a: 1}\n",
@@ -53,6 +56,8 @@ SAMPLES = {
         "[servers]\n",
         '[servers.mine]\ncommand = "x"\n\n# about other\n[other]\na = [\n  [1],\n]\n',
         'servers.mine.command = "x"\n',
+        "other = {}\nservers = {}\n",
+        "  [a]\n\tb = 1\n \n",
         'servers = { mine = { command = "x" } }\n',
         'text = """\n[not a table]\n\n"""\n[[list]]\na = 1\n',
     ],
@@ -167,6 +172,8 @@ def test_blocks_of_two_packs_leave_in_either_order(text):
         ("a.json", "{}".encode("utf-16")),
         ("a.toml", b"a = "),
         ("a.yaml", b"a: [1"),
+        ("a.yaml", b"a: !!bool maybe\n"),
+        ("a.yaml", b"? [[a]]\n: b\n"),
         ("a.yaml", b"a: 1\n---\nb: 2\n"),
         ("a.yaml", b"a: 1\na: 2\n"),
         ("A.md", b"<!-- BEGIN harnessc a -->\nno end\n"),
@@ -178,9 +185,9 @@ def test_a_file_that_does_not_parse_is_never_taken_for_empty(path, content):
         Document(path, content)
 
 
-@pytest.mark.parametrize("text", ['{"hooks": "off"}', '{"hooks": null}', '{"hooks": {"pre": {}}}', '{"hooks": []}'])
+@pytest.mark.parametrize("text", ['{"hooks": "off"}', '{"hooks": {"pre": {}}}', '{"hooks": []}'])
 def test_a_value_of_another_type_is_not_replaced_by_a_container(text):
-    with pytest.raises(Occupied):
+    with pytest.raises(Occupied, match=r"'hooks(.pre)?' is not a"):
         Document("a.json", text.encode()).put(("hooks", "pre", 0), HOOK)
 
 
@@ -189,3 +196,17 @@ def test_an_edit_that_would_reach_through_a_yaml_alias_is_refused():
     document.put(("hooks", "pre", 1), HOOK)
     with pytest.raises(ValueError, match="more than our own"):
         document.content()
+
+
+@pytest.mark.parametrize(
+    "text", ["s.mine.a = 1\ns.ours.a = 1\nz.a = 1\n", "[s]\nours = { a = 1 }\nmine.a = 1\n[z]\na = 1\n"]
+)
+def test_an_entry_that_the_user_respelt_in_toml_is_still_updated(text):
+    content, _ = edited("a.toml", text.encode(), {}, lambda document: document.put(("s", "ours"), SERVER))
+    assert Document("a.toml", content).data == {"s": {"mine": {"a": 1}, "ours": SERVER}, "z": {"a": 1}}
+
+
+@pytest.mark.parametrize("text", ["a: &none {}\nhooks: *none\n", "hooks: !!map {}\n", "hooks: { # none yet\n }\n"])
+def test_an_empty_value_that_the_ledger_could_not_give_back_is_refused(text):
+    with pytest.raises(ValueError, match="'hooks' is empty, but"):
+        Document("a.yaml", text.encode()).put(("hooks", "pre", 0), HOOK)

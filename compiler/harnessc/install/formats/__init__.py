@@ -37,7 +37,6 @@ class Document:
     def __init__(self, path: str, content: bytes, containers: Containers | None = None) -> None:
         name = _FORMATS.get(posixpath.splitext(path)[1], "blocks")
         self._format: Format = import_module(f"{__name__}.{name}")
-        self._null_is_empty = name == "yaml"  # There a key with nothing after it is how people write "none yet".
         if b"\0" in content:
             raise ValueError("it is not UTF-8 text")
         text = content.decode("utf-8", "surrogateescape")
@@ -70,10 +69,10 @@ class Document:
         parent, key = keys[:depth], keys[depth]
         wanted: Any = [] if isinstance(key, int) else {}
         container = self.get(parent)
-        if container is None and self._null_is_empty:
+        if container is None:  # That is how people and programs write "none yet".
             container = self._set(parent, wanted)
         elif not isinstance(container, type(wanted)):
-            raise Occupied
+            raise Occupied(f"'{'.'.join(map(str, parent))}' is not a {'list' if isinstance(key, int) else 'mapping'}")
         if not container:
             self.containers.setdefault(parent, self._format.blank(self._text, parent))
         for n in reversed(range(depth + 1, len(keys))):

@@ -22,7 +22,7 @@ def load(text: str) -> Any:
 
 def blank(text: str, keys: Keys) -> str:
     root = _tree(text)
-    return nodes.inner_space(text, root.below(keys)) if root else _NO_BRACES
+    return nodes.blank(text, root.below(keys)) if root else _NO_BRACES
 
 
 def put(text: str, keys: Keys, value: Any) -> str:

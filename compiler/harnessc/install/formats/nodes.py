@@ -45,14 +45,19 @@ def indent_at(text: str, at: int) -> str:
     return text[start : _end(_INDENT, text, start)]
 
 
-def inner_space(text: str, container: Node) -> str:
-    """The white space before the closing bracket."""
+def blank(text: str, container: Node) -> str:
+    """The white space before the closing bracket, or the null that stands in the container's place."""
+    if not container.bracketed:
+        return text[container.start : container.end]
     inner = text[container.start + 1 : container.end - 1]
     return inner[len(inner.rstrip()) :]
 
 
 def put(text: str, container: Node, key: str | int, value: Any, step: str | None) -> str:
     """Replaces a member's value or adds a last member. With a `step` of indentation, values may span lines."""
+    if not container.bracketed:
+        text = text[: container.start] + ("[]" if isinstance(key, int) else "{}") + text[container.end :]
+        container = Node(container.start, container.start + 2, bracketed=True)
     members = container.members
     if members and "\n" not in text[container.start : members[-1].start]:
         step = None
@@ -63,7 +68,7 @@ def put(text: str, container: Node, key: str | int, value: Any, step: str | None
     written = written if isinstance(key, int) else f"{json.dumps(key, ensure_ascii=False)}: {written}"
     if not members:
         closing = container.end - 1
-        head = text[: closing - len(inner_space(text, container))]
+        head = text[: closing - len(blank(text, container))]
         inner = f"\n{indent}{written}\n{indent_at(text, container.start)}" if step else written
         return head + inner + text[closing:]
     end = members[-1].value.end
@@ -76,7 +81,10 @@ def put(text: str, container: Node, key: str | int, value: Any, step: str | None
 
 
 def drop(text: str, container: Node, key: str | int, space: str = "") -> str:
-    """Undoes `put`. `space` goes between the brackets once nothing else is there. Every comment stays."""
+    """Undoes `put`. `space` is what `blank` gave, and comes back once nothing else is there. Every comment stays."""
+    if null := space.strip():
+        head, tail = text[: container.start], drop(text, container, key)[container.start :]
+        return head + (null + tail[2:] if tail.startswith(("{}", "[]")) else tail)
     index = container.index(key) or 0
     member = container.members[index]
     earlier_comma = _comma_after(text, container.members[index - 1].value.end) if index else None

@@ -26,7 +26,7 @@ def put(text: str, keys: Keys, value: Any) -> str:
     for key in reversed(keys):
         addition = {key: addition}
     if isinstance(value, dict) and isinstance(keys[-1], str):
-        rest = _without_table(text, keys)
+        rest = drop(text, keys, "")
         appended = (rest and rest + "\n") + tomlkit.dumps(addition)
         with suppress(tomllib.TOMLDecodeError):  # The parent may be an inline table, which nothing can extend.
             load(appended)
@@ -37,7 +37,8 @@ def put(text: str, keys: Keys, value: Any) -> str:
 def drop(text: str, keys: Keys, blank: str) -> str:
     # tomlkit would delete the comments that follow a table with it, and leave the empty line before it.
     text = _without_table(text, keys)
-    with suppress(KeyError):  # A table that only its own tables implied has gone with them.
+    with suppress(KeyError):  # It was a table with a header, or one that only its own tables implied.
+        _below(load(text), keys)
         return _edited(text, keys, None)
     return text
 
@@ -53,11 +54,14 @@ def _edited(text: str, keys: Keys, value: Any) -> str:
         container.append(value)
     else:
         container[keys[-1]] = value
+    edited = tomlkit.dumps(document)
     if not inline:
-        return tomlkit.dumps(document)
+        return edited
     # Each edit would otherwise leave one more space before the closing brace.
     ending = inline[len(inline[:-1].rstrip()) :]
-    return text.replace(inline, container.as_string()[:-1].rstrip() + ending, 1)
+    table = container.as_string()
+    around = ((text[: found.start()], text[found.end() :]) for found in re.finditer(re.escape(inline), text))
+    return next((a + table[:-1].rstrip() + ending + b for a, b in around if a + table + b == edited), edited)
 
 
 def _below(container: Any, keys: Keys) -> Any:
@@ -77,7 +81,7 @@ def _without_table(text: str, keys: Keys) -> str:
         if not is_ours or line.lstrip().startswith("#"):
             kept += [*spacing, line] if kept or text.startswith("".join(spacing) + line) else [line]
         elif header:
-            kept += spacing[1:]
+            kept += spacing[:-1]
         spacing = []
     return "".join(kept + spacing)
 

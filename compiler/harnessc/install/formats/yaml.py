@@ -13,6 +13,7 @@ from harnessc.install.formats.nodes import Keys, Member, Node
 from harnessc_targets.render import yaml_value
 
 _VALUE_EVENTS = (events.NodeEvent, events.CollectionEndEvent)
+_EMPTY = re.compile(r"[\s{}\[\]~]*(null|Null|NULL)?")
 
 
 def load(text: str) -> Any:
@@ -22,20 +23,29 @@ def load(text: str) -> Any:
         # Its own message quotes the line, which may hold a secret.
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "it is not valid YAML")
         raise ValueError(problem.partition(" with value")[0] + (f" (line {mark.line + 1})" if mark else "")) from None
+    except (TypeError, KeyError):  # How ruamel refuses a list as a key, and a value that does not fit its tag.
+        raise ValueError("it is not valid YAML") from None
     return {} if data is None else data
 
 
 def blank(text: str, keys: Keys) -> str:
     """`{}`, `[]`, `null`, `~` or nothing, with the space before it."""
     node = _tree(text).below(keys)
-    if not keys or _is_in_brackets(text, keys):
+    if not keys:
         return ""
-    return text[len(text[: node.start].rstrip()) : node.end] if node.end > node.start else ""
+    if _is_in_brackets(text, keys):
+        written = nodes.blank(text, node)
+    else:
+        written = text[len(text[: node.start].rstrip()) : node.end] if node.end > node.start else ""
+    if not _EMPTY.fullmatch(written):  # The ledger keeps it, and holds no text of the user's.
+        raise ValueError(f"'{keys[-1]}' is empty, but has an anchor, alias, tag or comment in its value")
+    return written
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
     container, key = _tree(text).below(keys[:-1]), keys[-1]
-    if container.bracketed and (container.members or len(keys) == 1 or _is_in_brackets(text, keys[:-1])):
+    is_within = len(keys) > 1 and _is_in_brackets(text, keys[:-1])
+    if is_within or (container.bracketed and (container.members or len(keys) == 1)):
         return nodes.put(text, container, key, value, None)
     if container.members:
         index = container.index(key)
@@ -53,14 +63,14 @@ def put(text: str, keys: Keys, value: Any) -> str:
 def drop(text: str, keys: Keys, blank: str) -> str:
     container = _tree(text).below(keys[:-1])
     if container.bracketed:
-        return nodes.drop(text, container, keys[-1])
+        return nodes.drop(text, container, keys[-1], blank)
     start, end = _lines(text, _member(text, keys))
     comments = "".join(re.findall(r"^[ \t]*#.*\n", text[start:end], re.MULTILINE))
     left = text[:start] + comments + text[end:]
     if len(container.members) > 1 or len(keys) == 1:
         return left
     at = _colon_end(text, _member(text, keys[:-1]))
-    return left[:at] + blank + left[at:]
+    return left[:at] + (blank.strip() and " " * (not blank[0].isspace()) + blank) + left[at:]
 
 
 def _block(key: str | int, value: Any, indent: str) -> str:
