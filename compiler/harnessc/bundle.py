@@ -61,7 +61,7 @@ def make_bundle(source: Source, pack: Pack, target: Target, layout: Layout) -> B
     if layout.scope is Scope.BUNDLE:
         files, fragments = [*files, *_merged(fragments)], []
     for linked in list(link(plan, files, source.tree, source.config.carry)):
-        (files if isinstance(linked, File) else diagnostics).append(linked)
+        {File: files, Diagnostic: diagnostics, Loss: outputs[Loss]}[type(linked)].append(linked)
     by_path: dict[str, File] = {}
     for file in sorted(files, key=lambda file: file.path):
         if fault := _path_fault(file, by_path.setdefault(file.path, file), layout):

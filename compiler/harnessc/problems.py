@@ -99,7 +99,7 @@ MISSPELT_TOOLS = _warning(
 )
 IGNORED_KEY = _warning(
     "ignored-key",
-    """A header key has no effect: it is a near miss for a real key, or its value has the wrong type.
+    """A header key has no effect: it is a near miss for a real key, has the wrong type, or yields to another.
 
     For example, `tools` does not restrict a skill, and `allowed_tools` means nothing anywhere.""",
 )
@@ -113,8 +113,8 @@ SKIPPED_SOURCE = _warning(
     "skipped-source",
     """Something that looks like part of the pack is not built.
 
-    Skills are found only at `skills/NAME/SKILL.md`, agents and commands end in `.md`, and a marketplace's remote
-    plugins are never fetched.""",
+    Skills are found at `skills/NAME/SKILL.md`, agents and commands end in `.md`, `.claude/` is read only where the
+    root has no assets, and a marketplace's remote plugins are never fetched.""",
 )
 INVALID_DIRECTIVE = _error(
     "invalid-directive",

@@ -105,7 +105,12 @@ class Skill(Invocable):
 
     @property
     def folder(self) -> str:
+        """Empty for the skill at a pack's root."""
         return self.location.path.rpartition("/")[0]
+
+    def source_of(self, path: str) -> str:
+        """A path below its folder, as a path in the pack."""
+        return f"{self.folder}/{path}".lstrip("/")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,7 @@ class PartKind(StrEnum):
     SKILL_DIR = "skill-dir"
     PROJECT_DIR = "project-dir"
     SESSION_ID = "session-id"
+    VARIABLE = "variable"  # One that only Claude Code fills in, such as `${CLAUDE_PLUGIN_DATA}`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,9 +28,14 @@ class Part:
     location: Location
     value: str = ""
     only: tuple[str, ...] = ()  # The targets that get this part; empty for all.
+    inner: "tuple[Part, ...]" = ()  # The variables and named arguments within a shell command.
 
 
 Body = tuple[Part, ...]
+
+
+def with_inner(body: Body) -> list[Part]:
+    return [*body, *(inner for part in body for inner in part.inner)]
 
 
 def plain_text(body: Body) -> str:

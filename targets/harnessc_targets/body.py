@@ -1,11 +1,14 @@
 """An asset's body in a harness's syntax: placeholders respelt, links moved, and misreadable text made safe."""
 
 import posixpath
+import re
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from urllib.parse import quote
 
-from harnessc_ir import Asset, Grade, Part, PartKind
+from harnessc_ir import Asset, Grade, Loss, Part, PartKind
 from harnessc_targets.contract import Syntax, Trap
 from harnessc_targets.outputs import Emitting
 from harnessc_targets.plan import Plan
@@ -25,8 +28,12 @@ _IN_WORDS = {
 def body_text(plan: Plan, asset: Asset) -> Emitting[str]:
     placement = plan.placement(asset)
     syntax = (placement.explicit and plan.target.explicit_syntax) or plan.target.syntax.get(placement.form, _LITERAL)
+    return (yield from _text(plan, asset, asset.body, syntax))
+
+
+def _text(plan: Plan, asset: Asset, parts: Iterable[Part], syntax: Syntax) -> Emitting[str]:
     pieces, told = [], defaultdict[str, int](int)
-    for part in asset.body:
+    for part in parts:
         if part.kind is PartKind.TEXT:
             text, is_live = part.text, False
         else:
@@ -50,14 +57,52 @@ def _placeholder(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt
     is_native = part.kind in syntax.spellings
     first = syntax.first_argument if is_native else 1
     value = str(int(part.value) + first) if part.kind is PartKind.ARGUMENT else part.value
-    if part.kind is PartKind.SHELL:
-        spelling = syntax.spellings.get(PartKind.ARGUMENTS) if is_native else None
-        value = value.replace("$ARGUMENTS", spelling or _IN_WORDS[PartKind.ARGUMENTS])
     if is_native:
         return syntax.spellings[part.kind].replace("{}", value), True
-    message = f"{plan.target.title} does not expand this placeholder here, so it is put into words"
-    yield plan.loss(asset, part.kind, Grade.APPROXIMATED, message, part.location)
+    yield _put_into_words(plan, asset, part)
     return _IN_WORDS[part.kind].replace("{}", value), False
+
+
+def _put_into_words(plan: Plan, asset: Asset, part: Part) -> Loss:
+    message = f"{plan.target.title} does not expand this placeholder here, so it is put into words"
+    return plan.loss(asset, part.kind, Grade.APPROXIMATED, message, part.location)
+
+
+def _variable(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
+    if part.kind not in syntax.as_written:
+        yield plan.loss(
+            asset, part.kind, Grade.DROPPED, f"{plan.target.title} does not set this variable", part.location
+        )
+    return part.text, part.kind in syntax.as_written
+
+
+def _shell(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
+    """A command is run only if the harness can fill in all that it holds."""
+    kinds = {part.kind, *(inner.kind for inner in part.inner)}
+    lacks_root = PartKind.PACK_ROOT in kinds and not plan.layout.text_root
+    if lacks_root or not kinds <= syntax.as_written | syntax.spellings.keys():
+        yield _put_into_words(plan, asset, part)
+        part = replace(part, value=part.value.replace("$ARGUMENTS", _IN_WORDS[PartKind.ARGUMENTS]))
+        return (yield from _text(plan, asset, shell_in_words(part), syntax)), True
+    command = yield from _text(plan, asset, _cut(part, part.value), replace(syntax, traps=()))
+    if part.kind in syntax.as_written:
+        return part.text.replace(part.value, command, 1), True
+    command = command.replace("$ARGUMENTS", syntax.spellings[PartKind.ARGUMENTS])
+    return syntax.spellings[part.kind].replace("{}", command), True
+
+
+def shell_in_words(part: Part, words: str = _IN_WORDS[PartKind.SHELL]) -> list[Part]:
+    """A shell command as a request to the model."""
+    return _cut(part, words.replace("{}", part.value))
+
+
+def _cut(shell: Part, text: str) -> list[Part]:
+    """The text, which holds the command, cut at the command's inner parts."""
+    inner = {part.text: part for part in shell.inner}
+    ends = {part.text: r"(?!\w)" * (part.kind is PartKind.ARGUMENT) for part in shell.inner}
+    choices = "|".join(re.escape(written) + ends[written] for written in sorted(inner, key=len, reverse=True))
+    pieces = re.split(rf"(?<!\\)({choices})", text) if inner else [text]
+    return [inner[each] if n % 2 else Part(PartKind.TEXT, each, shell.location) for n, each in enumerate(pieces)]
 
 
 def _relative(plan: Plan, asset: Asset, destination: str) -> str:
@@ -93,6 +138,9 @@ def _pack_root(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
         if part.kind not in syntax.as_written or not plan.layout.text_root:
             message = f"{plan.target.title} does not set this variable, and it names no file of the pack"
             yield plan.loss(asset, part.kind, Grade.DROPPED, message, part.location)
+        else:
+            message = "this variable names no file of the pack, so nothing is carried for it"
+            yield plan.loss(asset, part.kind, Grade.APPROXIMATED, message, part.location)
         return part.text, part.kind in syntax.as_written
     destination = plan.destination(part.value)
     ending = "/" if part.text.endswith("/") else ""
@@ -103,7 +151,13 @@ def _pack_root(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
     return f"<this file's folder>/{_relative(plan, asset, destination)}{ending}", False
 
 
-_SPELLERS = {PartKind.LINK: _link, PartKind.FILE: _file, PartKind.PACK_ROOT: _pack_root}
+_SPELLERS = {
+    PartKind.LINK: _link,
+    PartKind.FILE: _file,
+    PartKind.PACK_ROOT: _pack_root,
+    PartKind.SHELL: _shell,
+    PartKind.VARIABLE: _variable,
+}
 
 
 def _defused(plan: Plan, asset: Asset, part: Part, text: str, trap: Trap, told: dict[str, int]) -> Emitting[str]:

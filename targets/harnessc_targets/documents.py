@@ -10,11 +10,16 @@ from harnessc_targets.layout import Scope
 from harnessc_targets.outputs import Emitting, File, Fragment, Output
 from harnessc_targets.plan import Plan
 from harnessc_targets.render import render
+from harnessc_targets.tools import SHELL_TOOLS, WRITING_TOOLS, granted
 
 # The plan carries these for every target. `globs` and `alwaysApply` are Cursor's spellings of a rule's scope.
 _PLANNED = frozenset(["name", "description", "when_to_use", "arguments", "targets"])
 _RULE_SCOPE = frozenset(["paths", "globs", "alwaysApply"])
+_FOREIGN_LIMITS = frozenset(["readonly", "permission"])  # Cursor's and OpenCode's, which we write from `tools`.
 _LIMITS = frozenset(["disallowedTools", "disallowed-tools", "hooks", "disable-model-invocation"])
+COMMAND_KEYS = frozenset(["hooks", "mcpServers"])
+_ROOTED_KEYS = COMMAND_KEYS | {"allowed-tools", "disallowed-tools"}
+_ROOT = re.compile(r"\$(?:\{CLAUDE_PLUGIN_ROOT\}|CLAUDE_PLUGIN_ROOT\b)((?:/[\w.@+-]*[\w@+-])*)")
 _LIMITING_MODES = ("plan", "dontAsk")
 
 
@@ -55,13 +60,31 @@ def finished_header(
             continue
         if field.target:
             data[field.key] = field.value
-        elif field.key not in header:
+        elif field.key not in header or (field.key in _FOREIGN_LIMITS and field.value != header[field.key]):
             yield _left_behind(plan, asset, field)
+    for key in data.keys() & _ROOTED_KEYS:
+        data[key] = _rooted(plan, data[key], key in COMMAND_KEYS)
     return data
+
+
+def _rooted(plan: Plan, value: Any, is_command: bool) -> Any:
+    """A command finds the pack's scripts where they are carried, and a tool's scope names them as the body does."""
+    if isinstance(value, dict):
+        return {key: _rooted(plan, item, is_command) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rooted(plan, item, is_command) for item in value]
+    if not isinstance(value, str):
+        return value
+    if is_command:
+        return _ROOT.sub(lambda match: f"{plan.layout.root}/{plan.carried}{match[1]}", value)
+    root = plan.layout.text_root
+    return _ROOT.sub(lambda match: f"{root}/{plan.destination(match[1][1:] or '.')}", value) if root else value
 
 
 def _left_behind(plan: Plan, asset: Asset, field: Field) -> Output:
     what = f"{plan.target.title} has no '{field.key}' on this {plan.placement(asset).form}"
+    if field.key in _FOREIGN_LIMITS:
+        what = f"'{field.key}' is not a key of the source format, which has 'tools' for that"
     if _is_limit(plan, asset, field):
         return plan.loss(asset, field.key, Grade.WIDENED, f"{what}, so the limit that it sets is not enforced")
     return plan.loss(asset, field.key, Grade.DROPPED, what)
@@ -70,6 +93,11 @@ def _left_behind(plan: Plan, asset: Asset, field: Field) -> Output:
 def _is_limit(plan: Plan, asset: Asset, field: Field) -> bool:
     if isinstance(asset, Agent) and field.key == "tools":
         return asset.tools is not None
+    if isinstance(asset, Agent) and field.key in _FOREIGN_LIMITS:
+        may_change = any(
+            grant.tool in WRITING_TOOLS | SHELL_TOOLS for grant in granted(asset, ["Write", "Edit", "Bash"])
+        )
+        return bool(field.value) and (may_change or field.key != "readonly")
     if field.key == "permissionMode":
         return field.value in _LIMITING_MODES
     if field.key == "agent" and asset.get("context") == "fork":

@@ -12,7 +12,10 @@ from harnessc_targets.plan import Plan, make_plan
 from harnessc_targets.skills import skills
 
 # Settings that forbid something: leaving one behind lets the agent do more than the project allowed.
-_LIMITING_SETTINGS = ("permissions.deny", "permissions.ask", "sandbox")
+_LIMITING_SETTINGS = (
+    "permissions.deny permissions.ask permissions.disableBypassPermissionsMode sandbox disableAllHooks "
+    "disabledMcpjsonServers deniedMcpServers"
+).split()
 
 
 def plan_for(target: Target, pack: Pack, layout: Layout) -> Plan:

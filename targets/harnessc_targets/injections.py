@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from harnessc_ir import Command, Grade, Part, PartKind
+from harnessc_targets.body import shell_in_words
 from harnessc_targets.contract import Syntax, Trap
 from harnessc_targets.outputs import Emitting
 from harnessc_targets.plan import Plan
@@ -41,7 +42,8 @@ def injectable(plan: Plan, command: Command) -> Emitting[Command]:
     title, parts = plan.target.title, list[Part]()
     for part in command.body:
         if part.kind is PartKind.SHELL:
-            part = yield from _shell(plan, command, part)
+            parts += yield from _shell(plan, command, part)
+            continue
         if part.kind is PartKind.ARGUMENTS and parts and _spelt(parts[-1]).endswith(("!", "@")):
             message = f"{title} would read the arguments after '!' or '@' as a command or a file, so a space parts them"
             yield plan.loss(command, "body", Grade.APPROXIMATED, message, part.location)
@@ -54,12 +56,12 @@ def _spelt(part: Part) -> str:
     return part.text if part.kind is not PartKind.ESCAPED else part.value
 
 
-def _shell(plan: Plan, command: Command, part: Part) -> Emitting[Part]:
+def _shell(plan: Plan, command: Command, part: Part) -> Emitting[list[Part]]:
     depths = list(accumulate((char == "{") - (char == "}") for char in part.value)) or [0]
     if min(depths) >= 0 and depths[-1] == 0 and not _NOT_INJECTABLE.search(part.value):
-        return replace(part, value=_QUOTED_ARGUMENTS.sub("$ARGUMENTS", part.value))
+        return [replace(part, value=_QUOTED_ARGUMENTS.sub("$ARGUMENTS", part.value))]
     message = (
         f"{plan.target.title} cannot run a command with these braces or numbered arguments, so the model is asked to"
     )
     yield plan.loss(command, part.kind, Grade.APPROXIMATED, message, part.location)
-    return Part(PartKind.TEXT, f"(run `{part.value}` and use its output)", part.location)
+    return shell_in_words(part)

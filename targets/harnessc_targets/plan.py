@@ -56,7 +56,9 @@ def make_plan(target: Target, pack: Pack, layout: Layout) -> Plan:
     placements = {(p.kind, p.asset): p for p in _Placer(target, pack, layout).place_all(rules)}
     destinations = {placement.source: placement.path for placement in placements.values()}
     for skill in pack.skills:
-        destinations[skill.folder] = posixpath.dirname(destinations[skill.location.path])
+        folder = posixpath.dirname(destinations[skill.location.path])
+        own = {skill.folder: folder} if skill.folder else {r.path: f"{folder}/{r.path}" for r in skill.resources}
+        destinations.update((source, path) for source, path in own.items() if source not in destinations)
     return Plan(target, pack, layout, rules, placements, destinations)
 
 

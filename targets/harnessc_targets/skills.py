@@ -59,7 +59,7 @@ def _skill(plan: Plan, asset: Asset) -> Iterator[Output]:
 def _resources(asset: Asset, folder: str) -> list[File]:
     if not isinstance(asset, Skill):
         return []
-    return [File(f"{folder}/{r.path}", r.content, f"{asset.folder}/{r.path}", r.executable) for r in asset.resources]
+    return [File(f"{folder}/{r.path}", r.content, asset.source_of(r.path), r.executable) for r in asset.resources]
 
 
 def _explicit(plan: Plan, asset: Asset) -> Emitting[dict[str, Any]]:

@@ -22,7 +22,8 @@ def mcp_parts(tool: str) -> tuple[str, str] | None:
 def granted(agent: Agent, everything: Sequence[str]) -> list[ToolGrant]:
     """The agent's list, or else `everything`, without the tools that it disallows outright."""
     denied = {grant.tool for grant in agent.disallowed_tools if not grant.scope}
-    whole_servers = tuple(f"mcp__{parts[0]}__" for tool in denied if (parts := mcp_parts(tool)) and parts[1] == "*")
+    servers = (parts[0] for tool in denied if (parts := mcp_parts(tool)) and parts[1] == "*")
+    whole_servers = tuple("mcp__" if server == "*" else f"mcp__{server}__" for server in servers)
     grants = [ToolGrant(tool, "", agent.location) for tool in everything] if agent.tools is None else agent.tools
     return [grant for grant in grants if grant.tool not in denied and not grant.tool.startswith(whole_servers)]
 

@@ -79,7 +79,7 @@ def dead_link(subject: Subject) -> Iterator[Finding]:
     dead = {part.location: part.text for part in parts if part.kind is PartKind.LINK and not part.value}
     for skill in subject.pack.skills:
         for file in skill.resources:
-            beside = links_beside_skill(subject.source.tree, f"{skill.folder}/{file.path}", file.content)
+            beside = links_beside_skill(subject.source.tree, skill.source_of(file.path), file.content)
             dead |= {location: written for location, written, exists in beside if not exists}
     for location, written in dead.items():
         yield Finding(location, f"the link to {quoted(written)} leads to no file of the pack", "correct or remove it")
@@ -167,7 +167,7 @@ def nested_skill(subject: Subject) -> Iterator[Finding]:
             if posixpath.basename(file.path).upper() == "SKILL.MD":
                 message = f"this file lies inside the skill {quoted(skill.name)}, and some harnesses load it as another"
                 hint = "rename it, or move its folder beside the other skills"
-                yield Finding(Location(f"{skill.folder}/{file.path}"), message, hint)
+                yield Finding(Location(skill.source_of(file.path)), message, hint)
 
 
 def key_location(asset: Asset, key: str) -> Location:

@@ -75,5 +75,5 @@ class Subject:
         paths = [*(node.location.path for node in pack.nodes), *sorted(self.source.tree.included)]
         found = {path: self.source.tree.saved[path] for path in paths}
         found |= {rule.path: rule.content for rule in pack.hook_rules}
-        found |= {f"{skill.folder}/{file.path}": file.content for skill in pack.skills for file in skill.resources}
+        found |= {skill.source_of(file.path): file.content for skill in pack.skills for file in skill.resources}
         return {path: content for path, content in found.items() if b"\0" not in content}

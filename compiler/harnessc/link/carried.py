@@ -11,7 +11,8 @@ from weakref import WeakKeyDictionary
 from harnessc import problems
 from harnessc.errors import PackError
 from harnessc.read.tree import Tree, inside
-from harnessc_ir import Diagnostic, Location, PartKind, Resource, Severity
+from harnessc_ir import Diagnostic, Location, PartKind, Resource, Severity, with_inner
+from harnessc_targets.documents import COMMAND_KEYS
 from harnessc_targets.mcp import strings
 from harnessc_targets.outputs import File
 from harnessc_targets.plan import Plan
@@ -27,7 +28,7 @@ _READ: WeakKeyDictionary[Tree, dict[str, Resource]] = WeakKeyDictionary()  # Eve
 
 
 def carried_files(plan: Plan, tree: Tree, carry: Sequence[str] | None, runs_hooks: bool) -> Iterator[File | Diagnostic]:
-    named = {*_named_by_bodies(plan), *_named_by_servers(plan, tree)}
+    named = {*_named_by_bodies(plan), *_named_by_servers(plan, tree), *_named_by_headers(plan, tree)}
     if runs_hooks:
         named |= {_EVERYTHING, *_named_by_hooks(plan, tree)}
     if not named:
@@ -88,7 +89,7 @@ def carried_copy(plan: Plan, file: Resource, is_asset: bool) -> File:
 
 def _named_by_bodies(plan: Plan) -> Iterator[str]:
     beside_skills = tuple(skill.folder + "/" for skill in plan.pack.skills)
-    for part in (part for asset in plan.pack.assets for part in asset.body if part.value):
+    for part in (part for asset in plan.pack.assets for part in with_inner(asset.body) if part.value):
         if part.kind is PartKind.PACK_ROOT and not part.value.startswith(beside_skills):
             yield from _with_neighbours(inside("", part.value) or _EVERYTHING)
         elif part.kind in (PartKind.LINK, PartKind.FILE) and part.value != "." and not plan.placed_at(part.value):
@@ -98,6 +99,12 @@ def _named_by_bodies(plan: Plan) -> Iterator[str]:
 def _named_by_servers(plan: Plan, tree: Tree) -> Iterator[str]:
     texts = (text for server in plan.pack.mcp_servers if server.enabled for text in strings(server))
     return _rooted_paths(texts, tree)
+
+
+def _named_by_headers(plan: Plan, tree: Tree) -> Iterator[str]:
+    assets = plan.pack.assets if "hooks" in plan.target.skill_keys else ()
+    values = (field.value for asset in assets for field in asset.header if field.key in COMMAND_KEYS)
+    return _rooted_paths((json.dumps(value, ensure_ascii=False).replace('\\"', '"') for value in values), tree)
 
 
 def _named_by_hooks(plan: Plan, tree: Tree) -> Iterator[str]:

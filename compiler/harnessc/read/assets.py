@@ -50,7 +50,7 @@ def read_asset(tree: Tree, kind: Kind, name: str, path: str, context: Context, *
     if late := _late_header(kind, header):
         tree.report(problems.IGNORED_KEY.at(late, "this is read as text, not as a header", "start the file with `---`"))
     entries = _by_key(tree, kind, header.entries)
-    if kind is Kind.AGENT:
+    if kind is Kind.AGENT or (kind is Kind.SKILL and "/" not in path):  # A checkout may have any name.
         name = entries["name"].text.strip() or name if "name" in entries else name
     changes = _by_key(tree, kind, context.overrides(kind, name))
     entries = {key: e for key, e in (entries | changes).items() if key not in changes or e.value is not None}
@@ -58,6 +58,8 @@ def read_asset(tree: Tree, kind: Kind, name: str, path: str, context: Context, *
         entries = _with_restrictions(tree, entries)
         tree.report(*() if "tools" in changes else _lost_tool_list(header, entries))
     own = _with_plain_servers(_reported(tree, fields(kind, entries.values())), context.own_servers)
+    if kind is Kind.RULE:
+        tree.report(*_unused_scope(own))
     typed = attributes(kind, own, entries)
     values = {field.key: field.value for field in own}
     hinted = len(_HINTED_ARGUMENT.findall(typed.get("argument_hint", "")))
@@ -98,6 +100,16 @@ def _with_restrictions(tree: Tree, entries: dict[str, Entry]) -> dict[str, Entry
             tree.report(problems.MISSPELT_TOOLS.at(entry.location, message, f"write `{key}:`"))
             entries[key] = replace(entries.pop(written), key=key)
     return entries
+
+
+def _unused_scope(header: Iterable[Field]) -> Iterator[Diagnostic]:
+    by_key = {field.key: field for field in header}
+    paths, globs, always = (by_key[key].value if key in by_key else None for key in ("paths", "globs", "alwaysApply"))
+    if paths and globs and paths != globs:
+        yield problems.IGNORED_KEY.at(by_key["globs"].location, "'globs' is ignored beside 'paths'", "keep one list")
+    if always is False and not (paths or globs):
+        message = "'alwaysApply: false' is ignored, since a rule without globs is always on"
+        yield problems.IGNORED_KEY.at(by_key["alwaysApply"].location, message, "add `paths:`, or make it a skill")
 
 
 def _with_plain_servers(header: list[Field], own_servers: Mapping[str, str]) -> list[Field]:
@@ -175,7 +187,9 @@ def _targets(tree: Tree, kind: Kind, entry: Entry | None) -> tuple[tuple[str, ..
         if changes is False:
             skip.append(target)
         elif isinstance(changes, dict):
-            changed += _reported(tree, fields(kind, entries_of(changes, entry.find(key)), target))
+            own = _by_key(tree, kind, entries_of(changes, entry.find(key)))
+            own = _with_restrictions(tree, own) if kind is Kind.AGENT else own
+            changed += _reported(tree, fields(kind, own.values(), target))
         elif changes is not True:
             message = f"'{key}' must be false, or a mapping of header keys"
             raise problems.INVALID_DIRECTIVE.refusal(entry.find(key), message)

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -9,7 +10,7 @@ from typing import TypeVar
 from harnessc import limits, problems
 from harnessc.errors import did_you_mean
 from harnessc.read.code import CodeMap
-from harnessc.read.marks import Mark, Reading, marks, mentions
+from harnessc.read.marks import Mark, Reading, marks, mentions, within_shell
 from harnessc.read.tree import inside
 from harnessc_ir import Body, Kind, Location, Part, PartKind, Reference
 from harnessc_targets import TARGETS
@@ -64,7 +65,8 @@ def _read(
         result.references.append(Reference(kind, name, cursor.at(offset)))
     cursor, done, only = _Cursor(text, start), 0, outer
     open_block: Location | None = None
-    for mark in result.counted(itertools.chain(marks(reading, code, start.path), _directives(code, start)), start):
+    found = result.counted(itertools.chain(marks(reading, code, start.path), _directives(code, start)), start)
+    for index, mark in enumerate(found):
         if mark.start < done:
             continue
         if mark.start > done:
@@ -72,7 +74,12 @@ def _read(
         location, done = cursor.at(mark.start), mark.end
         verb, _, argument = mark.value.partition(" ")
         if mark.kind is not PartKind.TEXT:
-            result.parts.append(Part(mark.kind, text[mark.start : mark.end], location, mark.value, only))
+            covered = found[index + 1 : bisect_left(found, (mark.end,))] if mark.kind is PartKind.SHELL else ()
+            inner = tuple(
+                Part(m.kind, text[m.start : m.end], cursor.at(m.start), m.value, only)
+                for m in within_shell(covered, text)
+            )
+            result.parts.append(Part(mark.kind, text[mark.start : mark.end], location, mark.value, only, inner))
             _lint(reading, code, mark, location)
         elif verb == "include":
             _include(reading, argument, location, only, chain, result)

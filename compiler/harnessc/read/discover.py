@@ -47,18 +47,18 @@ def _files(tree: Tree, place: str) -> Iterator[tuple[str, str]]:
             tree.report(problems.SKIPPED_SOURCE.at(Location(path), "only files that end in .md are read here"))
 
 
-def _skill_file(tree: Tree, folder: str) -> str | None:
+def skill_file(tree: Tree, folder: str) -> str | None:
     names = [name for name in tree.entries(folder) if name.upper() == "SKILL.MD"]
     return posixpath.join(folder, names[0]) if names else None
 
 
 def _skills(tree: Tree, place: str) -> Iterator[tuple[str, str]]:
-    if place and (path := _skill_file(tree, place)):
-        yield posixpath.basename(place), path
+    if path := skill_file(tree, place):
+        yield posixpath.basename(place or tree.root), path
         return
     for name in filter(is_visible, tree.entries(place)):
         folder = posixpath.join(place, name)
-        if tree.has(folder) and (path := _skill_file(tree, folder)):
+        if tree.has(folder) and (path := skill_file(tree, folder)):
             yield name, path
         elif place and (is_markdown(folder) or tree.entries(folder)):
             hint = f"a skill is read from {place}/NAME/SKILL.md"

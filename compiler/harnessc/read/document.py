@@ -42,6 +42,12 @@ class Document:
             data = data[step]
         return Document(data, self.places, base=(*self.base, *place))
 
+    def wrapped(self, key: str) -> "Document":
+        """As if the data stood under a key."""
+        depth = len(self.base)
+        places = {(key, *place[depth:]): at for place, at in self.places.items() if place[:depth] == self.base}
+        return Document({key: self.data}, {(): self.locate(), **places})
+
     def faults(self, schema: str) -> dict[Place, Diagnostic]:
         found = violations(self.data, SCHEMAS / f"{schema}.json")
         return {place: problems.INVALID_VALUE.at(self.locate(*place), text, help) for place, text, help in found}

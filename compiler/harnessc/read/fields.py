@@ -169,6 +169,8 @@ def attributes(kind: Kind, header: Iterable[Field], entries: Mapping[str, Entry]
         return found | {"globs": () if value("alwaysApply") else tuple(value("paths") or value("globs", ()))}
     found["model"] = _model(value("model", ""))
     if kind is Kind.AGENT:
+        if "*" in value("disallowedTools", ()):
+            return found | {"tools": (), "disallowed_tools": ()}
         tools = None if "*" in value("tools", "*") else grants("tools")
         return found | {"tools": tools, "disallowed_tools": grants("disallowedTools")}
     return found | {

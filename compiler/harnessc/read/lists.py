@@ -17,6 +17,9 @@ TOOL_ALIASES = {"Task": "Agent", "MultiEdit": "Edit"}
 _CANONICAL = {name.lower(): TOOL_ALIASES.get(name, name) for name in (*KNOWN_TOOLS, *TOOL_ALIASES)}
 _GRANT = re.compile(r"([A-Za-z_*][\w.*/:-]*)(?:\((.*)\))?", re.DOTALL)
 
+# An escaped brace is text, and so is a pair that offers no choice, as in a folder called `{{name}}`.
+_BRACE_TOKEN = re.compile(r"(?:\\.|\{\{[^{},]*+\}\}|\{[^{},]*+\}|[^{},])++|[{},]", re.DOTALL)
+
 
 def items(value: Any, brackets: str = "{}", separators: str = ",\n") -> list[str]:
     """Separators count only outside `brackets`. Raises ValueError for what is no list of text."""
@@ -67,7 +70,7 @@ def expand_braces(glob: str) -> list[str]:
     finished: list[list[str]] = []  # For each open brace, its alternatives so far.
     prefixes: list[list[str]] = []
     current = [""]
-    for token in re.findall(r"[{},]|[^{},]+", glob):
+    for token in _BRACE_TOKEN.findall(glob):
         if token == "{":
             prefixes.append(current)
             finished.append([])

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -16,6 +16,7 @@ _ARGUMENTS = re.compile(r"\$ARGUMENTS(?:\[(\d{1,3})\]|(?!\w))")
 _POSITIONAL = re.compile(r"\$([0-9])(?!\w|[.,][0-9])")
 _NAMED = re.compile(r"\$([A-Za-z_]\w*+)")
 _VARIABLE = re.compile(r"\$\{CLAUDE_(SKILL_DIR|PROJECT_DIR|SESSION_ID)\}")
+_OWN_VARIABLE = re.compile(r"\$\{(?:CLAUDE_PLUGIN_DATA|CLAUDE_EFFORT|user_config\.\w++)\}")
 _ROOT = re.compile(r"\$(?:\{CLAUDE_PLUGIN_ROOT\}|CLAUDE_PLUGIN_ROOT\b)((?:/[\w.@+-]*[\w@+-])*/?)")
 _SHELL = re.compile(r"!(?<!\S!)`([^`\n]++)`")
 _AT_FILE = re.compile(r"@(?<!\S@)([\w./-]*\w)")
@@ -52,6 +53,16 @@ def marks(reading: Reading, code: CodeMap, path: str) -> Iterator[Mark]:
         yield from _files(reading.tree, code, folder)
     if reading.kind in (Kind.SKILL, Kind.COMMAND):
         yield from chain(_arguments(reading, code), _shell(code), _variables(code.text))
+
+
+def within_shell(covered: Iterable[Mark], text: str) -> Iterator[Mark]:
+    """The marks that count inside a shell command. Numbered arguments look like the shell's own, so emitters decide."""
+    for mark in covered:
+        is_named = mark.kind is PartKind.ARGUMENT and _NAMED.fullmatch(text, mark.start, mark.end)
+        if mark.kind is PartKind.PACK_ROOT:
+            yield mark._replace(value=mark.value or ".")
+        elif is_named or text.startswith("${", mark.start):
+            yield mark
 
 
 def mentions(text: str) -> Iterator[tuple[int, Kind, str]]:
@@ -101,6 +112,8 @@ def _shell(code: CodeMap) -> Iterator[Mark]:
 def _variables(text: str) -> Iterator[Mark]:
     for match in _VARIABLE.finditer(text):
         yield Mark(*match.span(), PartKind[match[1]])
+    for match in _OWN_VARIABLE.finditer(text):
+        yield Mark(*match.span(), PartKind.VARIABLE)
 
 
 def _roots(tree: Tree, text: str) -> Iterator[Mark]:
@@ -110,7 +123,9 @@ def _roots(tree: Tree, text: str) -> Iterator[Mark]:
         while steps and not tree.exists("/".join(steps)):
             steps.pop()
         path = "/".join(steps)
-        yield Mark(match.start(), match.start(1) + (len(path) + 1 if path else 0), PartKind.PACK_ROOT, path)
+        # Where it names no file, it may only be being explained; but not before a quote and a path.
+        whole = "." if text.startswith('"/', match.end()) else ""
+        yield Mark(match.start(), match.start(1) + (len(path) + 1 if path else 0), PartKind.PACK_ROOT, path or whole)
 
 
 def _files(tree: Tree, code: CodeMap, folder: str) -> Iterator[Mark]:

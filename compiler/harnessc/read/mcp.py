@@ -20,7 +20,11 @@ def read_servers(tree: Tree, document: Document, enabled: bool = True) -> list[M
     malformed = {place[:1] for place in faults}
     servers = []
     for name, written in () if () in malformed else document.data.items():
-        if (name,) not in malformed and not name.startswith(("_", "$")):
+        if name.startswith(("_", "$")):
+            if isinstance(written, dict) and ("command" in written or "url" in written):
+                message = f"'{name}' is taken for a comment, so the server is left out"
+                tree.report(problems.SKIPPED_SOURCE.at(document.locate(name), message, "start its name with a letter"))
+        elif (name,) not in malformed:
             with tree.reporting():
                 servers.append(_server(name, written, document.locate(name), enabled))
     return servers

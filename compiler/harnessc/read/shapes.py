@@ -1,11 +1,11 @@
 """The places that a plugin and a project keep each kind in."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from harnessc import problems
-from harnessc.read.discover import FOLDERS, Found, find, is_markdown, is_visible
+from harnessc.read.discover import FOLDERS, Found, find, is_markdown, is_visible, skill_file
 from harnessc.read.document import Document, read_json
 from harnessc.read.hooks import read_hooks, read_hooks_file
 from harnessc.read.mcp import read_servers
@@ -14,8 +14,11 @@ from harnessc_ir import Field, Hook, Kind, Location, McpServer
 
 PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 HOOKS_FILE = "hooks/hooks.json"
-_UNCARRIED_KEYS = ("outputStyles", "lspServers", "userConfig", "channels", "monitors", "dependencies")
-_UNCARRIED_PATHS = ("output-styles", ".lsp.json", "settings.json", "bin", "monitors", "themes")
+_UNCARRIED_KEYS = (
+    "outputStyles lspServers userConfig channels monitors dependencies settings workflows themes experimental"
+).split()
+_UNCARRIED_PATHS = ("output-styles", ".lsp.json")
+_UNCARRIED_BESIDE_A_MANIFEST = ("settings.json", "bin", "monitors", "themes", "workflows")  # Any repository has these.
 
 
 @dataclass
@@ -34,7 +37,7 @@ def is_project(tree: Tree) -> bool:
     if not tree.has(".claude") or tree.exists(PLUGIN_MANIFEST) or tree.exists(HOOKS_FILE):
         return False
     scout = Tree(tree.root, tree.boundary, tree.hidden)
-    has_kinds = bool(find(scout, Kind.SKILL, ["skills"])) or any(
+    has_kinds = bool(skill_file(scout, "") or find(scout, Kind.SKILL, ["skills"])) or any(
         is_markdown(path) for folder in ("agents", "commands", "rules") for path in scout.walk(folder, is_visible)
     )
     tree.footprint |= scout.footprint
@@ -54,6 +57,7 @@ def read_project(tree: Tree) -> Contents:
             contents.hooks += read_hooks(tree, settings) if "hooks" in settings.data else []
     with tree.reporting():
         contents.servers += read_servers(tree, read_json(tree, ".mcp.json")) if tree.has(".mcp.json") else []
+    contents.settings += _uncarried(tree, [".claude/output-styles", ".claude/workflows"])
     return contents
 
 
@@ -77,7 +81,8 @@ def read_plugin(tree: Tree, entry: Document | None) -> Contents:
     for kind, folder in FOLDERS.items():
         is_selection = entry is not None and kind is Kind.SKILL and "skills" in entry.data
         declared = [path for m in manifests[: 1 if is_selection else None] for path in _paths(tree, m, folder)]
-        contents.found += find(tree, kind, declared if is_selection else [folder, *declared])
+        is_one_skill = kind is Kind.SKILL and not (declared or tree.exists(folder)) and skill_file(tree, "")
+        contents.found += find(tree, kind, declared if is_selection else ["" if is_one_skill else folder, *declared])
     contents.hook_files = _files(tree, manifests, "hooks", HOOKS_FILE)
     for path in contents.hook_files:
         with tree.reporting():
@@ -87,18 +92,33 @@ def read_plugin(tree: Tree, entry: Document | None) -> Contents:
             contents.servers += read_servers(tree, read_json(tree, path))
     for manifest in manifests:
         _read_inline(tree, manifest, contents)
-    contents.settings += [
-        Field(path, True, Location(path)) for path in _UNCARRIED_PATHS if manifests and tree.exists(path)
-    ]
+    contents.settings += _uncarried(tree, (*_UNCARRIED_PATHS, *(_UNCARRIED_BESIDE_A_MANIFEST if manifests else ())))
+    is_declared = manifests or tree.exists("pack.yaml") or tree.exists(".claude/harnessc")
+    if not is_declared and any(tree.exists(f".claude/{folder}") for folder in FOLDERS.values()):
+        message = "this folder is not read, because the pack has assets at its root"
+        tree.report(
+            problems.SKIPPED_SOURCE.at(Location(".claude"), message, "to build it instead, name it as the pack")
+        )
     return contents
 
 
+def _uncarried(tree: Tree, paths: Iterable[str]) -> list[Field]:
+    return [Field(path, True, Location(path)) for path in paths if tree.exists(path)]
+
+
 def _read_inline(tree: Tree, manifest: Document, contents: Contents) -> None:
-    if isinstance(hooks := manifest.data.get("hooks"), dict):
-        contents.hooks += read_hooks(tree, manifest.below("hooks") if "hooks" in hooks else manifest)
-    if isinstance(manifest.data.get("mcpServers"), dict):
-        contents.servers += read_servers(tree, manifest)
+    for hooks in _inline(manifest, "hooks"):
+        contents.hooks += read_hooks(tree, hooks if "hooks" in hooks.data else hooks.wrapped("hooks"))
+    for servers in _inline(manifest, "mcpServers"):
+        contents.servers += read_servers(tree, servers)
     contents.settings += [Field(key, True, manifest.locate(key)) for key in _UNCARRIED_KEYS if manifest.data.get(key)]
+
+
+def _inline(manifest: Document, key: str) -> list[Document]:
+    value = manifest.data.get(key)
+    if isinstance(value, list):
+        return [manifest.below(key, index) for index, item in enumerate(value) if isinstance(item, dict)]
+    return [manifest.below(key)] if isinstance(value, dict) else []
 
 
 def _files(tree: Tree, manifests: list[Document], key: str, default: str) -> list[str]:
@@ -109,6 +129,8 @@ def _files(tree: Tree, manifests: list[Document], key: str, default: str) -> lis
 def _paths(tree: Tree, manifest: Document, key: str) -> Iterator[str]:
     value = manifest.data.get(key)
     for index, written in enumerate([value] if isinstance(value, str) else value if isinstance(value, list) else ()):
+        if not isinstance(written, str):
+            continue
         path, location = inside("", written), manifest.locate(key, index)
         if path is None:
             tree.report(problems.OUTSIDE_PACK.at(location, f"'{written}' leads out of the pack"))

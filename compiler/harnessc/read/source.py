@@ -117,10 +117,11 @@ def _assets(tree: Tree, found: list[Found], context: Context) -> dict[str, Any]:
 def _resources(tree: Tree, skill_file: str) -> tuple[Resource, ...]:
     folder = skill_file.rpartition("/")[0]
     resources = []
-    for path in tree.walk(folder, lambda path: path != skill_file):
+    # At the root, the skill shares its folder with the repository's own files, such as `.env`.
+    for path in tree.walk(folder, lambda path: path != skill_file and bool(folder or is_visible(path))):
         with tree.reporting():
             file = tree.resource(path)
-            resources.append(Resource(path[len(folder) + 1 :], file.content, file.executable))
+            resources.append(Resource(path[len(folder) :].lstrip("/"), file.content, file.executable))
     return tuple(resources)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from harnessc import problems
-from harnessc_ir import Agent, Asset, Diagnostic, Kind, Location, Pack, Part, PartKind
+from harnessc_ir import Agent, Asset, Diagnostic, Kind, Location, Pack, Part, PartKind, with_inner
 from harnessc_targets.tools import mcp_parts
 
 Key = tuple[Kind, str]
@@ -37,6 +37,8 @@ def close(pack: Pack, chosen: set[Key], excluded: set[Key]) -> tuple[Pack, set[K
 
     def without_pointer(part: Part) -> Part:
         is_excluded = part.kind in _POINTERS and _owner(part.value, owners) in excluded
+        if part.inner:
+            return replace(part, inner=tuple(each for each in part.inner if without_pointer(each) is each))
         return replace(part, kind=PartKind.TEXT, value="") if is_excluded else part
 
     if warnings:
@@ -48,7 +50,7 @@ def close(pack: Pack, chosen: set[Key], excluded: set[Key]) -> tuple[Pack, set[K
 def _needs(asset: Asset, owners: Mapping[str, Key]) -> Iterator[tuple[Key, Location]]:
     for reference in asset.references:
         yield (reference.kind, reference.name.rpartition(":")[2]), reference.location
-    for part in asset.body:
+    for part in with_inner(asset.body):
         if part.kind in _POINTERS and (owner := _owner(part.value, owners)):
             yield owner, part.location
     for grant in (asset.tools or ()) if isinstance(asset, Agent) else ():

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from harnessc_ir import Agent, Command, Grade, Kind, Loss, PartKind
+from harnessc_ir import Agent, Command, Grade, Kind, Loss, PartKind, with_inner
 from harnessc_targets import settings
 from harnessc_targets.body import body_text
 from harnessc_targets.documents import finished_header, markdown, toml_file
@@ -84,7 +84,7 @@ def _command(plan: Plan, command: Command) -> Iterator[Output]:
     if plan.layout.scope is Scope.BUNDLE:
         installed = f"{plan.target.layouts[Scope.USER].text_root}/extensions/{plan.pack.name}"
         plan = replace(plan, layout=replace(plan.layout, text_root=installed))
-        for part in (part for part in command.body if part.kind is PartKind.PACK_ROOT and part.value):
+        for part in (part for part in with_inner(command.body) if part.kind is PartKind.PACK_ROOT and part.value):
             message = "a command has no name for the extension's root, so the path assumes an install and not a link"
             yield plan.loss(command, part.kind, Grade.APPROXIMATED, message, part.location)
     # Only a person can start a command here.

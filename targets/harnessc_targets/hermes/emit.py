@@ -85,7 +85,7 @@ def _located(plan: Plan, server: McpServer, folder: str) -> Emitting[McpServer]:
 def _shadowed_skills(plan: Plan) -> Iterator[Loss]:
     """Hermes takes `NAME.md` anywhere below its skills for a skill, and refuses a name that two files answer to."""
     others = {
-        posixpath.basename(file.path): f"{skill.folder}/{file.path}"
+        posixpath.basename(file.path): skill.source_of(file.path)
         for skill in plan.pack.skills
         for file in skill.resources
         if not file.path.startswith(_SUPPORT_FOLDERS)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from harnessc_ir import Agent, Command, Grade, Kind, Loss, Part, PartKind
 from harnessc_runtime import scopes, shell
+from harnessc_targets.body import shell_in_words
 from harnessc_targets.documents import agent_name, markdown
 from harnessc_targets.hooks import wire
 from harnessc_targets.layout import Scope
@@ -75,23 +76,23 @@ def _command(plan: Plan, command: Command) -> Iterator[Output]:
             message = f"OpenCode has no agent '{written}', so the command runs in one that has every tool"
             yield plan.loss(command, "agent", Grade.WIDENED, message)
     yield from _numbering_loss(plan, command)
-    body = []
+    body: list[Part] = []
     for part in command.body:
-        body.append((yield from _shell_part(plan, command, part)) if part.kind is PartKind.SHELL else part)
+        body += (yield from _shell_part(plan, command, part)) if part.kind is PartKind.SHELL else [part]
     yield from markdown(plan, replace(command, body=tuple(body)), header, carried)
 
 
-def _shell_part(plan: Plan, command: Command, part: Part) -> Emitting[Part]:
+def _shell_part(plan: Plan, command: Command, part: Part) -> Emitting[list[Part]]:
     """OpenCode puts arguments into a shell command too, counting from 1, and ends the command at any backtick."""
     if "`" in part.value:
         message = "OpenCode cannot run a shell command that holds a backtick, so the model is asked to run it"
         yield plan.loss(command, part.kind, Grade.APPROXIMATED, message, part.location)
-        return replace(part, kind=PartKind.TEXT, text=f"Run this and use its output:\n\n```sh\n{part.value}\n```")
+        return shell_in_words(part, "Run this and use its output:\n\n```sh\n{}\n```")
     approved = [grant.scope or "*" for grant in command.allowed_tools if grant.tool == "Bash"]
     if not _needs_no_consent(part.value, approved):
         message = "OpenCode runs this shell command without asking, though 'allowed-tools' does not approve it"
         yield plan.loss(command, part.kind, Grade.WIDENED, message, part.location)
-    return replace(part, value=_IN_SHELL.sub(_respelt_in_shell, part.value))
+    return [replace(part, value=_IN_SHELL.sub(_respelt_in_shell, part.value))]
 
 
 def _respelt_in_shell(match: re.Match[str]) -> str:

@@ -78,7 +78,7 @@ def _unpackable(plan: Plan, curation: Curation) -> Iterator[Diagnostic]:
             yield error(skill.location, f"npm leaves out a folder called {name!r}", "rename the skill in the manifest")
         for path in dict.fromkeys(filter(None, (_left_out(file.path) for file in skill.resources))):
             message = f"npm would leave {path!r} of the skill {skill.name!r} out of the package"
-            yield error(Location(f"{skill.folder}/{path}"), message, "remove or rename it, or exclude the skill")
+            yield error(Location(skill.source_of(path)), message, "remove or rename it, or exclude the skill")
 
 
 def _left_out(path: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from harnessc_ir import Agent, Command, Grade, McpServer, Part, PartKind
+from harnessc_ir import Agent, Command, Grade, McpServer, Part, PartKind, with_inner
 from harnessc_targets.documents import json_file, markdown, present
 from harnessc_targets.hooks import wire
 from harnessc_targets.layout import Scope
@@ -68,7 +68,7 @@ def _package(plan: Plan, has_extension: bool) -> Output:
 
 def _names_root(plan: Plan) -> bool:
     assets = (*plan.pack.agents, *plan.pack.commands)
-    return any(part.kind is PartKind.PACK_ROOT and part.value for asset in assets for part in asset.body)
+    return any(part.kind is PartKind.PACK_ROOT and part.value for asset in assets for part in with_inner(asset.body))
 
 
 def _agent(plan: Plan, agent: Agent) -> Iterator[Output]:

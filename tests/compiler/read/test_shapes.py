@@ -3,7 +3,7 @@ import json
 import pytest
 
 from harnessc.errors import UsageError
-from tests.support import make_pack
+from tests.support import bundle_of, make_pack
 
 ASSET = "---\ndescription: d\n---\nBody.\n"
 HOOKS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}], "id": "stop"}]}}
@@ -164,3 +164,47 @@ def test_a_source_may_be_relative_to_the_plugin_root(read_files):
 )
 def test_a_broken_marketplace_is_an_error(read_files, entries, code):
     assert code in read_files(marketplace(*entries) | {"rules/r.md": "r"}).codes
+
+
+def test_a_skill_at_the_root_is_the_pack_and_leaves_dot_files_behind(tmp_path):
+    files = {"SKILL.md": "---\nname: pdf\ndescription: d\n---\n[a](ref/a.md)\n", "ref/a.md": "", ".env": "KEY=1"}
+    bundle = bundle_of(tmp_path, files, "cursor")
+    assert {path: file.source for path, file in bundle.files.items() if file.source} == {
+        "skills/pdf/SKILL.md": "SKILL.md",
+        "skills/pdf/ref/a.md": "ref/a.md",
+    }
+    assert bundle.files["skills/pdf/SKILL.md"].content.endswith(b"[a](ref/a.md)\n")
+
+
+def test_a_manifest_may_mix_paths_with_inline_hooks_and_servers(read_files):
+    manifest = {"hooks": [HOOKS["hooks"]], "mcpServers": ["./more.json", {"web": {"command": "web"}}]}
+    result = read_files({".claude-plugin/plugin.json": json.dumps(manifest), "more.json": SERVERS})
+    assert (sorted(result.names), result.codes) == (["hook:stop", "mcp:db", "mcp:web"], [])
+
+
+@pytest.mark.parametrize(
+    ("files", "code"),
+    [
+        ({".claude/agents/a.md": ASSET}, "skipped-source"),
+        ({".mcp.json": json.dumps({"_db": {"command": "db"}, "_comments": {"db": "Ours."}})}, "skipped-source"),
+        ({"rules/r.md": "---\nalwaysApply: false\n---\n"}, "ignored-key"),
+        ({"rules/r.md": "---\npaths: a.py\nglobs: b.py\n---\n"}, "ignored-key"),
+    ],
+)
+def test_what_is_written_but_not_read_is_a_warning(read_files, files, code):
+    assert read_files({"commands/notes.md": ASSET} | files).codes == [code]
+
+
+@pytest.mark.parametrize("path", [".claude/output-styles", "output-styles"])
+def test_output_styles_are_known_to_be_left_behind(read_files, path):
+    files = {f"{path}/terse.md": "", path.replace("output-styles", "agents/a.md"): ASSET}
+    assert [field.key for field in read_files(files).pack.settings] == [path]
+
+
+def test_braces_that_offer_no_choice_stay_in_a_glob(read_files):
+    rule = "---\npaths: ['{{name}}/{id}/*.{c,h}', 'a\\{b\\}']\n---\n"
+    assert read_files({"rules/r.md": rule}).pack.rules[0].globs == (
+        "{{name}}/{id}/*.c",
+        "{{name}}/{id}/*.h",
+        "a\\{b\\}",
+    )

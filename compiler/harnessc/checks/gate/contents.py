@@ -10,7 +10,7 @@ from harnessc.checks.assets import format_faults, is_built_in, links_beside_skil
 from harnessc.checks.check import Finding, quoted
 from harnessc.checks.gate.package import Package
 from harnessc.read.tree import inside
-from harnessc_ir import Asset, Kind, Location, PartKind, Reference
+from harnessc_ir import Asset, Kind, Location, PartKind, Reference, with_inner
 
 BUDGET = 42_000
 _HEADER_FAULTS = (problems.REPAIRED_HEADER.code, problems.DUPLICATE_KEY.code, problems.CUT_BY_COMMENT.code)
@@ -35,7 +35,7 @@ def curated_header(package: Package) -> Iterator[Finding]:
         for file in skill.resources:
             if posixpath.basename(file.path).upper() == "SKILL.MD":
                 message = f"this SKILL.md lies inside the skill {quoted(skill.name)}, and the manifest cannot list it"
-                yield Finding(Location(f"{skill.folder}/{file.path}"), message, "rename or move it")
+                yield Finding(Location(skill.source_of(file.path)), message, "rename or move it")
 
 
 def curated_budget(package: Package) -> Iterator[Finding]:
@@ -72,10 +72,10 @@ def curated_link(package: Package) -> Iterator[Finding]:
     The package holds the included skills and commands and nothing else. Markdown beside a skill keeps its bytes, so
     its links must also survive a `rename`.
     """
-    beside = [f"{skill.folder}/{file.path}" for skill in package.skills for file in skill.resources]
+    beside = [skill.source_of(file.path) for skill in package.skills for file in skill.resources]
     own = _with_folders([*package.assets, *beside])
     for path, asset in package.assets.items():
-        for part in filter(package.ships, asset.body):
+        for part in filter(package.ships, with_inner(asset.body)):
             is_path = part.kind in (PartKind.LINK, PartKind.FILE) or (part.kind is PartKind.PACK_ROOT and part.value)
             if is_path and part.value not in own and not package.is_exempt_at(package.by_source[path], part.location):
                 yield _bad_link(part.location, part.text, bool(part.value))
