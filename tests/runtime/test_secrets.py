@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from harnessc_runtime.secrets import find_secrets, redact
@@ -49,11 +51,20 @@ def test_findings_come_in_the_order_of_the_text():
         ('{"password": "p@ssw0rd!!"}', '{"password": "[REDACTED]"}'),
         ("psql postgres://app:pw@localhost/db", "psql postgres://app:[REDACTED]@localhost/db"),
         ("-----BEGIN " + "PRIVATE KEY-----\nMIIE\nvQ==\n-----END", "-----[REDACTED]-----END"),
-        ("rg token src", "rg token src"),
+        ("SECRET_KEY=abc DB_PASS='a b' psql", "SECRET_KEY=[REDACTED] DB_PASS=[REDACTED] psql"),
+        ("curl -s -u me:pw localhost", "curl -s -u me:[REDACTED] localhost"),
+        ("-H 'Cookie: sid=1; a=2' x", "-H 'Cookie: [REDACTED]' x"),
+        ("mysql --password=pw db", "mysql --password=[REDACTED] db"),
+        *((text, text) for text in ("rg token src", 'API_KEY="$KEY" make', "sorted(rows, key=len)", "id -u me:x")),
     ],
 )
 def test_redaction_blanks_the_value_and_keeps_the_rest(text, expected):
     assert redact(text) == expected
+
+
+@pytest.mark.parametrize("value", ['A_KEY="$KEY"', "A_KEY=", "A_KEY=x\nls", 'curl -H "Cookie: a=1" -u "me:pw"'])
+def test_redacted_json_is_still_json(value):
+    assert json.loads(redact(json.dumps({"command": value, "next": "kept"})))["next"] == "kept"
 
 
 def test_in_prose_a_plain_word_after_a_label_is_kept():
