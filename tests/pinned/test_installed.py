@@ -40,8 +40,8 @@ USERS_FILES = {
     ".claude/settings.json": '{\n\t"env": {"TEAM": "blue"},\n\t"hooks": {}\n}',
     ".codex/config.toml": "# Ours.\nmodel_verbosity = 'low'  # Short answers.\n",
     ".gemini/settings.json": '{"ui": {"hideTips": true}}\n',
-    ".qwen/settings.json": '{"ui": {"hideTips": true}}\n',
-    # OpenCode itself adds the schema to a file that lacks it.
+    # Each of these two harnesses rewrites a file that lacks its `$` key.
+    ".qwen/settings.json": '{"$version": 4, "ui": {"hideTips": true}}\n',
     "opencode.jsonc": '{\n  "$schema": "https://opencode.ai/config.json",\n  // Ours.\n  "share": "disabled",\n}\n',
 }
 GUARD = {"matcher": "Bash", "hooks": [{"type": "command", "command": "harnessc-hook block-no-verify"}]}

@@ -13,6 +13,7 @@ from harnessc.verify.sandbox import Played
 from harnessc.verify.script import Outcome
 from harnessc.verify.trials import Trial
 from harnessc_ir import Agent, Asset, Kind, PartKind, Rule, plain_text
+from harnessc_targets.contract import Feature, Support
 from harnessc_targets.probe import Command, Read, UseSkill
 
 PLACEHOLDERS = (PartKind.ARGUMENTS, PartKind.ARGUMENT)
@@ -36,12 +37,13 @@ def choose(loaded: Loaded, everything: bool) -> list[Asset]:
 def invocations(loaded: Loaded, assets: Sequence[Asset]) -> Iterator[Trial | Finding]:
     """A trial for each asset, or for those that share a file; a finding for one that cannot be invoked headless."""
     expected, hidden = loaded.expected, loaded.probe.hidden
+    can_hide = expected.plan.target.support[Feature.EXPLICIT_SKILLS] is not Support.ABSENT
     skills: defaultdict[str, list[Asset]] = defaultdict(list)
     # Qwen Code takes five reads of one file for a loop, so the rules that a file brings in share one.
     rules: defaultdict[str, list[Asset]] = defaultdict(list)
     for number, asset in enumerate(assets):
         placement = expected.placement(asset)
-        is_typed = placement.form is Kind.COMMAND or placement.explicit
+        is_typed = placement.form is Kind.COMMAND or (placement.explicit and (can_hide or asset.kind is Kind.COMMAND))
         if isinstance(asset, Agent) and placement.form is Kind.AGENT:
             yield agent_trial(expected, loaded.probe, asset, number)
         elif isinstance(asset, Rule) and placement.form is Kind.RULE:
