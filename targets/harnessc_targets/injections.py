@@ -37,12 +37,15 @@ _QUOTED_ARGUMENTS = re.compile(r"""(["'])\$ARGUMENTS\1""")
 _NOT_INJECTABLE = re.compile(r"[!@](?:\{|\$ARGUMENTS)|\{\{args\}\}|\$ARGUMENTS\[|(?<!\\)\$\d")
 
 
-def injectable(plan: Plan, command: Command) -> Emitting[Command]:
-    """The command without the placeholders, and the joints between parts, that the harness would misread."""
+def injectable(plan: Plan, command: Command, refused: tuple[str, ...] = ()) -> Emitting[Command]:
+    """The command without the placeholders, and the joints between parts, that the harness would misread.
+
+    `refused` is shell syntax for which the harness would turn down the whole command.
+    """
     title, parts = plan.target.title, list[Part]()
     for part in command.body:
         if part.kind is PartKind.SHELL:
-            parts += yield from _shell(plan, command, part)
+            parts += yield from _shell(plan, command, part, refused)
             continue
         if part.kind is PartKind.ARGUMENTS and parts and _spelt(parts[-1]).endswith(("!", "@")):
             message = f"{title} would read the arguments after '!' or '@' as a command or a file, so a space parts them"

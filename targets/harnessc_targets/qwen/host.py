@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harnessc_targets.host import Host, Installed, Step
+from harnessc_targets.host import Host, Installed, Liberty, Step
 
 
 def _steps_left(installed: Installed) -> Iterator[Step]:
@@ -10,4 +10,4 @@ def _steps_left(installed: Installed) -> Iterator[Step]:
         yield Step("start `qwen` here and approve the project's MCP servers", is_certain=False)
 
 
-HOST = Host(program="qwen", steps_left=_steps_left)
+HOST = Host(program="qwen", refuses=(Liberty.TRAILING_COMMAS,), steps_left=_steps_left)
