@@ -59,12 +59,12 @@ def _spelt(part: Part) -> str:
     return part.text if part.kind is not PartKind.ESCAPED else part.value
 
 
-def _shell(plan: Plan, command: Command, part: Part) -> Emitting[list[Part]]:
+def _shell(plan: Plan, command: Command, part: Part, refused: tuple[str, ...]) -> Emitting[list[Part]]:
     depths = list(accumulate((char == "{") - (char == "}") for char in part.value)) or [0]
-    if min(depths) >= 0 and depths[-1] == 0 and not _NOT_INJECTABLE.search(part.value):
+    found = next((f"'{syntax}'" for syntax in refused if syntax in part.value), "")
+    if not found and min(depths) >= 0 and depths[-1] == 0 and not _NOT_INJECTABLE.search(part.value):
         return [replace(part, value=_QUOTED_ARGUMENTS.sub("$ARGUMENTS", part.value))]
-    message = (
-        f"{plan.target.title} cannot run a command with these braces or numbered arguments, so the model is asked to"
-    )
+    cause = found or "these braces or numbered arguments"
+    message = f"{plan.target.title} cannot run a command with {cause}, so the model is asked to"
     yield plan.loss(command, part.kind, Grade.APPROXIMATED, message, part.location)
     return shell_in_words(part)

@@ -20,6 +20,7 @@ COMMAND_KEYS = frozenset(["argument-hint", "disable-model-invocation"])
 
 _ADDRESS_KEYS = {"http": "httpUrl", "sse": "url"}
 _SHORTEST_PROMPT = 10
+_SUBSTITUTIONS = ("$(", "`", "<(", ">(", "@P}")
 # Qwen takes an empty list for every tool. This one it never gives to a subagent.
 _NO_TOOLS = ["todo_write"]
 # Keys that it reads as Claude Code does, with the values that it knows. The modes left out would skip a prompt.
@@ -86,4 +87,4 @@ def _denied(plan: Plan, agent: Agent) -> Emitting[list[str]]:
 def _command(plan: Plan, command: Command) -> Iterator[Output]:
     header = {"description": plan.placement(command).description}
     header |= yield from invocable_header(plan, command, COMMAND_KEYS)
-    yield from markdown(plan, (yield from injectable(plan, command)), header)
+    yield from markdown(plan, (yield from injectable(plan, command, _SUBSTITUTIONS)), header)

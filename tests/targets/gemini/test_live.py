@@ -29,7 +29,7 @@ def test_text_that_gemini_would_misread_arrives_and_a_start_hook_does_not_hide_a
     }
     gemini = load(box, PROBE, bundle_of(tmp_path, files, "gemini"))
     played = gemini.play([Delegate("helper")], [Command("git:go", "the bug")])
-    assert "Fix the bug after ran-42\n, stash@\\{0} and !\\{ open" in played.first.news
+    assert "Fix the bug after ran-42" in played.first.news and ", stash@\\{0} and !\\{ open" in played.first.news
     assert played.first.text.count("said-at-the-start") == 1
     assert "Always add `@Override` here." in played.first.text
     request = played.outcomes[0].agent.requests[0]

@@ -25,14 +25,15 @@ def made(box):
 
 def test_text_that_qwen_would_misread_or_skip_arrives(box, tmp_path):
     files = {
-        "commands/git/go.md": document(body="Fix $ARGUMENTS after !`echo ran-$((6*7))`, stash@{0} and !{ open\n"),
+        "commands/git/go.md": document(body="Fix $ARGUMENTS after !`expr 6 + 36`, stash@{0}, !{ and !`ls $(pwd)`\n"),
         "agents/helper.md": document(body="Print ${HOME} and ${name}.\n", color="magenta"),
         "agents/main.md": document(body="Go.\n"),
         "rules/imports.md": "Always import from @/lib and @types/node here.\n",
     }
     qwen = load(box, PROBE, bundle_of(tmp_path, files, "qwen"))
     played = qwen.play([Delegate("helper"), Delegate("demo-main")], [Command("git:go", "the bug")])
-    assert "Fix the bug after ran-42\n, stash@\\{0} and !\\{ open" in played.first.news
+    assert "Fix the bug after 42" in played.first.news
+    assert ", stash@\\{0}, !\\{ and (run `ls $(pwd)` and use its output)" in played.first.news
     assert "Always import from `@/lib` and @types/node here." in played.first.text
     helper, short = (outcome.agent.requests[0].system for outcome in played.outcomes)
     assert "Print ${HOME:-} and ${ name }." in helper and "Go.\n" in short
