@@ -24,8 +24,7 @@ _FIELDS = {tool: {"path": "file_path", "contents": "content"} for tool in ("Read
 def decode(name: str, payload: dict[str, Any]) -> list[Event]:
     if name in ("Stop", "SubagentStop") and payload.get("status") in ("aborted", "error"):
         return []  # Claude Code sends no Stop then, and a follow-up would restart what the user has just stopped.
-    native, given = dialects.first_text(payload, "tool_name"), payload.get("tool_input")
-    given = given if isinstance(given, dict) else {}
+    native, given = dialects.first_text(payload, "tool_name"), dialects.table(payload, "tool_input")
     if native.startswith("MCP:"):
         native = "mcp__cursor__" + native.removeprefix("MCP:")  # The server is not named.
     elif native == "Write" and "old_string" in given:
@@ -72,5 +71,5 @@ def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, i
 
 def _native(rewrite: dict[str, Any] | None, payload: dict[str, Any]) -> dict[str, Any] | None:
     """The input under the keys that this payload used, which the documentation does not fix."""
-    names = {key: neutral for key, neutral in _FIELDS["Write"].items() if key in (payload.get("tool_input") or ())}
+    names = {key: neutral for key, neutral in _FIELDS["Write"].items() if key in dialects.table(payload, "tool_input")}
     return rewrite and dialects.native_input(rewrite, names)

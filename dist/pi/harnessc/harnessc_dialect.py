@@ -39,7 +39,8 @@ def decode(name: str, payload: dict[str, Any]) -> list[Event]:
         return dialects.decode(name, payload, TOOLS)
     given = {**given, "path": _as_pi_reads(given["path"])} if isinstance(given.get("path"), str) else {**given}
     # One call may make several edits. Each is an event, and like the files of a patch they cannot be rewritten.
-    edits = [edit for edit in given.pop("edits", None) or () if isinstance(edit, dict)] if tool == "edit" else []
+    listed = given.pop("edits", None) if tool == "edit" else None
+    edits = [edit for edit in listed if isinstance(edit, dict)] if isinstance(listed, list) else []
     inputs = [{**edit, **given} for edit in edits] or [given]
     payloads = ({**payload, "tool_input": each} for each in inputs)
     return [e for each in payloads for e in dialects.decode(name, each, TOOLS, FIELDS, from_patch=len(inputs) > 1)]

@@ -23,10 +23,19 @@ SHAPES = (
     ("jwt", ("eyJ",), r"(?<!-eyJ)[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}"),
 )
 
-_LABELS = ("key", "token", "secret", "passw", "auth", "credential")
+_LABELS = ("key", "token", "secret", "pass", "pwd", "auth", "credential", "cookie", "curl")
 _LABELLED_VALUE = (
     r"(?i)((?:api[_-]?key|access[_-]?key|token|secret|passw(?:or)?d|authorization|credentials?|auth)"
     r"""["'\s:=]{1,8}(?:(?:bearer|basic|token|bot)\s{1,8})?)[\w\-/.+=~@!#%^*]{8,}"""
+)
+# Where the form leaves no doubt, a value of any length and with any characters. A reference to a variable is kept.
+# None takes a backslash or starts at a closing quote, since the text may be JSON.
+_VALUE = r"""(?!\$|["']\$)(?:"(?![,}\]])[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'=\\][^\s"'\\]*)"""
+_CERTAIN_VALUES = (
+    r"((?:[A-Z]_KEY|SECRET|TOKEN|PASSWORD|PASSWD|PASSPHRASE|_PASS|_PWD)(?:_BASE)?=)" + _VALUE,
+    r"(--pass(?:word|phrase)=)" + _VALUE,
+    r"""(\bcurl [^\n|;&]{0,300}?(?<= )(?:-u|--user) ?["']?[^\s:"']{1,99}:)(?!\$)[^\s"'\\]+""",
+    r"""(?i)(\bcookie: ?)[\w.-]{1,99}=[^\n"'\\]+""",
 )
 _URL_PASSWORD = r"(://[^\s/:@]{0,256}:)[^\s/@]{1,256}(?=@)"
 
@@ -64,6 +73,8 @@ def redact(text: str, prose: bool = False) -> str:
     text = "".join(kept) + text[position:]
     lowered = text.lower()
     if any(label in lowered for label in _LABELS):
+        for pattern in _CERTAIN_VALUES:
+            text = re.sub(pattern, rf"\1{REDACTED}", text)
         text = re.sub(_LABELLED_VALUE, blank, text)
     if "://" in text and "@" in text:
         text = re.sub(_URL_PASSWORD, rf"\1{REDACTED}", text)

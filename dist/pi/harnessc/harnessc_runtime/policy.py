@@ -79,7 +79,7 @@ def _reads(command: shell.Command) -> bool:
 
 
 def _redirections(command: shell.Command) -> shell.Command:
-    statement = Statement("", nested=False)
+    statement = Statement()
     statement.redirects = command.redirects
     return shell.Command(statement, [], frozenset())
 

@@ -25,7 +25,8 @@ FORMATTERS = {
     "python": [("black -q FILES", "pyproject.toml#[tool.black"), ("ruff format -q --force-exclude FILES", _RUFF)],
     "javascript": [("biome format --write FILES", "biome.json biome.jsonc"), ("prettier --write FILES", _PRETTIER)],
     "go": [("gofmt -w FILES", "go.mod")],
-    "rust": [("rustfmt --edition EDITION FILES", "Cargo.toml")],
+    # Without the option, it would also rewrite every module that an edited file declares.
+    "rust": [("rustfmt --edition EDITION --config skip_children=true FILES", "Cargo.toml")],
 }
 CHECKERS = {
     "python": [("mypy --no-pretty --no-color-output FILES", _MYPY)],

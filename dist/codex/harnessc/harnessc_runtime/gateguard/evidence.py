@@ -94,7 +94,7 @@ def _split(root: str, search: Search) -> tuple[str, str]:
     if root.startswith("~") or "\0" in root or not (search.base or os.path.isabs(root)):
         return "", ""
     literal = "/".join(segments[:count]) or "/" * os.path.isabs(root)
-    return os.path.realpath(os.path.join(search.base or "", literal)), "/".join(segments[count:])
+    return os.path.realpath(os.path.join(search.base, literal)), "/".join(segments[count:])
 
 
 def _coverage(search: Search, path: str) -> str:

@@ -9,6 +9,7 @@ from harnessc_runtime import shell
 from harnessc_runtime.events import Verdict
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.hooks.no_verify import COMMIT_VALUES
+from harnessc_runtime.shell import folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,15 +24,13 @@ _MAX_LISTED = 10
 
 
 def handle(event: Event, call: Call) -> Verdict | None:
-    folder = event.cwd or call.project
+    start, script = event.cwd or call.project, shell.parse(inputs.command_line(event))
     # What the line itself stages first: folder, paths, new files too.
     additions: list[tuple[str, list[str], bool]] = []
-    for command in shell.parse(inputs.text(event.input, "command")).commands:
-        if command.name == "cd" and command.args:
-            folder = inputs.resolve(command.args[-1], folder)
-        if not (git := shell.git(command)):
+    for command, folder in folders.located(script, start, call.env):
+        if not (git := next(filter(None, map(shell.git, shell.reached(command))), None)):
             continue
-        where = os.path.join(folder, *git.globals.values("-C"))
+        where = os.path.join(folder or start, *git.globals.values("-C"))
         options = shell.Options(git.args, COMMIT_VALUES)
         paths = list(map(str, options.operands)) or [":/"] * options.has("-a", "-A", "-u", "--all", "--update")
         if git.subcommand in ("add", "commit") and paths:
@@ -71,6 +70,12 @@ def _read_diff(diff: str) -> Iterator[tuple[str, list[tuple[int, str]]]]:
         yield header.rpartition("\n+++ ")[2].strip('\t\n"').removeprefix("b/"), lines
 
 
+def _is_placeholder(source: str, offset: int) -> bool:
+    """Such as the `sk-your-api-key-here` of an example file. This denial never lifts, so it must not be a guess."""
+    token = re.split(r"[^\w-]", source[offset : offset + 200], maxsplit=1)[0]
+    return bool(re.search(r"^[a-z_-]+$|EXAMPLE|[xX]{8}", token))
+
+
 def _judge(added: dict[str, list[tuple[int, str]]], messages: list[str]) -> Verdict | None:
     from harnessc_runtime import secrets
     from harnessc_runtime.hooks import debug_prints
@@ -78,7 +83,7 @@ def _judge(added: dict[str, list[tuple[int, str]]], messages: list[str]) -> Verd
     faults, advice = [], []
     for path, lines in added.items():
         source, name = "\n".join(line for _, line in lines), inputs.shown(path)
-        found = [*secrets.find_secrets(source)[:_MAX_LISTED]]
+        found = [each for each in secrets.find_secrets(source) if not _is_placeholder(source, each[1])][:_MAX_LISTED]
         found += [("conflict marker", mark.start()) for mark in [re.search(r"(?m)^<{7} ", source)] if mark]
         faults += [f"{name}:{lines[source.count(chr(10), 0, offset)][0]}: {kind}" for kind, offset in found]
         advice += [

@@ -25,6 +25,7 @@ MAX_FILES = 20
 OFFERED_DAYS = 7
 _DAY = 24 * 3600
 _SUFFIX = "-session.tmp"
+_BLANK_FORM = "[Session context goes here]"  # ECC saves this for a session in which nothing happened.
 _START, _END = "<!-- ECC:SUMMARY:START -->", "<!-- ECC:SUMMARY:END -->"
 
 
@@ -101,7 +102,8 @@ def last_summary(root: str, call: Call) -> tuple[dict[str, str], str] | None:
     for age, path in sorted(_saved(call)):
         if age <= OFFERED_DAYS:
             header, text = _read(path)
-            if text and os.path.isabs(header.get("Worktree", "")) and os.path.realpath(header["Worktree"]) == root:
+            place = header.get("Worktree", "")
+            if text and _BLANK_FORM not in text and os.path.isabs(place) and os.path.realpath(place) == root:
                 return header, text
     return None
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harnessc_runtime import shell
 from harnessc_runtime.events import Verdict
-from harnessc_runtime.hooks.inputs import text
+from harnessc_runtime.hooks.inputs import command_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,18 +25,26 @@ _GUARDED = {
     "push": "-o --push-option",
     "rebase": "-x -s -X --exec",
 }
+# What switches a hook manager off. pre-commit's `SKIP` names the hooks to leave out.
+_SWITCHES = "HUSKY=0 HUSKY_SKIP_HOOKS=1 LEFTHOOK=0 LEFTHOOK=false OVERCOMMIT_DISABLE=1 SKIP_SIMPLE_GIT_HOOKS=1"
+_OVERRIDDEN = "core.hooksPath overridden"
 
 
 def handle(event: Event, call: Call) -> Verdict | None:
-    line = text(event.input, "command")
+    line = command_line(event)
     script = shell.parse(line)
-    # `export` and `sh -c` hand a variable on, so the line's assignments count for each of its commands.
-    settings = [str(word) for each in script.commands for word in (each.args if each.name == "export" else each.prefix)]
-    inherited = next(filter(None, map(_bypassing_variable, settings)), "")
-    for command in script.commands:
-        git = shell.git(command)
-        if git and git.subcommand in _GUARDED and (bypass := _bypass(git) or inherited):
+    inherited = ""
+    for command in (each for outer in script.commands for each in shell.reached(outer)):
+        settings = command.args if command.name == "export" else command.prefix
+        switch = next(filter(None, map(_bypassing_variable, settings)), "")
+        if command.name in ("export", ""):  # These and `sh -c` hand a variable on. Any other command keeps its own.
+            inherited = switch or inherited
+        if not (git := shell.git(command)):
+            continue
+        if git.subcommand in _GUARDED and (bypass := _bypass(git) or switch or inherited):
             return _denial(f"`git {git.subcommand}` with {bypass}")
+        if git.subcommand == "config" and _points_nowhere(git):
+            return _denial("A core.hooksPath that leads nowhere")
     if script.too_complex and "--no-verify" in line:
         return _denial("A command too long or too deeply nested to read, with --no-verify in it,")
     return None
@@ -49,13 +57,20 @@ def _bypass(git: shell.Git) -> str:
     if git.subcommand in ("commit", "am") and options.has("-n"):
         return "-n, which is --no-verify,"
     keys = [setting.partition("=")[0].lower() for setting in git.globals.values("-c", "--config-env")]
-    return "core.hooksPath overridden" if "core.hookspath" in keys else ""
+    return _OVERRIDDEN if "core.hookspath" in keys else ""
+
+
+def _points_nowhere(git: shell.Git) -> bool:
+    """Any real folder is how hooks are installed."""
+    return [word.lower() for word in git.args[-2:]] in (["core.hookspath", path] for path in ("/dev/null", "nul", ""))
 
 
 def _bypassing_variable(setting: str) -> str:
     if setting.startswith("GIT_CONFIG_") and "core.hookspath" in setting.lower():
-        return "core.hooksPath overridden"
-    return setting if setting == "HUSKY=0" else ""
+        return _OVERRIDDEN
+    if setting.startswith("SKIP=") and setting != "SKIP=":
+        return "SKIP set"
+    return setting if setting in _SWITCHES.split() else ""
 
 
 def _denial(what: str) -> Verdict:

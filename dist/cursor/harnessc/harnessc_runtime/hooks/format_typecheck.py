@@ -50,10 +50,12 @@ def _run_tools(paths: list[str], call: Call) -> tuple[list[str], list[str]]:
             bases = (folder, *inputs.folders_above(folder), "\0")
             names = {inputs.relative(path, base) for path in paths for base in bases}
             ours = [inputs.shown(line) for line in lines if _file_of(line) in names]
-            if ours and table is toolchains.CHECKERS:
+            is_wrong = any(": note: " not in line and ": warning: " not in line for line in ours)
+            if is_wrong and table is toolchains.CHECKERS:
                 errors += ours
             else:
-                failures.append(f"{os.path.basename(argv[0])} failed: {inputs.shown(lines[0], 200)}")
+                cause = next((line for line in lines if "error" in line.lower()), lines[0])
+                failures.append(f"{os.path.basename(argv[0])} failed: {inputs.shown(cause, 200)}")
     return errors, failures
 
 

@@ -24,15 +24,21 @@ MAX_CHARS = 200
 MAX_COMPARED = 500
 MIN_LIKENESS = 0.6
 _CUE = (
-    r"(?i)(?:(?:no|nope|wrong|actually|again|please|remember)\W+)*"
+    r"(?i)(?!never mind)(?:(?:no|nope|wrong|actually|again|please|remember)\W+)*"
     r"(?:(?:we )?(?:don'?t|do not|never|always)|stop \w+ing|i (?:said|told you)|(?:we )?(?:use|prefer) .*"
-    r"\b(?:not|instead|rather than))\b|(?:no|nope|wrong)[,:;!-]"
+    r"\b(?:not|instead|rather than))\b|(?:no|nope|wrong)(?:[,:;!]| ?- )"
+)
+# A clause about how things stand at this moment. People repeat these most of all, and they hold for no later session.
+_REMARK = (
+    r"\b(?:still|yet|for now|this time|same (?:error|issue|problem|result|thing)|the other|go ahead|keep going"
+    r"|continue|try again|never (?:heard|saw|seen)|dont (?:care|know|see|think|understand|worry)"
+    r"|(?:not|didnt|doesnt|isnt) (?:correct|fixed|right|what|work|working))\b"
 )
 _NEGATIONS = frozenset("not dont never stop instead rather avoid without".split())
 _FILLER = frozenset(
-    "a actually again all always an and any are be but do does doing for here i in is it its just me mind my no nope "
+    "a actually again all always an and any are be but do does doing for here i in is it its just me meant my no nope "
     "of on one please prefer project remember repo said should so than thanks that thats the this to told use "
-    "using we with worry wrong you your".split()
+    "using we with wrong you your".split()
 )
 
 
@@ -48,7 +54,8 @@ def sentence_of(prompt: str) -> str:
 def meaning(sentence: str) -> Meaning:
     """The same for "No, use pnpm, not npm" and "don't use npm; use pnpm", and the opposite for "npm, not pnpm"."""
     found = set()
-    for clause in re.split(r"[,;:!]| - ", sentence.lower().replace("'", "")):
+    text = re.sub(r"\b(?:dont|do not|never) forget\b", "", sentence.lower().replace("'", ""))
+    for clause in (each for each in re.split(r"[,;:!]| - ", text) if not re.search(_REMARK, each)):
         wanted = True
         for word in re.findall(r"\w+(?:[.+#-]\w+)*", clause):
             wanted = wanted and word not in _NEGATIONS

@@ -10,6 +10,8 @@ from harnessc_runtime.shell.options import Options
 KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "coproc")
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
+_ACTIONS = {"find": FIND_ACTIONS, "fd": ("-x", "-X", "--exec", "--exec-batch")}
+FED_WITH_FILES = frozenset(("xargs", *_ACTIONS))  # Wrappers that add operands of their own finding.
 
 # Programs that run their arguments: the options that take a value, and how many operands precede the command.
 _WRAPPERS = {
@@ -48,7 +50,7 @@ class Command:
         self.redirects = statement.redirects
         self.joiner = statement.joiner  # The operator before it; "" for the first.
         self.piped = statement.joiner in ("|", "|&")
-        self.nested = statement.nested  # In a subshell, a substitution or a quoted script.
+        self.subshell = statement.subshell  # Empty in the line's own shell, and longer in each that it starts.
 
     def __repr__(self) -> str:
         return f"Command({self.argv})"
@@ -122,10 +124,11 @@ def _add_statement(
     script.commands.append(command)
     if inner_text is not None:
         script.substitutes |= inner_text is stdin  # Escapes and variables may change it on its way in.
+        script.subshell = statement.subshell
         _add_text(script, inner_text, depth + 2, wrappers)
-    elif command.name == "find" and "find" not in wrappers:
-        for action in _find_actions(command.args):
-            _add_statement(script, action, depth, wrappers | {"find"})
+    elif command.name in _ACTIONS and command.name not in wrappers:
+        for action in _actions(command):
+            _add_statement(script, action, depth, wrappers | {command.name})
 
 
 def _without_preamble(words: list[Word]) -> list[Word]:
@@ -165,14 +168,14 @@ def _script_of(name: str, args: list[Word], stdin: str | None) -> str | None:
     return stdin if options.has("-s") or not options.operands else None
 
 
-def _find_actions(args: list[Word]) -> list[Statement]:
+def _actions(command: Command) -> list[Statement]:
     actions: list[Statement] = []
     is_open = False
-    for word in args:
+    for word in command.args:
         if is_open and word not in (";", "+"):
             actions[-1].words.append(word)
             continue
-        is_open = word in FIND_ACTIONS
+        is_open = word in _ACTIONS[command.name]
         if is_open:
-            actions.append(Statement("", nested=True))
+            actions.append(Statement("", command.subshell))
     return actions

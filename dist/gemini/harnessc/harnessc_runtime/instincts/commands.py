@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import takewhile, zip_longest
 
 from harnessc_runtime import shell
+from harnessc_runtime.gateguard import destructive
 from harnessc_runtime.instincts.habit import Habit, associations, is_usual
 from harnessc_runtime.secrets import REDACTED
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from harnessc_runtime.instincts.history import Step
 
     Run = tuple[Step, list["Program"]]
-    Session = list[Run]
+    Session = list[Run]  # A run with no program is an edit.
 
 EDITS = ("Edit", "MultiEdit", "NotebookEdit", "Write")
 CHORES = frozenset("[ . chmod cp export for mkdir mv popd pushd rm set sleep source tee test touch".split())
@@ -36,6 +37,9 @@ CHOICES = (
 )
 ALIASES = {"npx": "npm", "pnpx": "pnpm", "bunx": "bun", "pip3": "pip", "uvx": "uv", "egrep": "grep", "fdfind": "fd"}
 MIN_CHOICES = 7  # A coin falls the same way seven times running less than once in a hundred.
+_OVERRIDE = r"--no-veri|--force-with-lease|HUSKY=0|^git commit\b.* -[a-z]*n\b"
+_PRIVATE_SETTING = r"(?i)(?:pass|pwd|key|secret|token)\w*="
+_INTERPRETER = r"python[\d.]*|node|perl|ruby"
 
 
 class Program:
@@ -51,9 +55,27 @@ class Program:
         self.stem = " ".join([first, *verbs[: 1 if git else 3]])  # `uv run pytest`
         self.form = " ".join([*settings, first, *words])  # `CI=1 uv run pytest -q`
         self.is_filter = command.piped
-        is_chore = command.name in CHORES or shell.is_read_only(shlex.join(command.argv))
+        line = shlex.join(command.argv)
+        is_chore = command.name in CHORES or shell.is_read_only(line)
         is_quotable = len(self.form) <= MAX_COMMAND_CHARS and "`" not in self.form and REDACTED not in self.form
-        self.matters = is_quotable and not (is_chore or command.piped)
+        self.is_edit = _is_edit(command, self.stem)
+        self.matters = is_quotable and not (is_chore or command.piped or self.is_edit)
+        # A script that is typed on the spot is another program each time.
+        self.is_inline = bool(re.fullmatch(_INTERPRETER, self.name)) and args[:1] in ([], ["-"], ["-c"], ["-e"])
+        # Forcing a way through always "works", and a later session must not be told to start with it.
+        self.is_advisable = self.matters and not (
+            re.search(_OVERRIDE, self.form) or re.search(_PRIVATE_SETTING, self.form) or destructive.describe(line)
+        )
+
+
+def _is_edit(command: shell.Command, stem: str) -> bool:
+    """Some models change files through the shell, and never call a tool for it."""
+    if command.name in ("sed", "perl"):
+        return shell.Options(command.args, "-e -f").has("-i", "--in-place")
+    if command.name in ("cat", "echo", "printf"):
+        written = (each.target for each in command.redirects if each.operator in (">", ">>"))
+        return any(not path.startswith(("/dev/", "/tmp/", ".git/")) for path in written)
+    return command.name in ("apply_patch", "patch") or stem == "git apply"
 
 
 @lru_cache(maxsize=4096)
@@ -65,8 +87,10 @@ def habits(steps: list[Step]) -> Iterator[Habit]:
     sessions: defaultdict[str, Session] = defaultdict(list)
     parsed = [(step, _programs(step.command)) for step in steps if step.tool == "Bash" or step.tool in EDITS]
     for step, programs in parsed:
-        chosen = [program for program in programs if program.matters]
-        if chosen or step.tool in EDITS:
+        since_edit = list(takewhile(lambda program: not program.is_edit, reversed(programs)))[::-1]
+        if step.tool in EDITS or len(since_edit) < len(programs):
+            sessions[step.session].append((step, []))
+        if chosen := [program for program in since_edit if program.matters]:
             sessions[step.session].append((step, chosen))
     yield from _fixes(list(sessions.values()))
     yield from _checks(list(sessions.values()))
@@ -93,9 +117,15 @@ def _moment(run: Run, following: Run | None, level: str, failing: set[str]) -> M
     if subject not in failing:
         return "", {getattr(program, level) for program in worked}, step
     # A change of options alone is told at the finer level, and any other change at the coarser.
-    changed = [each for each in worked if each.form != programs[0].form and step.failed]
+    changed = [each for each in worked if step.failed and _may_replace(programs[0], each)]
     fixes = [each for each in changed if (each.stem == programs[0].stem) == (level == "form")]
     return subject, {getattr(program, level) for program in fixes}, step
+
+
+def _may_replace(failed: Program, worked: Program) -> bool:
+    """Git and inline scripts are how a failure is looked into, so they only stand in for their own kind."""
+    is_alike = (worked.name == "git") == (failed.name == "git") and (failed.is_inline or not worked.is_inline)
+    return is_alike and worked.is_advisable and worked.form != failed.form
 
 
 def _checks(sessions: list[Session]) -> Iterator[Habit]:
@@ -105,14 +135,14 @@ def _checks(sessions: list[Session]) -> Iterator[Habit]:
         recent: list[str] = []
         is_repeat = False  # A commit straight after another, such as a retry, says nothing new.
         for step, programs in session:
-            if step.tool in EDITS:
+            if not programs:
                 moments.append(("", set(recent), step))
                 recent, is_repeat = [], False
             for program in programs:
                 if program.stem == "git commit" and not (is_repeat or step.failed):
                     moments.append(("commit", set(recent), step))
                     recent, is_repeat = [], True
-                elif program.name != "git":
+                elif program.name != "git" and program.is_advisable and not program.is_inline:
                     moments.append(("", set(recent), step))
                     recent, is_repeat = [*recent, program.stem][-CHECKS_BEFORE_A_COMMIT:], False
     for _, check, occasions, is_established in associations(moments):

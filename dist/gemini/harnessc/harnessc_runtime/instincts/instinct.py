@@ -40,11 +40,22 @@ class Instinct:
         return min(max(value, 0.0), 1.0) if value == value else DEFAULT_CONFIDENCE  # NaN equals nothing.
 
     @property
+    def is_dropped(self) -> bool:
+        """Learning never goes this low, so a person has said that they do not want it."""
+        return self.confidence == 0
+
+    @property
+    def action_lines(self) -> list[str]:
+        """The text under `## Action`, or else under the body's first heading that has any."""
+        rest = re.split(r"(?im)^## +action[ \t]*$", self.body, maxsplit=1)[-1]
+        for section in re.split(r"(?m)^## .*", rest):
+            if lines := [line for line in section.split("\n") if not re.match(r"#|\s*(?:```|~~~|$)", line)]:
+                return lines
+        return [self.id]
+
+    @property
     def action(self) -> str:
-        """The first line under `## Action`, or else of the body."""
-        section = re.split(r"(?im)^## +action[ \t]*$", self.body, maxsplit=1)[-1]
-        lines = (line for line in section.split("\n") if line.strip() and not line.startswith("#"))
-        return one_line(next(lines, self.id), 400)
+        return one_line(self.action_lines[0], 400)
 
     @property
     def has_secret(self) -> bool:

@@ -89,7 +89,10 @@ def export(project: Project, args: Namespace) -> Iterator[str]:
     if not found:
         raise Refusal("no instinct matches")
     if args.output:
-        state.write(os.path.abspath(args.output), transfer.exported(found))
+        path = os.path.realpath(os.path.expanduser(args.output))
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise Refusal(f"{args.output} is not a regular file; name one, or leave out -o to print the instincts")
+        state.write(path, transfer.exported(found))
         yield f"Exported {counted(len(found), 'instinct')} to {args.output}"
     else:
         yield transfer.exported(found).rstrip()
@@ -108,7 +111,7 @@ def promote(project: Project, args: Namespace) -> Iterator[str]:
 
 
 def evolve(project: Project, args: Namespace) -> Iterator[str]:
-    instincts = store.visible(project)
+    instincts = [each for each in store.visible(project) if not each.is_dropped]
     if len(instincts) < evolution.MIN_INSTINCTS:
         raise Refusal(f"evolving takes {evolution.MIN_INSTINCTS} instincts, and this project sees {len(instincts)}")
     files, folder = evolution.pack(instincts), project.path("evolved")

@@ -56,7 +56,7 @@ def learn(project: Project, now: float, dry_run: bool = False) -> list[tuple[str
 def record(project: Project, habits: list[Habit], now: float, dry_run: bool = False) -> list[tuple[str, Instinct]]:
     with store.lock(project):
         existing = store.load(project)
-        ours = {key: instinct for key, instinct in existing.items() if instinct.header.get("source") in WEIGHTS}
+        ours = {key: instinct for key, instinct in existing.items() if _is_ours(instinct)}
         # A new, less confident copy would hide a global instinct.
         taken = {*existing, *store.load(Project(project.base))}
         for habit in habits:
@@ -73,6 +73,10 @@ def record(project: Project, habits: list[Habit], now: float, dry_run: bool = Fa
             elif not dry_run:
                 store.add(project, "personal", f"{key}.md", [new])
     return changes
+
+
+def _is_ours(instinct: Instinct) -> bool:
+    return instinct.header.get("source") in WEIGHTS and not instinct.is_dropped
 
 
 def _drafted(habit: Habit) -> Instinct:

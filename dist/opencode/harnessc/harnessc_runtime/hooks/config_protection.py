@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from harnessc_runtime.call import Call
     from harnessc_runtime.events import Event
-    from harnessc_runtime.shell import Command
+    from harnessc_runtime.shell import Command, Word
 
 _NAMES = ("biome.json", "biome.jsonc", "ruff.toml", ".ruff.toml", ".shellcheckrc")
 _STEMS = (
@@ -21,6 +21,11 @@ _STEMS = (
     *(".markdownlint", ".markdownlintrc", ".markdownlint-cli2"),
 )
 _EXTENSIONS = ("js", "cjs", "mjs", "ts", "cts", "mts", "json", "jsonc", "json5", "yml", "yaml", "toml")
+_CHANGERS = "rm unlink tee truncate remove-item set-content add-content out-file"
+_EDITORS = {"sed": "-e -f -i?", "gsed": "-e -f -i?", "perl": "-e -E -i? -I? -M? -m?"}  # With their valued options.
+_COPIERS = ("cp", "mv", "ln")
+_STREAMS = ("1", "2", "/dev/null")
+_MAX_MATCHES = 5000
 
 
 def handle(event: Event, call: Call) -> Verdict | None:
@@ -43,18 +48,46 @@ def _is_config(path: str) -> bool:
 def _shell_targets(event: Event, call: Call) -> Iterator[str]:
     from harnessc_runtime import shell
 
-    folder = event.cwd or call.project
-    for command in shell.parse(inputs.text(event.input, "command")).commands:
-        operands = shell.Options(command.args).operands
-        written = [redirect.target for redirect in command.redirects if ">" in redirect.operator]
-        if command.name == "cd" and operands and len(folder) < 4096:
-            folder = inputs.resolve(operands[0], folder)
-        elif command.name == "cp":
-            written += operands[-1:]
-        elif _changes_its_operands(command, shell.Options(command.args, "-e -f -i? -I? -M?").has("-i", "--in-place")):
-            written += operands
-        yield from (inputs.resolve(word, folder) for word in written)
+    script = shell.parse(inputs.command_line(event))
+    if not any(_written(each) for command in script.commands for each in shell.reached(command)):
+        return
+    from harnessc_runtime.shell import folders
+
+    for command, folder in folders.located(script, event.cwd or call.project, call.env):
+        for word in (word for each in shell.reached(command) for word in _written(each)):
+            path = folders.path_in(folder, word, call.env)
+            yield path
+            if word.globs and path.startswith(os.path.join(call.project, "")):
+                yield from _matches(path, call.project)
 
 
-def _changes_its_operands(command: Command, in_place: bool) -> bool:
-    return command.name in ("rm", "mv", "tee", "truncate") or (command.name in ("sed", "perl") and in_place)
+def _written(command: Command) -> list[Word]:
+    """The words that may name a file which the command changes, replaces or removes."""
+    from harnessc_runtime import shell
+
+    name, args = command.name, command.args
+    if (git := shell.git(command)) and git.subcommand in ("rm", "mv") and not git.globals.has("-C"):
+        name, args = git.subcommand, git.args
+    options = shell.Options(args, _EDITORS.get(name, "-t --target-directory" if name in _COPIERS else ""))
+    written = [each.target for each in command.redirects if ">" in each.operator and each.target not in _STREAMS]
+    if name in _CHANGERS.split() or (name in _EDITORS and options.has("-i", "--in-place")):
+        written += options.operands
+    elif name in _COPIERS and options.operands and not options.has("-n", "--no-clobber"):
+        *sources, target = [*options.operands, *map(shell.Word, options.values("-t", "--target-directory"))]
+        inside = [shell.Word(os.path.join(target, os.path.basename(source))) for source in sources]
+        written += [target, *inside, *(sources if name == "mv" else ())]
+    return written
+
+
+def _matches(pattern: str, project: str) -> Iterator[str]:
+    from glob import escape, iglob
+    from itertools import islice
+
+    from harnessc_runtime.gateguard.globs import alternatives
+
+    try:
+        spellings = alternatives(inputs.relative(pattern, project))
+    except ValueError:
+        return
+    for spelling in spellings:
+        yield from islice(iglob(os.path.join(escape(project), spelling)), _MAX_MATCHES)

@@ -13,12 +13,26 @@ if TYPE_CHECKING:
     from harnessc_runtime.events import Event
 
 SHELL_TOOLS = ("bash", "powershell")
+BACKGROUND_KEYS = ("run_in_background", "is_background", "background")
 _MAX_PATH = 32_767  # No system opens a longer one, and resolving its links would take minutes.
 
 
 def text(given: Mapping[str, Any], key: str) -> str:
     value = given.get(key)
     return value if isinstance(value, str) else ""
+
+
+def command_line(event: Event) -> str:
+    """A shell call's line. PowerShell's is respelt for the POSIX parser: it escapes with ` and has paths with \\."""
+    line = text(event.input, "command")
+    if event.tool.lower() != "powershell":
+        return line
+    import re
+    from shlex import quote
+
+    here_string = r"""(?s)@(['"])\r?\n(.*?)(?:\n\1@|\Z)"""
+    line = re.sub(here_string, lambda match: quote(match[2]), line).replace("\\", "/")
+    return line.replace("`\r\n", "`\n").replace("`", "\\")
 
 
 def edits(event: Event) -> list[dict[str, Any]]:

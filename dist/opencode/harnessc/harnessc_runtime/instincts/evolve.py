@@ -7,7 +7,7 @@ import os
 import re
 
 from harnessc_runtime import state
-from harnessc_runtime.console import one_line, warn
+from harnessc_runtime.console import one_line, printable, warn
 from harnessc_runtime.instincts.instinct import Instinct, slug
 
 MIN_INSTINCTS = 3
@@ -61,10 +61,12 @@ def plain(text: str, limit: int = 400) -> str:
 
 def _page(header: dict[str, str], members: list[Instinct]) -> str:
     keys = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in header.items())
-    habits = "".join(
-        f"- {plain(each.trigger or each.id)} ({each.confidence:.0%}): {plain(each.action)}\n" for each in members
-    )
-    return f"---\n{keys}---\n\n{_PREAMBLE}\n\n{habits}"
+    return f"---\n{keys}---\n\n{_PREAMBLE}\n\n{''.join(map(_item, members))}"
+
+
+def _item(instinct: Instinct) -> str:
+    action = "\n  ".join(inert(printable(line)).rstrip() for line in instinct.action_lines)
+    return f"- {plain(instinct.trigger or instinct.id)} ({instinct.confidence:.0%}): {action.lstrip()}\n"
 
 
 def _described(what: str, members: list[Instinct]) -> str:

@@ -26,7 +26,10 @@ def offered(source: str) -> list[Instinct]:
             data, origin = file.read(MAX_IMPORT_BYTES + 1), source
     if len(data) > MAX_IMPORT_BYTES:
         raise Refusal(f"{origin} is larger than 2 MiB")
-    found = store.usable(parse(data.decode("utf-8-sig").replace("\r\n", "\n")), origin)
+    try:
+        found = store.usable(parse(data.decode("utf-8-sig").replace("\r\n", "\n")), origin)
+    except UnicodeError:
+        raise Refusal(f"{origin} is not UTF-8 text") from None
     if not found:
         raise Refusal(f"{origin} holds no instinct: each needs a header with an `id`, between two lines of ---")
     return [each.changed(source="inherited", imported_from=origin) for each in store.best_by_id(found).values()]

@@ -11,14 +11,16 @@ from harnessc_runtime.shell.options import Git, Options
 # No argument makes these write or execute.
 _HARMLESS = (
     "basename cat cd cmp column comm cut df diff dirname du echo egrep false fgrep fold grep head id jq ls md5sum nl "
-    "od paste pwd readlink realpath rev seq sha1sum sha256sum stat tac tail tr true uname wc which whoami"
+    "od paste pwd readlink realpath rev seq sha1sum sha256sum sleep stat tac tail tr true type uname wc which whoami"
 )
 _UNSAFE_OPTIONS = {
+    "[": "-v",
     "fd": "-x -X --exec --exec-batch",
     "file": "-C --compile",
     "printf": "-v",
     "rg": "-z --pre --hostname-bin --search-zip",
     "sort": "-o -T --output --compress-program --temporary-directory",
+    "test": "-v",
     "tree": "-o -R",
 }
 _UNSAFE_FIND = (*FIND_ACTIONS, "-delete", "-fprint", "-fprint0", "-fprintf", "-fls")
@@ -26,13 +28,15 @@ _GIT_READERS = (
     "blame cat-file check-ignore describe diff diff-tree for-each-ref grep log ls-files ls-tree merge-base name-rev "
     "rev-list rev-parse shortlog show show-ref status"
 )
-_GIT_UNSAFE = ("-O", "--output", "--open-files-in-pager", "--ext-diff", "--help")
+_GIT_UNSAFE = ("--output", "--open-files-in-pager", "--ext-diff", "--help")
 # Subcommands that also write, with every word that leaves them a listing.
 _GIT_LISTINGS = {
-    "branch": "-a -r -v -vv --all --remotes --verbose --list --show-current --merged --no-merged --no-color",
+    "branch": "-a -r -v -vv --all --remotes --verbose --list --show-current --contains --merged --no-merged --no-color",
     "remote": "-v --verbose",
-    "tag": "-l -n --list",
+    "tag": "-l -n --list --contains --merged",
 }
+_GIT_FILTERS = ("--list", "-l", "--contains", "--merged", "--no-merged")  # With one, a name is looked up and not made.
+_GIT_READING_VERBS = ("stash list", "stash show", "worktree list", "remote get-url", "submodule status")
 _PREFIX_WORDS = (*KEYWORDS, *SHELLS, "-c", "-lc", "command", "env", "time", "timeout", "xargs", "-0", "-r", "-n", "-n1")
 _HARMLESS_PREFIX = r"\d+[smh]?|(?:LC_ALL|LANG|NO_COLOR|TZ)=[\w.-]*|(?:GIT_)?PAGER=(?:cat)?"
 
@@ -98,10 +102,11 @@ def _git_reads(args: list[Word]) -> bool:
     git = Git(args)
     if any(flag not in ("-C", "-P", "--no-pager", "--no-optional-locks") for flag, _ in git.globals.pairs):
         return False
-    if git.subcommand in _GIT_LISTINGS:
-        return set(git.args) <= set(_GIT_LISTINGS[git.subcommand].split())
-    is_listing = git.subcommand in ("stash", "worktree") and git.args[:1] == ["list"]
-    return (is_listing or git.subcommand in _GIT_READERS.split()) and not _mentions(git.args, *_GIT_UNSAFE)
+    if git.subcommand in _GIT_READERS.split() or " ".join([git.subcommand, *git.args[:1]]) in _GIT_READING_VERBS:
+        return not _mentions(git.args, *_GIT_UNSAFE, *["-O"] * (git.subcommand == "grep"))
+    takes_names = any(arg in _GIT_FILTERS for arg in git.args)
+    words = {arg for arg in git.args if arg.startswith("-") or not takes_names}
+    return git.subcommand in _GIT_LISTINGS and words <= set(_GIT_LISTINGS[git.subcommand].split())
 
 
 def _sed_reads(args: list[Word]) -> bool:

@@ -7,6 +7,7 @@ import os
 
 from harnessc_runtime import state
 from harnessc_runtime.gateguard import session
+from harnessc_runtime.hooks.inputs import BACKGROUND_KEYS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ VERSION = 1
 MAX_INPUT = 8192
 _MAX_BYTES = 256 * 1024
 _FIELDS = ("command", "pattern", "path", "glob", "type", "file_path")
-_BACKGROUND = ("run_in_background", "is_background", "background")
 # How a search tool or a shell starts a complaint. An exit code is missing in some harnesses, and lost in any pipe.
 _COMPLAINERS = ("rg", "grep", "egrep", "fgrep", "find", "ls", "tree", "fatal", "[fd error]", "sh", "bash", "zsh")
 
@@ -33,7 +33,7 @@ def handle(event: Event, call: Call) -> None:
             state.write(_path(call), "")
         return
     given = {key: value[: MAX_INPUT + 1] for key in _FIELDS if isinstance(value := event.input.get(key), str)}
-    if event.name == "PreToolUse" or any(event.input.get(key) is True for key in _BACKGROUND):
+    if event.name == "PreToolUse" or any(event.input.get(key) is True for key in BACKGROUND_KEYS):
         status = "running"
     else:
         status = "done" if event.name == "PostToolUse" and not _complains(event.output) else "failed"

@@ -8,20 +8,19 @@ from harnessc_runtime import shell
 from harnessc_runtime.gateguard import journal
 from harnessc_runtime.gateguard.search_programs import FILTERS, READERS, Search
 from harnessc_runtime.hooks import inputs
+from harnessc_runtime.shell import folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from harnessc_runtime.shell import Command
-
 
 def of(entry: dict[str, Any], moved: bool) -> list[Search]:
     """`moved` says that an earlier command may have left the shell in another folder."""
     given, tool = entry["input"], entry["tool"].lower()
     if tool in inputs.SHELL_TOOLS:
-        return list(_in_shell(given.get("command", ""), None if moved else entry["cwd"]))
+        return list(_in_shell(given.get("command", ""), "" if moved else entry["cwd"]))
     pattern = given.get("pattern", "")
     search = Search([], [given["path"]] if given.get("path") else [], depth=1 if tool == "ls" else None)
     search.base = entry["cwd"]
@@ -42,36 +41,21 @@ def of(entry: dict[str, Any], moved: bool) -> list[Search]:
 
 
 def changes_folder(entry: dict[str, Any]) -> bool:
-    moves = [each for each in shell.parse(entry["input"].get("command", "")).commands if _is_move(each)]
-    return any(not each.nested and _destination(each, entry["cwd"]) != entry["cwd"] for each in moves)
+    start = str(entry["cwd"])
+    steps = folders.located(shell.parse(entry["input"].get("command", "")), start, os.environ)
+    return [start, *(folder for command, folder in steps if not command.subshell)][-1] != start
 
 
-def _is_move(command: Command) -> bool:
-    return command.name in ("cd", "pushd", "popd", "set-location", "sl")
-
-
-def _destination(command: Command, base: str | None) -> str | None:
-    path = command.args[0] if len(command.args) == 1 else None
-    if path is None or path.expands or path.globs or path.startswith(("~", "-")):
-        return None
-    return inputs.resolve(path, base or "") if base or os.path.isabs(path) else None
-
-
-def _in_shell(line: str, base: str | None) -> Iterator[Search]:
+def _in_shell(line: str, start: str) -> Iterator[Search]:
     script = shell.parse(line)
     has_document = any(redirect.operator.startswith("<<") for each in script.commands for redirect in each.redirects)
     if len(line) > journal.MAX_INPUT or script.substitutes or has_document or script.too_complex or not script.closed:
         return
-    in_subshell = False
-    for command in script.commands:
-        if in_subshell and not command.nested:
-            base, in_subshell = None, False
-        if _is_move(command):
-            base, in_subshell = _destination(command, base), command.nested
+    for command, base in folders.located(script, start, os.environ):
         git = shell.git(command)
         name, args = (f"git {git.subcommand}", git.args) if git else (command.name, command.args)
         # After `||` it may never have run, and under `xargs` or `find` its files are unknown.
-        if name not in READERS or command.joiner == "||" or command.wrappers & {"xargs", "find"}:
+        if name not in READERS or command.joiner == "||" or command.wrappers & shell.FED_WITH_FILES:
             continue
         search = READERS[name](args)
         is_fed = command.piped or any(redirect.operator == "<" for redirect in command.redirects)

@@ -28,7 +28,7 @@ _BRIEF = "{tag} (destructive command {number}: {what}) Say what is lost and how 
 def handle(event: Event, call: Call) -> Verdict | None:
     if session.is_off(call):
         return None
-    line = inputs.text(event.input, "command")
+    line = inputs.command_line(event)
     what = destructive.describe(line, powershell=event.tool.lower() == "powershell") or _extra(line, call)
     if not what:
         return _invalid_extra(call)

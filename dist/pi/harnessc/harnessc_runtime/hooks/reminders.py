@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harnessc_runtime import shell
 from harnessc_runtime.events import Verdict
-from harnessc_runtime.hooks.inputs import text
+from harnessc_runtime.hooks.inputs import BACKGROUND_KEYS, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,11 +57,8 @@ def _task(command: shell.Command) -> str:
 
 
 def _is_detached(event: Event) -> bool:
-    line = text(event.input, "command")
-    in_background = line.rstrip().endswith("&") or any(each.joiner == "&" for each in shell.parse(line).commands)
-    return in_background or any(
-        event.input.get(key) is True for key in ("run_in_background", "is_background", "background")
-    )
+    is_asked = any(event.input.get(key) is True for key in BACKGROUND_KEYS)
+    return is_asked or shell.parse(text(event.input, "command")).backgrounds
 
 
 def _in_tmux(line: str, folder: str) -> str:

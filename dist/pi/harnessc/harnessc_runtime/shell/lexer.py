@@ -32,9 +32,9 @@ class Redirect:
 
 
 class Statement:
-    def __init__(self, joiner: str, nested: bool) -> None:
+    def __init__(self, joiner: str = "", subshell: tuple[int, ...] = ()) -> None:
         self.joiner = joiner
-        self.nested = nested
+        self.subshell = subshell
         self.words: list[Word] = []
         self.redirects: list[Redirect] = []
 
@@ -49,11 +49,17 @@ class Findings:
     steps = 0
     closed = True  # Every quote, bracket and substitution was closed.
     substitutes = False  # It runs or computes something to make an argument.
+    backgrounds = False  # It leaves something running with `&`.
+    subshell: tuple[int, ...] = ()  # While reading: a number for each subshell, substitution or script around the text.
 
     def step(self, depth: int) -> None:
         self.steps += 1
         if self.steps > MAX_STEPS or depth > MAX_DEPTH:
             raise TooComplex
+
+    def enter(self) -> None:
+        self.step(len(self.subshell))
+        self.subshell += (self.steps,)
 
 
 class Lexer:
@@ -67,10 +73,14 @@ class Lexer:
         self.expanded = False  # In the word being read.
 
     def read(self, until_bracket: bool = False) -> None:
-        statement = Statement("", self.depth > 0)
-        brackets = cases = 0
+        findings, outer = self.findings, self.findings.subshell
+        if self.depth:
+            findings.enter()
+        statement = Statement("", findings.subshell)
+        brackets = cases = arithmetic = 0  # The last is how many brackets were open at `((`, where `<<` is a shift.
         while True:
-            operator = self._fill(statement)
+            operator = self._fill(statement, has_documents=not arithmetic)
+            findings.backgrounds |= operator == "&"
             head = [word for word in statement.words[:2] if word not in ("do", "then", "else", "{")][:1]
             cases = max(0, cases + (head == ["case"]) - (head == ["esac"]))
             is_empty = not (statement.words or statement.redirects)
@@ -78,20 +88,25 @@ class Lexer:
             if not is_empty and not (ends_pattern and head != ["case"]):
                 self.statements.append(statement)
             if not operator:
-                self.findings.closed &= not (until_bracket or brackets)
-                return
+                findings.closed &= not (until_bracket or brackets)
+                break
             if operator == "\n":
                 self._read_heredocs()
             elif operator == "(":
                 brackets += 1
+                arithmetic = arithmetic or brackets * self.text.endswith("((", 0, self.at)
+                findings.enter()
             elif operator == ")" and brackets:
                 brackets -= 1
+                arithmetic *= brackets >= arithmetic
+                findings.subshell = findings.subshell[:-1]
             elif operator == ")" and until_bracket and not ends_pattern:
-                return
+                break
             joiner = statement.joiner if is_empty and operator in "(\n" else operator
-            statement = Statement(joiner, self.depth > 0 or brackets > 0)
+            statement = Statement(joiner, findings.subshell)
+        findings.subshell = outer
 
-    def _fill(self, statement: Statement) -> str:
+    def _fill(self, statement: Statement, has_documents: bool) -> str:
         """Reads words and redirections up to a control operator, which it returns; "" at the end of the text."""
         text = self.text
         while self._skip_blanks():
@@ -109,7 +124,7 @@ class Lexer:
                     return operator
                 self._skip_blanks()
                 statement.redirects.append(Redirect(operator, self._word()))
-                if operator in ("<<", "<<-"):
+                if operator in ("<<", "<<-") and has_documents:
                     self.heredocs.append(statement.redirects[-1])
         return ""
 

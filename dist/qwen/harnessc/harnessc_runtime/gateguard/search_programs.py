@@ -31,7 +31,8 @@ _TYPES = {
 }
 _GREP_VALUES = "-e -f -m -A -B -C --regexp --file --max-count --context --after-context --before-context --max-depth"
 _VALUES = {
-    "rg": f"{_GREP_VALUES} -g -t -T -d -j -M -E -r --glob --iglob --type --type-not --color --sort --replace",
+    "rg": f"{_GREP_VALUES} -g -t -T -d -j -M -E -r --glob --iglob --type --type-not --color --sort --replace "
+    "--sortr --threads --max-columns --max-filesize --encoding --engine",
     "grep": f"{_GREP_VALUES} -d -D --include --exclude --exclude-dir",
     "fd": "-e -E -t -d -S --extension --exclude --type --max-depth --size --color --search-path",
 }
@@ -46,7 +47,7 @@ class Search:
         self.depth = depth  # How many levels below a root it reaches.
         self.includes: list[list[str]] = []  # A file must match one glob of each list.
         self.excludes: list[str] = []
-        self.base: str | None = None  # The working folder, if known.
+        self.base = ""  # The working folder, if known.
         self.reads_stdin = False
         self.doubtful = False
 
