@@ -72,9 +72,10 @@ SHARED_FOLDER = Problem(
 HIDDEN_FILE = Problem(
     "hidden-file",
     _WARNING,
-    """A harness reads only the first of two files, or only the start of one, and an install wrote to one of them.
+    """A harness does not read all of a file that an install wrote to, or of one beside it.
 
-    Part of your instructions, or of the pack's rules, does not reach the model.""",
+    It reads only the first of two files, cuts a long one, or skips JSON that has comments or the like. Some of your
+    instructions, or of the pack's rules or hooks, then have no effect.""",
 )
 BROKEN_INTERPRETER = Problem(
     "broken-interpreter",

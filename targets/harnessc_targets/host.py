@@ -4,7 +4,8 @@ A target says so in the `HOST` of its `host.py`, which no build imports. Trust r
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -55,10 +56,21 @@ class Step:
     is_certain: bool = True  # False if no record tells whether it was done, so that `doctor` does not ask for it.
 
 
+class Liberty(StrEnum):
+    """What people put in a JSON file that strict JSON has not."""
+
+    BOM = "a byte order mark"
+    COMMENTS = "comments"
+    TRAILING_COMMAS = "trailing commas"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Host:
     program: str
     version_arguments: tuple[str, ...] = ("--version",)
+    refuses: tuple[Liberty, ...] = ()  # With one of these in the file that registers them, it runs no hook.
+    # For a settings file that we add to, the others that the harness merges with it, key by key.
+    merged_settings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     steps_left: Callable[[Installed], Iterable[Step]] = lambda installed: ()
 
 

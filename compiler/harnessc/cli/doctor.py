@@ -23,6 +23,6 @@ def doctor(targets: tuple[str, ...], scope: str) -> None:
     if checkup.findings or packs:
         click.echo(f"{counted(errors, 'error')}, {counted(len(checkup.findings) - errors, 'warning')}")
     else:
-        click.echo(f"Nothing{' like that' * bool(targets)} is installed for this {scope}.")
+        click.echo(installing.nothing_installed(scope, bool(targets)))
     if not checkup.ok:
         raise click.exceptions.Exit(1)

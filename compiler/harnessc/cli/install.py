@@ -1,8 +1,10 @@
 """`harnessc install`: from a pack to a working set-up."""
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import click
@@ -12,6 +14,7 @@ from harnessc.cli import installing, options
 from harnessc.cli.diagnostics import printable
 from harnessc.install import NoTarget, Outcome
 from harnessc.install_problems import EDITED_FILE
+from harnessc_ir import Loss
 from harnessc_runtime.flags import PROFILES
 
 
@@ -32,15 +35,16 @@ def install(
     With no --target it repeats the last choice, and with no PACK either it does so for every installed pack.
     """
     place, request = installing.this_place(scope), options.request_for(pack, **selection)
-    repeats_all = pack is None and not request.targets
-    settings = {"hook_profile": hook_profile, "force": force, "dry_run": dry_run or check}
+    run = partial(
+        installer.install, is_named=pack is not None, hook_profile=hook_profile, force=force, dry_run=dry_run or check
+    )
     try:
-        outcome = installer.install(replace(request, pack="") if repeats_all else request, place, **settings)  # type: ignore[arg-type]
+        outcome = run(request, place)
     except NoTarget as error:
         if check or not (error.found and sys.stdin.isatty()):
             raise
         click.confirm(f"Install for {', '.join(error.found)}?", default=True, abort=True)
-        outcome = installer.install(replace(request, targets=error.found), place, **settings)  # type: ignore[arg-type]
+        outcome = run(replace(request, targets=error.found), place)
     installing.report(outcome, listing=dry_run or check, diffs=dry_run)
     if check:
         _judge(outcome)
@@ -66,8 +70,22 @@ def _summarise(outcome: Outcome, dry_run: bool) -> None:
         click.echo(
             printable(f"{pack.name} {pack.version} for {bundle.plan.target.title}: {has or 'it lacks nothing'}{losses}")
         )
-    click.echo(f"{'Would change' if dry_run else 'Changed'} {installing.changed(outcome)}.")
+        if dry_run:
+            _print_losses(bundle.losses)
+    explains = not dry_run and any(bundle.losses for bundle in outcome.bundles)
+    hint = " With --dry-run, this command tells what is lost." * explains
+    click.echo(f"{'Would change' if dry_run else 'Changed'} {installing.changed(outcome)}.{hint}")
     if outcome.steps:
         click.echo("\nLeft for you to do:")
     for step in outcome.steps:
         click.echo("  " + "\n  ".join(map(printable, step.split("\n"))))
+
+
+def _print_losses(losses: Iterable[Loss]) -> None:
+    """An install has no lock file to look them up in, and its layout has losses that a bundle has not."""
+    by_cause: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for loss in losses:
+        by_cause[loss.grade, loss.message][f"{loss.kind} '{loss.asset}'"] = None
+    for (grade, message), assets in sorted(by_cause.items()):
+        others = f" and {len(assets) - 1:,} more" * (len(assets) > 1)
+        click.echo(printable(f"  {grade}: {next(iter(assets))}{others}: {message}"))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from difflib import unified_diff
 from pathlib import Path
 
@@ -10,10 +11,13 @@ import click
 from harnessc.cli.diagnostics import counted, print_findings, printable
 from harnessc.install import Outcome, Place
 from harnessc.install.plan import Change
+from harnessc.install_problems import MISSING_FILE
 from harnessc.outcome import diagnostic_data
 from harnessc_ir import Diagnostic
 from harnessc_runtime.secrets import redact
 from harnessc_targets.layout import Scope
+
+_MOST_MISSING = 10  # Past this a folder was deleted, and one line says more than a list.
 
 scope_option = click.option(
     "--scope",
@@ -29,10 +33,19 @@ def this_place(scope: str) -> Place:
     return Place(Path.cwd(), Path.home(), dict(os.environ), Scope(scope))
 
 
+def nothing_installed(scope: str, is_narrowed: bool) -> str:
+    where = "in your home" if scope == Scope.USER else "in this folder; for your home, pass --scope user"
+    return f"Nothing{' like that' * is_narrowed} is installed {where}."
+
+
 def print_place_findings(findings: Iterable[Diagnostic]) -> None:
     """Each with its fix, unless the one before it had the same."""
-    last = None
-    for found in sorted(set(findings), key=lambda found: (found.severity == "error", found.code, found)):
+    last, ordered = None, sorted(dict.fromkeys(findings), key=lambda found: (found.severity == "error", found.code))
+    missing = [found for found in ordered if found.code == MISSING_FILE.code]
+    if len(missing) > _MOST_MISSING:
+        many = f"{missing[0].message}, and so are {len(missing) - 1:,} more files and entries"
+        ordered[ordered.index(missing[0]) : ordered.index(missing[-1]) + 1] = [replace(missing[0], message=many)]
+    for found in ordered:
         label = click.style(f"{found.severity}[{found.code}]", fg="red" if found.severity == "error" else "yellow")
         click.echo(f"{printable(found.location.path)}: {label}: {printable(found.message)}", err=True)
         if found.help and found.help != last:

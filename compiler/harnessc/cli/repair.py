@@ -15,4 +15,7 @@ def repair(targets: tuple[str, ...], scope: str, dry_run: bool, force: bool) -> 
     """Restore the installed files and settings that are missing; with --force, those that were edited too."""
     outcome = installer.repair(installing.this_place(scope), targets, force=force, dry_run=dry_run)
     installing.report(outcome, listing=True, diffs=dry_run)
+    if not outcome.has_installs:
+        click.echo(installing.nothing_installed(scope, bool(targets)))
+        return
     click.echo(f"{'Would change' if dry_run else 'Changed'} {installing.changed(outcome)}.")

@@ -22,7 +22,7 @@ def uninstall(targets: tuple[str, ...], scope: str, packs: tuple[str, ...], dry_
         by_pack.setdefault(pack, []).append(target)
     gone = [f"{pack} for {', '.join(names)}" for pack, names in by_pack.items()]
     if not gone:
-        click.echo(f"Nothing{' like that' * bool(targets or packs)} is installed for this {scope}.")
+        click.echo(installing.nothing_installed(scope, bool(targets or packs)))
         return
     click.echo(
         printable(f"{'Would remove' if dry_run else 'Removed'} {'; '.join(gone)}: {installing.changed(outcome)}.")

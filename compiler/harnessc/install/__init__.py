@@ -13,14 +13,15 @@ from harnessc.install import ledger
 from harnessc.install.damage import damaged, missing
 from harnessc.install.disk import apply, locked
 from harnessc.install.goals import as_recorded, goals_of
-from harnessc.install.hosts import broken_programs, found_targets, hidden_files, steps_left
+from harnessc.install.hosts import broken_programs, found_targets, hidden_files, steps_left, unread_hooks
 from harnessc.install.ledger import Ledger, owner
 from harnessc.install.outcome import Outcome
-from harnessc.install.packs import Ledgers, is_outside, named_jobs, recorded_jobs
-from harnessc.install.place import Base, Place
+from harnessc.install.packs import Job, Ledgers, is_outside, mistaken_identities, named_jobs, recorded_jobs
+from harnessc.install.place import Base, Place, installable
 from harnessc.install.plan import Goal, Plan
 from harnessc.request import Request
 from harnessc_ir import Severity
+from harnessc_targets.layout import Scope
 
 __all__ = ["NoTarget", "Outcome", "Place", "install", "repair", "uninstall"]
 
@@ -30,29 +31,43 @@ class NoTarget(UsageError):
 
     def __init__(self, found: Sequence[str]) -> None:
         flags = " ".join(f"--target {name}" for name in found)
-        super().__init__(
-            f"name a target; for those on this machine: {flags}" if found else "name a target with --target"
+        ways = (
+            f"; for those on this machine: {flags}"
+            if found
+            else f" with --target: {', '.join(installable(Scope.PROJECT))}"
         )
+        super().__init__(f"there is no earlier install to repeat, so name a target{ways}")
         self.found = tuple(found)
 
 
 def install(
-    request: Request, place: Place, *, hook_profile: str | None = None, force: bool = False, dry_run: bool = False
+    request: Request,
+    place: Place,
+    *,
+    is_named: bool = True,
+    hook_profile: str | None = None,
+    force: bool = False,
+    dry_run: bool = False,
 ) -> Outcome:
-    """With no targets it repeats the last choice for that pack, and with an empty `request.pack` for every pack."""
+    """With no targets it repeats the last choice for that pack, or for every pack if the user has not named it."""
     bases, outcome = place.bases(request.targets), Outcome()
     with nullcontext() if dry_run else locked(place):
         ledgers = {base: ledger.read(base) for base in bases}
-        if not request.pack:
+        repeats_all = not (is_named or request.targets)
+        if repeats_all:
             _refuse_outside_packs(ledgers)
-        jobs = list((named_jobs if request.pack else recorded_jobs)(request, place, ledgers, hook_profile))
+        jobs = list((recorded_jobs if repeats_all else named_jobs)(request, place, ledgers, hook_profile))
         if not jobs:
             raise NoTarget(found_targets(place))
+        if not is_named:
+            _refuse_to_guess(jobs[0], place, ledgers)
+        outcome.findings += (found for job in jobs for found in mistaken_identities(job, ledgers))
         _carry_out(goals_of(jobs, place, ledgers, outcome), ledgers, outcome, "install", force, dry_run)
     if outcome.ok:
         outcome.findings += (found for plan in outcome.plans for found in hidden_files(plan))
     if outcome.ok and not dry_run:
         for plan in outcome.plans:
+            outcome.findings += unread_hooks(plan.base, plan.after, plan.goal.records)
             outcome.steps += (step.text for step in steps_left(plan.base, plan.after, plan.goal.records))
         records = [record for plan in outcome.plans for record in plan.goal.records.values()]
         outcome.findings += (replace(found, severity=Severity.WARNING) for found in broken_programs(place, records))
@@ -68,11 +83,23 @@ def _refuse_outside_packs(ledgers: Ledgers) -> None:
                 )
 
 
+def _refuse_to_guess(job: Job, place: Place, ledgers: Ledgers) -> None:
+    """An install makes any project look like a pack, so its `.claude/` is not taken for a further one unasked."""
+    origins = {name: origin for each in ledgers.values() for name, origin in each.origins.items()}
+    is_plugin = not job.source.pack.is_project and (job.source.pack.assets or job.source.pack.hooks)
+    if place.scope is Scope.PROJECT and origins and job.name not in origins and not is_plugin:
+        choices = ", ".join(f"{origin.source} for '{name}'" for name, origin in origins.items())
+        raise UsageError(f"name the pack after `install`: {choices}, or . for the project's own .claude/")
+
+
 def repair(place: Place, targets: tuple[str, ...] = (), *, force: bool = False, dry_run: bool = False) -> Outcome:
     """Writes only what the ledger has the hash of, so a pack that has changed since is not installed by the way."""
     bases, outcome = place.bases(targets), Outcome()
     with nullcontext() if dry_run else locked(place):
         ledgers = {base: ledger.read(base) for base in bases}
+        outcome.has_installs = any(
+            key[1] in targets or not targets for each in ledgers.values() for key in each.records
+        )
         broken = {base: _broken_part(base, each, targets) for base, each in ledgers.items()}
         goals = goals_of(recorded_jobs(Request(""), place, broken), place, ledgers, outcome)
         outcome.findings.clear()  # They are about the install, which has told of them.
@@ -80,7 +107,7 @@ def repair(place: Place, targets: tuple[str, ...] = (), *, force: bool = False, 
             base: as_recorded(goal, ledgers[base], targets) for base, goal in goals.items() if broken[base].origins
         }
         _carry_out(goals, ledgers, outcome, "repair", force, dry_run)
-        hint = "the pack has changed since, so run `harnessc install` to get its new version"
+        hint = f"the pack has changed since, so run {place.command('install PACK')} to get its new version"
         for plan in outcome.plans if outcome.ok else ():
             restored = {want.claim for want in plan.goal.wants}
             lost = (slot for slot in damaged(plan.base, plan.before, plan.goal.records) if slot.found is None)

@@ -16,7 +16,7 @@ from harnessc.errors import PackError, UsageError
 from harnessc.install import ledger
 from harnessc.install.damage import damaged, missing
 from harnessc.install.entries import read_shared, strings
-from harnessc.install.hosts import Installs, broken_programs, steps_left, version_of, which
+from harnessc.install.hosts import Installs, broken_programs, steps_left, unread_hooks, version_of, which
 from harnessc.install.ledger import Ledger, Origin, Record
 from harnessc.install.place import Base, Place, real
 from harnessc.install.plan import described
@@ -46,7 +46,7 @@ def doctor(place: Place, targets: tuple[str, ...] = ()) -> Checkup:
             installs = {key: record for key, record in whole.records.items() if key[1] in targets or not targets}
             checkup.installs += ((pack, whole.origins[pack], target) for pack, target in installs)
             records += installs.values()
-            for check in (_unfinished, _consent, _crashes, _in_both_scopes, _damage, _registered_twice):
+            for check in (_unfinished, _consent, _crashes, _in_both_scopes, _damage, _registered_twice, unread_hooks):
                 checkup.findings += check(base, whole, installs)
         except PackError as error:
             checkup.findings += error.diagnostics
@@ -55,24 +55,22 @@ def doctor(place: Place, targets: tuple[str, ...] = ()) -> Checkup:
     return checkup
 
 
-def _command(base: Base, verb: str) -> str:
-    return f"`harnessc {verb}{' --scope user' * (base.place.scope is Scope.USER)}`"
-
-
 def _unfinished(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
     for pack, verb in sorted(
         {(pack, record.unfinished) for (pack, _), record in installs.items() if record.unfinished}
     ):
         message = f"the last {verb} of '{pack}' was stopped halfway"
-        yield problems.UNFINISHED_RUN.at(base.at(ledger.PATH), message, f"run that {_command(base, verb)} again")
+        yield problems.UNFINISHED_RUN.at(base.at(ledger.PATH), message, f"run that {base.place.command(verb)} again")
 
 
 def _damage(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
     for slot in damaged(base, whole, [key for key, record in installs.items() if not record.unfinished]):
         if slot.found is None:
-            yield missing(base, slot, f"run {_command(base, 'repair')}")
+            yield missing(base, slot, f"run {base.place.command('repair')}")
         else:
-            hint = f"make the change in the pack, or run {_command(base, 'repair --force')} to back it up and undo it"
+            hint = (
+                f"make the change in the pack, or run {base.place.command('repair --force')} to back it up and undo it"
+            )
             found = problems.EDITED_FILE.at(base.at(slot.path), f"{described(slot)} was edited", hint)
             yield replace(found, severity=Severity.ERROR)
 
@@ -127,7 +125,7 @@ def _crashes(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnost
             name = f"the hook '{hook}'" if hook else "the dispatcher"
             message = f"{name} of '{pack}' failed {count} time(s) in {load_target(target).title}, last at "
             message += f"{last.get('time')}: {last.get('error')}"
-            hint = f"mend it, or add {hook} to ECC_DISABLED_HOOKS" if hook else f"run {_command(base, 'repair')}"
+            hint = f"mend it, or add {hook} to ECC_DISABLED_HOOKS" if hook else f"run {base.place.command('repair')}"
             yield problems.HOOK_CRASH.at(Location(crashes.path(env)), message, f"{hint}; then delete this log")
 
 

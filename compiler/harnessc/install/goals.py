@@ -2,8 +2,9 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from harnessc import install_problems as problems
@@ -11,7 +12,7 @@ from harnessc.bundle import Bundle
 from harnessc.install.ledger import Ledger, owner
 from harnessc.install.outcome import Outcome
 from harnessc.install.packs import Job, Ledgers, bundles_of, compiled
-from harnessc.install.place import Base, Place
+from harnessc.install.place import Base, Place, real
 from harnessc.install.plan import Goal, described, parents
 from harnessc.install.sharing import overlap
 from harnessc.install.slots import Slot, Want
@@ -33,7 +34,28 @@ def goals_of(jobs: Iterable[Job], place: Place, ledgers: Ledgers, outcome: Outco
                 outcome.findings += _extend(goals[base], base, job, here)
     for base, goal in goals.items():
         outcome.findings += _settle_rivals(goal, base, ledgers[base])
+    outcome.findings += _settle_links(goals, ledgers) if len(goals) > 1 else ()
     return goals
+
+
+def _settle_links(goals: Mapping[Base, Goal], ledgers: Ledgers) -> Iterator[Diagnostic]:
+    """People link one harness's skills or instructions to another's. One ledger gets each such place."""
+
+    def turn(each: tuple[Base, Want, Path]) -> tuple[bool, bool]:
+        base, want, file = each
+        return (want.claim.path, want.claim.keys) not in held[base], not file.is_relative_to(base.root)
+
+    held = {base: {(claim.path, claim.keys) for claim in ledgers[base].claims} for base in goals}
+    wants = [(base, want, real(base.root / want.claim.path)) for base, goal in goals.items() for want in goal.wants]
+    keepers = {(file, want.claim.keys): base for base, want, file in sorted(wants, key=turn, reverse=True)}
+    for goal in goals.values():
+        goal.wants = []
+    for base, want, file in wants:
+        if (keeper := keepers[file, want.claim.keys]) is base:
+            goals[base].wants.append(want)
+        else:
+            message = f"this is linked with {base.place.shown(keeper.root)}, so the copy written for that serves both"
+            yield problems.SHARED_FOLDER.at(base.at(want.claim.path.partition("/")[0]), message)
 
 
 def _extend(goal: Goal, base: Base, job: Job, bundles: Sequence[Bundle]) -> Iterator[Diagnostic]:

@@ -13,6 +13,7 @@ from harnessc import install_problems as problems
 from harnessc.errors import PackError
 from harnessc.install.entries import entry_slots, read_shared
 from harnessc.install.formats import Document
+from harnessc.install.formats.jsonc import liberties
 from harnessc.install.ledger import Ledger, Record, owner
 from harnessc.install.place import Base, Place, installable
 from harnessc.install.plan import Plan
@@ -105,6 +106,20 @@ class _Records:
             with suppress(OSError, ValueError):  # A record that cannot be read grants nothing.
                 self._read[file] = Document(file.name, file.read_bytes()).data
         return self._read[file]
+
+
+def unread_hooks(base: Base, ledger: Ledger, installs: Installs) -> Iterator[Diagnostic]:
+    """We merge into more than a harness parses, and most of them skip such a file without a word."""
+    shared = {claim.path for claim in ledger.claims if claim.mark}
+    for (_, name), record in installs.items():
+        target = load_target(name)
+        if record.hooks in shared and (refused := host_of(target).refuses):
+            text = (read_shared(base, record.hooks)[0] or b"").decode(errors="replace")
+            if found := [each for each in liberties(text) if each in refused]:
+                message = (
+                    f"{target.title} does not read this file, and so runs no hook, as it has {' and '.join(found)}"
+                )
+                yield problems.HIDDEN_FILE.at(base.at(record.hooks), message, "make it plain JSON")
 
 
 def hidden_files(plan: Plan) -> Iterator[Diagnostic]:

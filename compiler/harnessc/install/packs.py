@@ -7,14 +7,16 @@ from pathlib import Path
 
 from harnessc import install_problems as problems
 from harnessc.bundle import Bundle
+from harnessc.errors import UsageError
 from harnessc.install.formats import is_text
 from harnessc.install.ledger import PATH, Choice, Ledger, Origin, Record
 from harnessc.install.place import Base, Place, real
-from harnessc.install.sharing import layout_among
+from harnessc.install.sharing import in_place, layout_among
 from harnessc.pipeline import Compilation, compile_reading
 from harnessc.read import Reading, read
 from harnessc.read.source import Source
 from harnessc.request import CORE, Request, pack_folder
+from harnessc_ir import Diagnostic
 from harnessc_targets import TARGETS, load_target
 from harnessc_targets.contract import Target
 from harnessc_targets.layout import Layout, Scope
@@ -32,12 +34,16 @@ class Job:
     records: Mapping[str, Record]
 
     @property
+    def source(self) -> Source:
+        return self.reading.sources[0]
+
+    @property
     def name(self) -> str:
-        return self.reading.sources[0].pack.name
+        return self.source.pack.name
 
     def origin(self, base: Base) -> Origin:
         is_core = real(self.request.pack) == real(pack_folder(CORE))
-        source = self.reading.sources[0]
+        source = self.source
         folder = os.path.join(source.tree.root, ".claude") if source.pack.is_project else self.request.pack
         return Origin(
             source=CORE if is_core else _relative(folder, base),
@@ -89,7 +95,8 @@ def recorded_jobs(request: Request, place: Place, ledgers: Ledgers, hook_profile
         sources = [source for source in reading.sources if source.pack.name == name] if reading else []
         if not (reading and sources):
             message = f"the pack '{name}' is no longer in {origin.pack}"
-            hint = f"run `harnessc install PACK` with its new place, or `harnessc uninstall --pack {name}`"
+            hint = f"run {place.command('install PACK')} with its new place, or "
+            hint += place.command(f"uninstall --pack {name}")
             raise problems.MISSING_FILE.refusal(next(iter(found_in)).at(PATH), message, hint)
         records = _chosen(request, records_of(name, found_in), hook_profile)
         yield Job(origin, replace(reading, sources=sources), records)
@@ -101,6 +108,21 @@ def _recorded(ledgers: Ledgers) -> Iterator[tuple[tuple[str, Base], Request]]:
             folder = pack_folder(CORE) if origin.source == CORE else os.path.normpath(base.root / origin.source)
             config = origin.config and os.path.normpath(base.root / origin.config)
             yield (name, base), Request(folder, plugin=origin.plugin, config=config)
+
+
+def mistaken_identities(job: Job, ledgers: Ledgers) -> Iterator[Diagnostic]:
+    """A pack is known by its name, which misleads where one folder has had two names, or two folders have one."""
+    for (name, base), earlier in _recorded(ledgers):
+        was, now = ledgers[base].origins[name], job.origin(base)
+        is_same_folder = real(earlier.pack) == real(job.request.pack) or was.source == now.source
+        if name != job.name and is_same_folder and not (job.source.prefix or now.plugin or was.plugin):
+            message = f"'{name}' came from the same folder as '{job.name}', and stays installed beside it"
+            hint = f"if it was renamed, run {base.place.command(f'uninstall --pack {name}')} and then install again"
+            yield problems.INSTALL_CONFLICT.at(base.at(PATH), message, hint)
+        elif name == job.name and not is_same_folder and os.path.isdir(earlier.pack):
+            message = f"'{name}' from {now.source} replaces the pack of that name from {was.source}"
+            hint = "to have both, give one another name in its pack.yaml and install each"
+            yield problems.INSTALL_CONFLICT.at(base.at(PATH), message, hint)
 
 
 def is_outside(origin: Origin, base: Base) -> bool:
@@ -119,7 +141,7 @@ def _read(request: Request, place: Place, ledgers: Ledgers) -> Reading:
         if base.root.is_relative_to(folder) or base.root == folder.parent
     }
     hidden = [
-        str(base.root / claim.path)
+        str(base.root / claim.path.removesuffix("/SKILL.md"))
         for base, ledger in around.items()
         for claim in ledger.claims
         if not claim.keys or (claim.path in ledger.made and is_text(claim.path))
@@ -154,7 +176,14 @@ def compiled(job: Job, place: Place) -> list[Compilation]:
 
     def layout_for(target: Target, source: Source) -> Layout:
         is_own = source.pack.is_project and place.scope is Scope.PROJECT and real(source.tree.root) == place.anchor
-        return replace(layout_among(target, targets, place.scope), in_place=is_own)
+        layout = layout_among(target, targets, place.scope)
+        if (
+            place.scope is Scope.USER
+            and place.root_of(target.name) == real(Path(source.tree.root, ".claude"))
+            and source.pack.is_project
+        ):
+            raise UsageError(f"{target.title} reads this pack where it is, so leave out --target {target.name}")
+        return in_place(layout, place) if is_own else layout
 
     by_choice: dict[Choice, list[str]] = {}
     for target, record in job.records.items():

@@ -44,6 +44,10 @@ class Place:
             return str(path)
         return ("" if self.scope is Scope.PROJECT else "~/") + path.relative_to(self.anchor).as_posix()
 
+    def command(self, words: str) -> str:
+        """For a hint, so that it can be typed as it stands."""
+        return f"`harnessc {words}{' --scope user' * (self.scope is Scope.USER)}`"
+
     def bases(self, targets: tuple[str, ...] = ()) -> list["Base"]:
         """Those of the named targets, or of all."""
         known = installable(self.scope)

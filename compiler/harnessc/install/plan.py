@@ -11,10 +11,11 @@ from harnessc import install_problems as problems
 from harnessc.install.entries import entry_slots, read_shared
 from harnessc.install.files import file_slots, hashes, lacks_exec_bit
 from harnessc.install.formats import Document, Occupied, is_text
-from harnessc.install.ledger import Claim, Ledger, Origin, Owners, Record, owner
+from harnessc.install.ledger import PATH, Claim, Ledger, Origin, Owners, Record, owner
 from harnessc.install.place import Base, real
 from harnessc.install.slots import Slot, Verdict, Want, decide
 from harnessc_ir import Diagnostic
+from harnessc_targets.layout import Scope
 
 
 @dataclass
@@ -54,11 +55,11 @@ class Plan:
 
     @property
     def changes_anything(self) -> bool:
-        """The way to a pack outside the base differs with every move and clone, which alone is no change."""
+        """The way to a pack outside a project differs with every move and clone, which alone is no change."""
 
         def comparable(ledger: Ledger) -> Ledger:
             origins = {name: origin.without_outside_paths() for name, origin in ledger.origins.items()}
-            return replace(ledger, origins=origins)
+            return replace(ledger, origins=origins) if self.base.place.scope is Scope.PROJECT else ledger
 
         return bool(self.changes) or comparable(self.before) != comparable(self.after)
 
@@ -77,6 +78,13 @@ class Plan:
             if change := self._file_change(slot, verdict):
                 self.changes.append(change)
                 removed |= {slot.path} if change.content is None else set()
+        if equal := [
+            slot.path for slot in slots if slot.want and slot.want.claim.digest in (slot.found or ()) and not slot.owned
+        ]:
+            others = f", like {len(equal) - 1:,} more," if equal[1:] else ""
+            message = f"this file{others} equals the pack's but is not in the ledger, so it is never updated or removed"
+            hint = f"if an earlier install wrote it, restore {PATH}; or remove it and install again"
+            self.findings.append(problems.INSTALL_CONFLICT.at(self.base.at(equal[0]), message, hint))
 
     def _is_emptied(self, slot: Slot, removed: set[str]) -> bool:
         """Whether a folder is there that holds only files which this run removes."""
@@ -193,7 +201,9 @@ class Plan:
             yield problems.EDITED_FILE.at(at, f"{what} was edited, so {outcome}", hint)
         elif verdict is Verdict.ANOTHER_PACKS:
             pack = min(min(owners) for owners in slot.staying(self.goal.leaving).values()).partition(":")[0]
-            hint = f"leave one of the two out with --without, or run `harnessc uninstall --pack {pack}`"
+            hint = (
+                f"leave one of the two out with --without, or run {self.base.place.command(f'uninstall --pack {pack}')}"
+            )
             yield problems.INSTALL_CONFLICT.at(at, f"{what} belongs to the pack '{pack}', and stays as it is", hint)
         elif self._is_in_support(slot.path):
             message = "the hooks need this path, and the file there is not in the ledger"

@@ -7,15 +7,17 @@ from typing import Any
 
 from harnessc import install_problems as problems
 from harnessc.bundle import Bundle
-from harnessc.install.entries import entries_of
+from harnessc.install.entries import entries_of, read_shared
 from harnessc.install.formats import is_text
 from harnessc.install.ledger import Claim, Record, digest, owner
 from harnessc.install.place import Base
 from harnessc.install.sharing import common_file, defused, guarded
 from harnessc.install.slots import Want
 from harnessc_ir import Diagnostic, Kind
+from harnessc_targets import load_target
 from harnessc_targets.hook_manifest import manifest_path, setup_path
 from harnessc_targets.hooks import INTERPRETER
+from harnessc_targets.host import host_of
 from harnessc_targets.outputs import File, Fragment
 from harnessc_targets.render import json_text
 
@@ -24,8 +26,12 @@ _INTERPRETERS = re.compile(r"(?:^|[;&|]\s*)(bash|bun|deno|jq|node|npx|perl|pytho
 
 def wants_of(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record]) -> Iterator[Want | Diagnostic]:
     """`records` are by target."""
+    sources = _sources(base, bundles[0])
     for want in (*_files(base, bundles, records), *_entries(base, bundles)):
-        if not _is_source(base, bundles[0], want.claim.path):
+        if theirs := _set_elsewhere(base, want):
+            message = f"'{'.'.join(want.claim.keys)}' is yours, so the pack's is not installed"
+            yield problems.INSTALL_CONFLICT.at(base.at(theirs), message, "rename or remove yours to get the pack's")
+        elif not f"{want.claim.path}/".startswith(sources):
             yield want
         elif want.claim.keys:
             message = "this is a source of the pack, so what another harness needs is not added to it"
@@ -86,11 +92,23 @@ def _entries(base: Base, bundles: Sequence[Bundle]) -> Iterator[Want]:
         yield Want(claim, value, _owners(readers))
 
 
-def _is_source(base: Base, bundle: Bundle, path: str) -> bool:
+def _sources(base: Base, bundle: Bundle) -> tuple[str, ...]:
+    """Where a project's own pack really is, as a skill in `.claude/` is often a link to one in `.agents/`."""
     if not bundle.plan.layout.in_place:
-        return False
-    sources = [base.canonical(name, follow=True) for name in (".claude", "CLAUDE.md", ".mcp.json")]
-    return any(f"{path}/".startswith(f"{source}/") for source in sources)
+        return ()
+    pack = bundle.source.pack
+    paths = [".claude", "CLAUDE.md", ".mcp.json", *(skill.folder for skill in pack.skills)]
+    paths += (asset.location.path for asset in pack.assets)
+    return tuple(f"{base.canonical(path, follow=True)}/" for path in paths)
+
+
+def _set_elsewhere(base: Base, want: Want) -> str | None:
+    """The file of the user's whose entry of that name the harness would blend with ours."""
+    if len(want.claim.keys) < 2 or want.claim.mark:
+        return None
+    hosts = (host_of(load_target(name.partition(":")[2])) for name in sorted(want.owners))
+    paths = (path for host in hosts for path in host.merged_settings.get(want.claim.path, ()))
+    return next((path for path in paths if read_shared(base, path)[1].has(want.claim.keys)), None)
 
 
 def programs_of(bundle: Bundle) -> tuple[str, ...]:

@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator
 
-from harnessc_targets.host import Host, Installed, Step
+from harnessc_targets.host import Host, Installed, Liberty, Step
 
 
 def _steps_left(installed: Installed) -> Iterator[Step]:
+    in_project = (installed.base / ".claude" / name for name in ("settings.local.json", "settings.json"))
+    files = [*(in_project if installed.in_project else ()), installed.user_base / "settings.json"]
+    decisive = next((file for file in files if installed.setting(file, "disableAllHooks") is not None), None)
+    if installed.hooks and decisive and installed.setting(decisive, "disableAllHooks"):
+        yield Step(f"remove disableAllHooks from {decisive}; until then it runs no hook")
     if not installed.in_project:
         return
     state = (installed.user_base if installed.env.get("CLAUDE_CONFIG_DIR") else installed.home) / ".claude.json"
@@ -17,4 +22,4 @@ def _steps_left(installed: Installed) -> Iterator[Step]:
         yield Step("approve the servers of .mcp.json when `claude` asks", is_certain=False)
 
 
-HOST = Host(program="claude", steps_left=_steps_left)
+HOST = Host(program="claude", refuses=(Liberty.COMMENTS, Liberty.TRAILING_COMMAS), steps_left=_steps_left)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from harnessc_targets.host import Host, Installed, Step
+from harnessc_targets.host import Host, Installed, Liberty, Step
 
 
 def _steps_left(installed: Installed) -> Iterator[Step]:
@@ -32,4 +32,4 @@ def _hash(event: str, group: dict[str, Any], handler: dict[str, Any]) -> str:
     return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
 
 
-HOST = Host(program="codex", steps_left=_steps_left)
+HOST = Host(program="codex", refuses=tuple(Liberty), steps_left=_steps_left)

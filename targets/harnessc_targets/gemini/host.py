@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
-from harnessc_targets.host import Host, Installed, Step
+from harnessc_targets.host import Host, Installed, Liberty, Step
 
 
 def _steps_left(installed: Installed) -> Iterator[Step]:
@@ -26,4 +26,4 @@ def _steps_left(installed: Installed) -> Iterator[Step]:
         )
 
 
-HOST = Host(program="gemini", steps_left=_steps_left)
+HOST = Host(program="gemini", refuses=(Liberty.BOM, Liberty.TRAILING_COMMAS), steps_left=_steps_left)

@@ -128,3 +128,38 @@ def test_hermes_gets_its_fragment_printed_until_it_is_merged(machine):
     approvals = [{"event": event, "command": hook["command"]} for event in events for hook in events[event]]
     make_pack(machine.home, {".hermes/shell-hooks-allowlist.json": json.dumps({"approvals": approvals})})
     assert "consent-needed" not in machine.run("doctor")
+
+
+def test_a_deleted_folder_is_one_finding(healthy):
+    shutil.rmtree(healthy.project / ".qwen")
+    output = healthy.run("doctor", code=1)
+    assert output.count("missing-file") == 1 and "more files and entries" in output
+
+
+def test_the_steps_of_consent_come_in_the_order_to_take_them(machine):
+    machine.install(machine.pack(HOOKED), "codex")
+    output = machine.run("doctor")
+    assert output.index("trust the project") < output.index("type /hooks")
+
+
+def test_a_setting_that_turns_every_hook_off_is_named(machine):
+    make_pack(machine.home, {".claude/settings.json": '{"disableAllHooks": true}'})
+    assert "remove disableAllHooks" in machine.install(machine.pack(HOOKED), "claude")
+    machine.write({".claude/settings.local.json": '{"disableAllHooks": false}'})
+    assert "disableAllHooks" not in machine.run("doctor")
+
+
+@pytest.mark.parametrize(
+    ("target", "path", "text", "cause"),
+    [
+        ("claude", ".claude/settings.json", '{ // mine\n"a": 1,}', "comments and trailing commas"),
+        ("claude", ".claude/settings.json", '\ufeff{"a": "http://x,]"}', ""),
+        ("codex", ".codex/hooks.json", "\ufeff{}", "a byte order mark"),
+        ("qwen", SETTINGS, '{"a": 1, /* mine */ }', "trailing commas"),
+        ("gemini", ".gemini/settings.json", "{ /* a, } */ }", ""),
+    ],
+)
+def test_json_that_the_harness_itself_skips_is_reported(machine, target, path, text, cause):
+    machine.write({path: text})
+    for output in (machine.install(machine.pack(HOOKED), target), machine.run("doctor")):
+        assert output.partition("runs no hook, as it has ")[2].partition("\n")[0] == cause

@@ -125,7 +125,7 @@ def test_a_users_file_that_equals_ours_is_not_adopted(machine):
     machine.install(machine.pack(), "claude")
     shutil.rmtree(machine.project / ".harnessc")
     before = snapshot(machine.project)
-    assert "conflict" not in machine.install(machine.pack(), "claude")
+    assert machine.install(machine.pack(), "claude").count("equals the pack's but is not in the ledger") == 1
     machine.run("uninstall")
     assert snapshot(machine.project) == before
 
@@ -330,3 +330,47 @@ def test_usage_errors_name_the_way_out(machine, monkeypatch):
     assert "did you mean 'demo'" in machine.run("uninstall", "--pack", "dem", code=2)
     monkeypatch.chdir(machine.home)
     assert "--scope user" in machine.install(machine.pack(), "claude", code=2)
+
+
+def test_a_user_install_follows_its_pack_to_a_new_place(machine):
+    machine.install(machine.pack(), "pi", "--scope", "user")
+    moved = shutil.move(machine.root / "demo", machine.home)
+    assert "`harnessc install PACK --scope user`" in machine.run("install", "--scope", "user", code=1)
+    machine.run("install", moved, "--scope", "user")
+    assert "up to date" in machine.run("install", "--scope", "user", "--check")
+
+
+@pytest.mark.parametrize(("first", "files"), [("claude", {}), ("codex", {}), ("codex", {"CLAUDE.md": "Mine.\n"})])
+def test_a_further_target_with_no_pack_does_not_install_the_project_instead(machine, first, files):
+    machine.write(files)
+    machine.install(machine.pack(), first)
+    before = snapshot(machine.project)
+    assert "../demo for 'demo'" in machine.run("install", "--target", "gemini", code=2)
+    assert snapshot(machine.project) == before
+
+
+def test_null_in_a_settings_file_means_none_yet(machine):
+    machine.write({SETTINGS: '{"hooks": null}\n', ".mcp.json": '{"mcpServers": []}'})
+    before = snapshot(machine.project)
+    assert "'mcpServers' is not a mapping" in machine.install(machine.pack(HOOKED), "claude")
+    assert len(machine.data(SETTINGS)["hooks"]["PreToolUse"]) == 1
+    machine.run("uninstall")
+    assert snapshot(machine.project) == before
+
+
+@pytest.mark.parametrize("theirs", ["opencode.json", ".opencode/opencode.jsonc"])
+def test_a_server_in_another_settings_file_of_the_harness_is_not_overridden(machine, theirs):
+    machine.write({theirs: '{"mcp": {"docs": {"type": "local", "command": ["mine"]}}}'})
+    assert f"{theirs}: warning[install-conflict]: 'mcp.docs' is yours" in machine.install(machine.pack(), "opencode")
+    assert "mcp" not in machine.data(".opencode/opencode.json")
+
+
+def test_dry_run_tells_what_is_lost(machine):
+    arguments = machine.pack(), "claude", "--scope", "user"
+    assert "--dry-run" in machine.install(*arguments)
+    assert "dropped: mcp 'docs': Claude Code keeps" in machine.install(*arguments, "--dry-run")
+
+
+@pytest.mark.parametrize("command", ["doctor", "repair", "uninstall"])
+def test_finding_no_install_in_the_project_points_to_the_home(machine, command):
+    assert "pass --scope user" in machine.run(command)

@@ -95,7 +95,9 @@ def assert_nothing_is_lost(machine, users):
 
 
 def assert_quiet(outcome):
-    assert outcome.ok and [found for found in outcome.findings if found.code != "shared-folder"] == []
+    """The versions of the pack lie in two folders, so the second is said to replace the first."""
+    others = [found for found in outcome.findings if "replaces the pack" not in found.message]
+    assert outcome.ok and [found for found in others if found.code != "shared-folder"] == []
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

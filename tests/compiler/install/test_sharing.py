@@ -162,6 +162,9 @@ def test_a_source_file_is_not_written_through_a_symlink(machine):
     (machine.project / ".agents").mkdir()
     (machine.project / ".agents/skills").symlink_to("../.claude/skills")
     before = snapshot(machine.project)
+    assert "conflict" not in machine.install(".", "codex")
+    machine.write({".claude/rules/more.md": "More.\n"})
+    before = snapshot(machine.project)
     assert "this is a source of the pack" in machine.install(".", "codex")
     assert {
         path: entry for path, entry in snapshot(machine.project).items() if path in before or ".claude" in path
@@ -173,3 +176,62 @@ def test_what_is_installed_beside_a_pack_does_not_feed_back_into_it(machine, fil
     machine.write(files)
     machine.install(".", "codex,gemini")
     machine.run("install", "--check")
+
+
+def test_a_copy_of_claude_md_in_agents_md_is_not_added_to_it_again(machine):
+    machine.write(OWN_PROJECT | {"AGENTS.md": "# Team\r\n\r\nUse tabs.\r\n"})
+    machine.install(".", "codex,gemini")
+    assert machine.text("AGENTS.md").count("Use tabs.") == machine.text("GEMINI.md").count("Use tabs.") == 1
+    machine.run("install", "--check")
+    machine.write({"CLAUDE.md": "Use spaces.\n"})
+    machine.run("install")
+    assert "Use spaces." in machine.text("AGENTS.md")
+
+
+def test_a_skill_that_is_linked_from_the_shared_folder_is_source(machine):
+    machine.write({"CLAUDE.md": "Use tabs.\n", ".agents/skills/tidy/SKILL.md": document(name="tidy", model="opus")})
+    (machine.project / ".claude/skills").mkdir(parents=True)
+    (machine.project / ".claude/skills/tidy").symlink_to("../../.agents/skills/tidy")
+    assert "conflict" not in machine.install(".", "codex")
+    assert ".agents/skills/tidy" not in machine.text(".harnessc/ledger.json")
+
+
+def test_another_packs_skill_folders_are_not_faults_of_the_projects_pack(machine):
+    machine.write({"CLAUDE.md": "Use tabs.\n", ".claude/commands/own.md": document()})
+    machine.install(machine.pack(), "claude")
+    assert "skipped-source" not in machine.install(".", "codex")
+
+
+def test_the_homes_own_pack_is_not_installed_into_itself(machine):
+    source = make_pack(machine.home, OWN_PROJECT) / ".claude"
+    before = snapshot(machine.home)
+    assert "leave out --target claude" in machine.install(source, "claude,codex", "--scope", "user", code=2)
+    assert snapshot(machine.home) == before
+
+
+def test_a_pack_that_was_renamed_or_has_anothers_name_is_reported(machine):
+    machine.install(machine.pack(HOOKED), "claude")
+    assert "uninstall --pack demo" in machine.install(machine.pack({"pack.yaml": "name: new\n"}), "claude")
+    machine.run("uninstall", "--pack", "demo")
+    assert "conflict" not in machine.install(machine.root / "demo", "claude")
+    assert "replaces the pack of that name from ../demo" in machine.install(machine.pack(name="new"), "claude")
+
+
+def test_harnesses_that_are_linked_together_in_the_home_get_one_copy(machine):
+    make_pack(machine.home, {".codex/AGENTS.md": "Mine.\n", ".gemini/skills/own/SKILL.md": document(name="own")})
+    (machine.home / ".gemini/GEMINI.md").symlink_to("../.codex/AGENTS.md")
+    (machine.home / ".codex/skills").symlink_to("../.gemini/skills")
+    pack = machine.pack(PLAIN | {"skills/tidy/SKILL.md": document(name="tidy", body="Tidy $ARGUMENTS.\n")})
+    before = snapshot(machine.home)
+    assert machine.install(pack, "codex,gemini", "--scope", "user").count("serves both") == 2
+    assert (machine.home / ".codex/AGENTS.md").read_text().count("Be brief.") == 1
+    machine.run("install", "--scope", "user", "--check")
+    machine.run("uninstall", "--scope", "user")
+    assert snapshot(machine.home) == before
+
+
+def test_empty_lines_that_a_formatter_puts_around_a_block_are_no_edit(machine):
+    machine.install(machine.pack(), "codex")
+    machine.edit("AGENTS.md", "-->\n", "-->\n\n")
+    machine.edit("AGENTS.md", "<!-- END", "\n<!-- END")
+    machine.run("install", machine.pack(), "--check")

@@ -14,7 +14,9 @@ def as_block(text: str) -> str:
 
 
 def load(text: str) -> Any:
-    return {name: text[a.end() : b.start()].replace("\r\n", "\n")[1:] for name, (a, b) in _blocks(text).items()}
+    """A formatter puts empty lines around the markers, which is no edit."""
+    inner = {name: text[a.end() : b.start()].replace("\r\n", "\n") for name, (a, b) in _blocks(text).items()}
+    return {name: block.strip("\n") + "\n" for name, block in inner.items()}
 
 
 def blank(text: str, keys: Keys) -> str:

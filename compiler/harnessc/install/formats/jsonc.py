@@ -1,4 +1,4 @@
-"""JSON, with the comments and trailing commas that most harnesses allow."""
+"""JSON, with the comments and trailing commas that some harnesses allow."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from typing import Any
 
 from harnessc.install.formats import nodes
 from harnessc.install.formats.nodes import Keys, Member, Node
+from harnessc_targets.host import Liberty
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _STRING_OR_COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*[\s\S]*?\*/)")
@@ -40,13 +41,24 @@ def drop(text: str, keys: Keys, blank: str) -> str:
     return left.removesuffix("{}\n") if blank == _NO_BRACES else left
 
 
+def liberties(text: str) -> list[Liberty]:
+    """What it has that strict JSON has not."""
+    plain = _STRING_OR_COMMENT.sub(_spaces, text)
+    found = {
+        Liberty.BOM: text.startswith("\ufeff"),
+        Liberty.COMMENTS: plain != text,
+        Liberty.TRAILING_COMMAS: _plain(text) != plain,
+    }
+    return [name for name, is_there in found.items() if is_there]
+
+
+def _spaces(match: re.Match[str]) -> str:
+    return re.sub(".", " ", match[0]) if match[1] else match[0]
+
+
 def _plain(text: str) -> str:
     """Strict JSON, with every value where it was."""
-
-    def spaces(match: re.Match[str]) -> str:
-        return re.sub(".", " ", match[0]) if match[1] else match[0]
-
-    return _STRING_OR_LAST_COMMA.sub(spaces, _STRING_OR_COMMENT.sub(spaces, text))
+    return _STRING_OR_LAST_COMMA.sub(_spaces, _STRING_OR_COMMENT.sub(_spaces, text))
 
 
 def _tree(text: str) -> Node | None:
