@@ -72,6 +72,8 @@ function choose(index) {
   });
   byId("about").replaceChildren(h("h2", {}, asset?.name ?? "Nothing here"), h("p", { className: "faint" }, asset?.description));
   byId("detail").replaceChildren(...(asset ? detail(asset) : []));
+  const own = byId("own");
+  if (own) own.parentElement.scrollTop = own.getBoundingClientRect().top - own.parentElement.getBoundingClientRect().top;
   remember();
 }
 
@@ -83,6 +85,19 @@ function pane(caption, note, content) {
   return h("figure", {}, h("figcaption", {}, h("b", {}, caption), " ", h("small", {}, note)), h("pre", { tabIndex: 0 }, content));
 }
 
+// Hooks, servers and rules may share a file. An asset's part starts at its name, or at a line that is only its own.
+function startOf(asset, lines) {
+  const path = asset.outputs[state.target.name]?.path;
+  if (!data.assets.some((other) => other !== asset && other.outputs[state.target.name]?.path === path)) return -1;
+  const names = asset.kind === "rule" ? [] : [JSON.stringify(asset.name), `.${asset.name}]`, ` ${asset.name}:`];
+  const texts = linesOf(asset.source).map((line) => line.replace(/^ *"\w+": "|,$/g, "").trim().slice(-80));
+  for (const clue of [...names, ...(names.length ? texts.reverse() : texts)]) {
+    const index = lines.findIndex((line) => line.includes(clue));
+    if (clue && index >= 0 && (names.includes(clue) || index === lines.findLastIndex((line) => line.includes(clue)))) return index;
+  }
+  return -1;
+}
+
 function detail(asset) {
   const losses = lossesOf(asset);
   const output = asset.outputs[state.target.name];
@@ -91,9 +106,14 @@ function detail(asset) {
   const source = linesOf(asset.source).map((line, index) =>
     lossy.has(index + 1) ? h("mark", { className: "lossy" }, `${line}\n`) : `${line}\n`,
   );
-  const received = (state.target.files[output?.path] ?? []).map((run) =>
-    Array.isArray(run) ? `${linesOf(run).join("\n")}\n` : isMarkdown ? h("mark", {}, `${run}\n`) : `${run}\n`,
+  const lines = (state.target.files[output?.path] ?? []).flatMap((run) =>
+    Array.isArray(run) ? linesOf(run).map((text) => ({ text })) : { text: run, isMarked: isMarkdown },
   );
+  const own = startOf(asset, lines.map(({ text }) => text));
+  const received = lines.map(({ text, isMarked }, index) => [
+    index === own && h("span", { id: "own" }),
+    isMarked ? h("mark", {}, `${text}\n`) : `${text}\n`,
+  ]);
   const beside = asset.beside.length ? `, with ${asset.beside.join(", ")}` : "";
   const cost = output?.cost ? `, ${number(output.cost)} characters on every turn` : "";
   const none = h("li", { className: output ? "native" : "faint" }, output ? "Nothing is lost." : "It is not in this bundle.");

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support import document, make_pack, run
@@ -99,3 +101,14 @@ def test_the_corpus_is_all_there(visit, corpus):
     assert page.get_by_role("tab").all_inner_texts()[:4] == ["Agents 64", "Skills 197", "Commands 84", "Rules 103"]
     page.keyboard.press("8")
     assert "text is dropped" in page.get_by_role("row", name="Claude Code").inner_text()
+
+
+@pytest.mark.parametrize("harness", ["Claude Code", "Codex"])
+def test_a_shared_file_opens_at_the_part_of_the_chosen_asset(visit, harness):
+    groups = [{"id": f"h{n}", "hooks": [{"type": "command", "command": f"echo number-{n}"}]} for n in range(30)]
+    page = visit({"hooks/hooks.json": json.dumps({"hooks": {"Stop": groups}})})
+    page.get_by_role("button", name=harness).click()
+    page.get_by_role("option", name="h15").click()
+    received = page.locator("pre").last
+    assert received.evaluate("pre => pre.scrollTop") > 0
+    assert "15" in page.locator("#own").evaluate("own => own.nextSibling.textContent")
