@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
-from harnessc_ir import Grade, Kind, McpServer
-from harnessc_targets.layout import Home
+from harnessc_ir import Grade, Kind, McpServer, PartKind
+from harnessc_targets.contract import Syntax
+from harnessc_targets.layout import Home, Scope
 from harnessc_targets.outputs import Emitting, Output, Placement
 from harnessc_targets.plan import Plan
 
@@ -42,6 +43,13 @@ def server_placed(plan: Plan, server: McpServer, path: str, kept: Collection[str
     for key, value in optional.items():
         if value not in ("", None) and key not in kept:
             yield plan.loss(server, key, Grade.DROPPED, f"{plan.target.title} has no '{key}' on an MCP server")
+    sets_data = PartKind.VARIABLE in plan.target.syntax.get(Kind.SKILL, Syntax()).as_written
+    written = next(each for each in plan.pack.mcp_servers if each.name == server.name)
+    if any("${CLAUDE_PLUGIN_DATA" in text for text in strings(written)) and not (
+        sets_data and plan.layout.scope is Scope.BUNDLE
+    ):
+        message = f"{plan.target.title} is not known to set CLAUDE_PLUGIN_DATA for this server, so it must be set"
+        yield plan.loss(server, "variable", Grade.APPROXIMATED, message)
 
 
 def user_rooted(plan: Plan, server: McpServer, home: Home) -> Emitting[McpServer]:

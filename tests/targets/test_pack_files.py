@@ -65,3 +65,10 @@ def test_a_link_beside_a_skill_that_no_longer_resolves_is_a_loss(tmp_path, targe
     files = dict.fromkeys(["skills/a/SKILL.md", "skills/b/SKILL.md", "agents/c.md", "docs/d.md"], document())
     bundle = bundle_of(tmp_path, files | {"skills/a/notes.md": notes}, target)
     assert [loss.location.line for loss in bundle.losses if loss.code == "dropped-link"] == lines
+
+
+@pytest.mark.parametrize("target", HARNESSES)
+def test_a_server_that_needs_the_plugin_data_folder_is_a_loss_elsewhere(tmp_path, target):
+    servers = '{"db": {"command": "db", "args": ["${CLAUDE_PLUGIN_DATA}/db"]}}'
+    losses = bundle_of(tmp_path, {".mcp.json": servers}, target).losses
+    assert any("CLAUDE_PLUGIN_DATA" in loss.message for loss in losses) == (target != "claude")

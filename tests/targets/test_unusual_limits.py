@@ -44,3 +44,9 @@ def test_a_setting_that_turns_off_servers_or_hooks_is_reported_as_widened(tmp_pa
     settings = {"disableAllHooks": True, "disabledMcpjsonServers": ["db"]}
     files = {".claude/settings.json": json.dumps(settings), "CLAUDE.md": "Text.\n"}
     assert {loss.code for loss in bundle_of(tmp_path, files, "codex").losses} == {f"widened-{key}" for key in settings}
+
+
+@pytest.mark.parametrize("switch", [{"disabled": True}, {"enabled": False}])
+def test_a_server_that_is_switched_off_stays_off(tmp_path, switch):
+    files = {".mcp.json": json.dumps({"on": {"command": "a"}, "off": {"command": "b"} | switch})}
+    assert [server.name for server in bundle_of(tmp_path, files, "opencode").plan.pack.mcp_servers] == ["on"]

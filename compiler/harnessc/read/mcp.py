@@ -8,7 +8,7 @@ from harnessc.read.tree import Tree
 from harnessc_ir import Location, McpServer
 
 _TRANSPORTS = {"streamable-http": "http", "streamablehttp": "http", "streamable_http": "http"}
-_TYPED = ("type", "command", "args", "env", "cwd", "url", "headers", "timeout", "description", "disabled")
+_TYPED = ("type", "command", "args", "env", "cwd", "url", "headers", "timeout", "description", "disabled", "enabled")
 
 
 def read_servers(tree: Tree, document: Document, enabled: bool = True) -> list[McpServer]:
@@ -51,7 +51,7 @@ def _server(name: str, written: dict[str, Any], location: Location, enabled: boo
         headers={key: _text(value) for key, value in written.get("headers", {}).items()},
         timeout=int(written["timeout"]) if "timeout" in written else None,
         description=written.get("description", ""),
-        enabled=enabled and not written.get("disabled"),
+        enabled=enabled and not written.get("disabled") and written.get("enabled") is not False,
         extra={key: value for key, value in written.items() if key not in _TYPED},
     )
 
