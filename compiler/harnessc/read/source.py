@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -103,22 +103,27 @@ def _assets(tree: Tree, found: list[Found], context: Context) -> dict[str, Any]:
         message = f"the pack has {len(found):,} assets, and the limit is {limits.ASSETS:,}"
         tree.report(problems.OVER_LIMIT.at(Location("."), message))
         return {}
+    paths = {each.path for each in found}
     if tree.lone:
         found = [each for each in found if os.path.join(tree.root, each.path) == tree.lone.file]
     assets: list[Asset] = []
     for kind, name, path in found:
         with tree.reporting():
-            more = {"resources": _resources(tree, path)} if kind is Kind.SKILL else {}
+            more = {"resources": _resources(tree, path, paths)} if kind is Kind.SKILL else {}
             assets.append(read_asset(tree, kind, name, path, context, **more))
     kinds = {"agents": Kind.AGENT, "skills": Kind.SKILL, "commands": Kind.COMMAND, "rules": Kind.RULE}
     return {key: tuple(asset for asset in assets if asset.kind is kind) for key, kind in kinds.items()}
 
 
-def _resources(tree: Tree, skill_file: str) -> tuple[Resource, ...]:
+def _resources(tree: Tree, skill_file: str, assets: Collection[str]) -> tuple[Resource, ...]:
     folder = skill_file.rpartition("/")[0]
     resources = []
-    # At the root, the skill shares its folder with the repository's own files, such as `.env`.
-    for path in tree.walk(folder, lambda path: path != skill_file and bool(folder or is_visible(path))):
+
+    def is_own(path: str) -> bool:
+        """At the root, the skill shares its folder with other assets, and with files such as `.env`."""
+        return path != skill_file if folder else is_visible(path) and path not in assets
+
+    for path in tree.walk(folder, is_own):
         with tree.reporting():
             file = tree.resource(path)
             resources.append(Resource(path[len(folder) :].lstrip("/"), file.content, file.executable))

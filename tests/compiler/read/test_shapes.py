@@ -168,8 +168,9 @@ def test_a_broken_marketplace_is_an_error(read_files, entries, code):
 
 def test_a_skill_at_the_root_is_the_pack_and_leaves_dot_files_behind(tmp_path):
     files = {"SKILL.md": "---\nname: pdf\ndescription: d\n---\n[a](ref/a.md)\n", "ref/a.md": "", ".env": "KEY=1"}
-    bundle = bundle_of(tmp_path, files, "cursor")
+    bundle = bundle_of(tmp_path, files | {"commands/go.md": ASSET}, "cursor")
     assert {path: file.source for path, file in bundle.files.items() if file.source} == {
+        "commands/go.md": "commands/go.md",
         "skills/pdf/SKILL.md": "SKILL.md",
         "skills/pdf/ref/a.md": "ref/a.md",
     }
