@@ -18,6 +18,7 @@ from harnessc_ir import Diagnostic, Location, Pack, Severity
 from harnessc_targets import TARGETS, load_target
 from harnessc_targets.contract import Target
 from harnessc_targets.layout import Layout, Scope
+from harnessc_targets.outputs import File
 
 LayoutFor = Callable[[Target, Source], Layout]
 
@@ -80,11 +81,12 @@ def _bundles(source: Source, request: Request, layout_for: LayoutFor, found: lis
     pack = request.adapt(pack) if request.adapt else pack
     if not (pack.nodes or pack.hook_rules):
         return
+    pack, earlier = pack if is_sound else _safe_to_emit(pack), dict[tuple[str, int], File]()
     for target in _targets(source, request):
         if target.curated and not pack.curation:
             found += [_no_curation(target)] if is_sound else []
             continue
-        bundle = make_bundle(source, pack if is_sound else _safe_to_emit(pack), target, layout_for(target, source))
+        bundle = make_bundle(source, pack, target, layout_for(target, source), earlier)
         found += (each for each in _findings(bundle) if is_sound or each.severity is Severity.ERROR)
         yield bundle
 

@@ -51,9 +51,11 @@ def drift(bundles: Sequence[Bundle], out: str, is_complete: bool = False) -> lis
 
 
 def _surveys(bundles: Sequence[Bundle], out: str, is_complete: bool) -> list[tuple[Survey, str]]:
+    contents = {id(file.content): file.content for bundle in bundles for file in bundle.files.values()}
+    digests = {key: sha256(content).hexdigest() for key, content in contents.items()}
     surveys = []
     for bundle in bundles:
-        hashes = {path: sha256(file.content).hexdigest() for path, file in bundle.files.items()}
+        hashes = {path: digests[id(file.content)] for path, file in bundle.files.items()}
         files = {**bundle.files, LOCK: File(LOCK, lock_text(bundle, hashes))}
         surveys.append((survey(os.path.join(out, bundle.folder), files, hashes), bundle.plan.pack.name))
     retired = _retired(bundles, out) if is_complete else {}
