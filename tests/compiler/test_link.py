@@ -116,6 +116,14 @@ def test_a_project_carries_only_its_claude_folder_and_its_module_type(linked):
     assert json.loads(files[CARRIED + "package.json"]) == {"type": "module"}
 
 
+@pytest.mark.parametrize("state", ["projects/-work/session.jsonl", "history.jsonl", ".credentials.json"])
+def test_a_home_folder_carries_its_scripts_and_none_of_claude_codes_state(linked, state):
+    scripts = [".claude/named.py", ".claude/hooks/a.py", ".claude/scripts/lib/b.py"]
+    private = [f".claude/{path}" for path in (state, "paste-cache/1.txt", "plugins/cache/p/x.py", "yet-unknown.json")]
+    settings = {".claude/settings.json": hooks('python3 "$CLAUDE_PROJECT_DIR"/.claude/named.py')}
+    assert carried(linked(settings | dict.fromkeys(scripts + private, ""))[0]) == set(scripts)
+
+
 def test_bodies_and_servers_get_only_what_they_name(linked):
     body = "Run ${CLAUDE_PLUGIN_ROOT}/scripts/a.py and see [this](../../docs/a.md)."
     server = {"mcpServers": {"m": {"command": "python3", "args": ["${CLAUDE_PLUGIN_ROOT}/server/main.py"]}}}
@@ -128,6 +136,12 @@ def test_carry_replaces_the_default_and_cannot_leave_the_pack(linked):
     pack = {"hooks/hooks.json": hooks("true"), "node_modules/m/.x": "", "big/a": ""}
     files, found = linked(pack, carry=["./node_modules/", "../out", "missing"])
     assert (carried(files), found) == ({"node_modules/m/.x"}, [("invalid-value", "error")] * 2)
+
+
+def test_a_project_that_sets_carry_still_gets_the_scripts_that_its_hooks_run(linked):
+    scripts = [".claude/hooks/a.sh", ".claude/hooks/b.sh", ".claude/data/list.txt"]
+    project = dict.fromkeys([*scripts, ".claude/notes/n.txt"], "") | {".claude/settings.json": hooks(scripts[0])}
+    assert carried(linked(project, carry=[".claude/data"])[0]) == set(scripts)
 
 
 def test_a_link_out_of_the_pack_is_reported_and_not_followed(linked, tmp_path):

@@ -13,6 +13,7 @@ from harnessc.errors import PackError
 from harnessc.read.tree import Tree, inside
 from harnessc_ir import Diagnostic, Location, PartKind, Resource, Severity, with_inner
 from harnessc_targets.documents import COMMAND_KEYS
+from harnessc_targets.hook_manifest import relocated
 from harnessc_targets.mcp import strings
 from harnessc_targets.outputs import File
 from harnessc_targets.plan import Plan
@@ -22,6 +23,9 @@ _EVERYTHING = ""
 _NOT_AT_THE_TOP = frozenset(["docs", "test", "tests", ".claude/harnessc", ".claude/worktrees"])
 # A file in one of these stands alone, whereas a script may load anything in its top folder.
 _DOCUMENTS = frozenset(["agents", "commands", "docs", "rules", "skills", "node_modules"])
+# `~/.claude` also holds transcripts, history and more with each release, so there only what people write is taken.
+_SIGNS_OF_A_HOME = (".claude/projects", ".claude/history.jsonl", ".claude/.credentials.json")
+_WRITTEN_IN_A_HOME = frozenset(["agents", "bin", "commands", "hooks", "lib", "rules", "scripts", "skills"])
 _SECRETS = (".env", ".env.local", "settings.local.json")
 _ROOTED = re.compile(r"""\$\{?CLAUDE_PLUGIN_ROOT\}?"?(/[^\s"'`;&|<>()$:]*)?""")
 _READ: WeakKeyDictionary[Tree, dict[str, Resource]] = WeakKeyDictionary()  # Every bundle carries the same files.
@@ -56,10 +60,13 @@ def carried_files(plan: Plan, tree: Tree, carry: Sequence[str] | None, runs_hook
 
 
 def _files_of(tree: Tree, path: str) -> Iterable[str]:
+    is_home = any(map(tree.exists, _SIGNS_OF_A_HOME))
+
     def is_wanted(path: str) -> bool:
-        name = posixpath.basename(path)
+        folder, name = posixpath.split(path)
         is_private = name.startswith(".") and path != ".claude-plugin"
         is_private |= path.startswith(".claude/") and ".local." in name
+        is_private |= is_home and folder == ".claude" and name not in _WRITTEN_IN_A_HOME
         is_installed = name == "node_modules" or "pyvenv.cfg" in tree.entries(path)
         return not (path in _NOT_AT_THE_TOP or is_private or is_installed)
 
@@ -109,7 +116,7 @@ def _named_by_headers(plan: Plan, tree: Tree) -> Iterator[str]:
 
 def _named_by_hooks(plan: Plan, tree: Tree) -> Iterator[str]:
     """What a command names is carried even from a folder that is otherwise left out."""
-    handlers = (handler for hook in plan.pack.hooks for handler in hook.handlers)
+    handlers = (relocated(plan, handler) for hook in plan.pack.hooks for handler in hook.handlers)
     return _rooted_paths((text for handler in handlers for text in (handler.command, *(handler.args or ()))), tree)
 
 
@@ -121,8 +128,9 @@ def _rooted_paths(texts: Iterable[str], tree: Tree) -> Iterator[str]:
 
 
 def _with_neighbours(path: str) -> tuple[str, str]:
-    top = path.partition("/")[0]
-    return path, path if top in _DOCUMENTS else top
+    base = ".claude/" if path.startswith(".claude/") else ""
+    top = path.removeprefix(base).partition("/")[0]
+    return path, path if top in _DOCUMENTS else base + top
 
 
 def _module_type(tree: Tree) -> dict[str, str]:
