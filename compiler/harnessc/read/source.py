@@ -60,7 +60,8 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
     )
     if not (contents.found or pack.nodes or pack.hook_rules or any(d.severity == "error" for d in tree.diagnostics)):
         hint = (
-            "name the folder that holds agents/, skills/, commands/, rules/, hooks/ or .claude/; or run `harnessc init`"
+            "name the folder that holds agents/, skills/, commands/, rules/, hooks/ or .claude/, "
+            "or @core for our own pack; or run `harnessc init`"
         )
         tree.report(problems.EMPTY_PACK.at(Location("."), "there is nothing to build here", hint))
     with tree.reporting():
