@@ -1,5 +1,8 @@
 """What the compiler's tests share: making a pack, compiling it, and running the command line."""
 
+import os
+import subprocess
+
 from click.testing import CliRunner
 
 from harnessc.cli import main
@@ -35,3 +38,11 @@ def document(description="Use when a test needs an asset.", body="Text.\n", **he
 
 def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def git(folder, *args):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+    return subprocess.run(
+        ["git", *identity, *args], cwd=folder, env=env, check=True, capture_output=True
+    ).stdout.decode()

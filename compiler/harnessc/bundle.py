@@ -10,6 +10,7 @@ from typing import Any
 import harnessc_targets
 from harnessc import problems
 from harnessc.link import link
+from harnessc.link.line_ends import git_attributes
 from harnessc.read.source import Source
 from harnessc.read.tree import LOCK
 from harnessc.schema import violations
@@ -62,8 +63,10 @@ def make_bundle(
     diagnostics += _schema_faults(plan, [*files, *fragments])
     if layout.scope is Scope.BUNDLE:
         files, fragments = [*files, *_merged(fragments)], []
-    for linked in list(link(plan, files, source.tree, source.config.carry)):
+    for linked in list(link(plan, files, source)):
         {File: files, Diagnostic: diagnostics, Loss: outputs[Loss]}[type(linked)].append(linked)
+    if layout.scope is Scope.BUNDLE and not target.curated:
+        files += git_attributes(files)
     by_path: dict[str, File] = {}
     for file in _sharing(sorted(files, key=lambda file: file.path), {} if earlier is None else earlier):
         if fault := _path_fault(file, by_path.setdefault(file.path, file), layout):

@@ -49,7 +49,8 @@ def stamp(path: str) -> Stamp:
 def stamps_of(tree: "Tree") -> dict[str, Stamp]:
     """Of all that was read or listed."""
     links = {path: stamp(path) for path in (os.path.join(tree.root, link) for link in tree.symlinks)}
-    return links | {path: stamp_of(status) for path, status in tree.footprint.items()}
+    git = {path: status and stamp_of(status) for path, status in tree.consulted.items()}
+    return links | git | {path: stamp_of(status) for path, status in tree.footprint.items()}
 
 
 def recall(key: str) -> Memory | None:

@@ -53,6 +53,13 @@ OUTSIDE_PACK = _error(
     A build reads only the pack, so that a stranger's pack cannot copy your files into its bundles. Put the file
     itself in the pack.""",
 )
+PRIVATE_FILE = _error(
+    "private-file",
+    """A hook, a server or a link needs a file that is not part of the pack.
+
+    Files that git ignores, `.env` files, private keys, virtual environments and `node_modules` are never copied
+    unasked, and without this one the bundle would not work. Commit the file, or list it under `carry` in pack.yaml.""",
+)
 INVALID_SYNTAX = _error(
     "invalid-syntax",
     """A JSON or YAML file does not parse, or a header is never closed.

@@ -47,7 +47,7 @@ class Pack:
     license_text: str = ""
     homepage: str = ""
     is_project: bool = False  # Read from a `.claude/` folder, whose scripts name `CLAUDE_PROJECT_DIR`.
-    folder: str = ""  # The name of the folder that the pack's own scripts are carried in.
+    folder: str = ""  # The name of the folder that it was read from. No output depends on it.
 
     agents: tuple[Agent, ...] = ()
     skills: tuple[Skill, ...] = ()

@@ -38,7 +38,7 @@ class Plan:
     @property
     def carried(self) -> str:
         """The folder that holds the pack's own scripts and whatever else its text points at."""
-        return "." if self.layout.in_place else f"{self.layout.support}/pack/{self.pack.folder}"
+        return "." if self.layout.in_place else f"{self.layout.support}/pack/{self.pack.name}"
 
     def placed_at(self, source: str) -> str | None:
         """Where a file of the pack is in the output, if it is an asset or lies beside a skill."""

@@ -17,7 +17,7 @@ from harnessc_targets.layout import Scope
 from harnessc_targets.outputs import File
 
 RUNTIME = Path(harnessc_runtime.__file__).parent
-CARRIED = "harnessc/pack/My Pack/"
+CARRIED = "harnessc/pack/my-pack/"
 
 
 def hooks(command):
@@ -33,13 +33,13 @@ def linked(tmp_path):
     """Writes a pack and its bundle. Gives the files that link added, and its diagnostics."""
 
     def run(files, carry=None, target="claude"):
-        for path, text in files.items():
+        for path, text in (files | ({"pack.yaml": json.dumps({"carry": carry})} if carry else {})).items():
             (tmp_path / "My Pack" / path).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / "My Pack" / path).write_bytes(text.encode())
         (source,) = read(str(tmp_path / "My Pack")).sources
         plan = plan_for(load_target(target), source.pack, load_target(target).layouts[Scope.BUNDLE])
         emitted = [out for out in emit(plan) if isinstance(out, File)]
-        added = list(link(plan, emitted, source.tree, carry))
+        added = list(link(plan, emitted, source))
         for file in (out for out in emitted + added if isinstance(out, File)):
             (tmp_path / "out" / file.path).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / "out" / file.path).write_bytes(file.content)
@@ -98,21 +98,40 @@ def test_a_skills_own_launcher_is_kept(linked):
     assert linked(own) == ({}, [])
 
 
-def test_foreign_hooks_get_their_whole_pack_but_no_clutter_or_secrets(linked):
-    command = 'node --env-file "${CLAUDE_PLUGIN_ROOT}/.env" "${CLAUDE_PLUGIN_ROOT}"/.tools/a.js'
-    kept = {"hooks/hooks.json": hooks(command), ".claude-plugin/plugin.json": '{"name": "p"}', ".tools/a.js": "a\r\n"}
-    kept |= {".tools/b.js": "", "lib/tests/c.js": "", "skills/s/SKILL.md": skill("Text.").replace("\n", "\r\n")}
+def test_foreign_hooks_get_what_their_scripts_can_reach_and_no_clutter(linked):
+    command = 'node "${CLAUDE_PLUGIN_ROOT}"/.tools/a.js >> "${CLAUDE_PLUGIN_ROOT}/.env"'
+    kept = {"hooks/hooks.json": hooks(command), ".claude-plugin/plugin.json": '{"name": "my-pack"}'}
+    kept |= {".tools/a.js": "require('../lib/c')\r\n", ".tools/b.js": "read('hooks', 'tests', 'docs', 'venv', 'dist')"}
+    kept |= {"lib/tests/c.js": "read('../skills')", "skills/s/SKILL.md": skill("See src.").replace("\n", "\r\n")}
     left = "tests/t docs/d lib/node_modules/m .env lib/.npmrc venv/pyvenv.cfg dist/claude/harnessc.lock.json"
-    files, found = linked(kept | dict.fromkeys(left.split(), ""))
+    files, found = linked(kept | dict.fromkeys([*left.split(), "README.md", "src/app.js", "library/x"], ""))
     assert (carried(files), found) == ({*kept, "package.json"}, [])
-    assert files[CARRIED + ".tools/a.js"] == b"a\r\n"
-    assert files[CARRIED + "skills/s/SKILL.md"] == skill("Text.").encode()
+    assert files[CARRIED + ".tools/a.js"].endswith(b"\r\n")
+    assert files[CARRIED + "skills/s/SKILL.md"] == skill("See src.").encode()
+
+
+def test_a_python_hook_gets_the_modules_that_it_imports_and_its_project_file(linked):
+    kept = {"guard.py": "import rules_engine\nfrom core.load import x", "rules_engine.py": "", "core/load.py": ""}
+    kept |= {"pyproject.toml": ""}
+    files, _ = linked(kept | {"hooks/hooks.json": hooks("python3 ${CLAUDE_PLUGIN_ROOT}/guard.py"), "other.py": ""})
+    assert carried(files) == set(kept)
+
+
+def test_a_command_that_names_only_the_root_gets_all_but_the_paperwork(linked):
+    kept = {"hooks/hooks.json": hooks('npm start --prefix "${CLAUDE_PLUGIN_ROOT}"'), "src/a.js": ""}
+    kept |= {"package.json": '{"files": ["README.md"]}'}
+    assert carried(linked(kept | dict.fromkeys(["README.md", "CHANGELOG", "pack.html"], ""))[0]) == set(kept)
+
+
+def test_a_guard_saved_with_crlf_is_carried_so_that_it_runs(linked):
+    files, _ = linked({"hooks/hooks.json": hooks("${CLAUDE_PLUGIN_ROOT}/go"), "go": "#!/bin/sh\r\nexit 2\r\n"})
+    assert files[CARRIED + "go"] == b"#!/bin/sh\nexit 2\n"
 
 
 def test_a_project_carries_only_its_claude_folder_and_its_module_type(linked):
     project = {".claude/settings.json": hooks("node .claude/hooks/a.js"), ".claude/hooks/a.js": "", "src/app.js": ""}
     files, _ = linked(project | {".claude/settings.local.json": "{}", "package.json": '{"type": "module", "x": 1}'})
-    assert carried(files) == {".claude/settings.json", ".claude/hooks/a.js", "package.json"}
+    assert carried(files) == {".claude/hooks/a.js", "package.json"}
     assert json.loads(files[CARRIED + "package.json"]) == {"type": "module"}
 
 
@@ -121,7 +140,8 @@ def test_a_home_folder_carries_its_scripts_and_none_of_claude_codes_state(linked
     scripts = [".claude/named.py", ".claude/hooks/a.py", ".claude/scripts/lib/b.py"]
     private = [f".claude/{path}" for path in (state, "paste-cache/1.txt", "plugins/cache/p/x.py", "yet-unknown.json")]
     settings = {".claude/settings.json": hooks('python3 "$CLAUDE_PROJECT_DIR"/.claude/named.py')}
-    assert carried(linked(settings | dict.fromkeys(scripts + private, ""))[0]) == set(scripts)
+    mentions = "hooks scripts projects plugins paste-cache history.jsonl settings.json yet-unknown.json"
+    assert carried(linked(settings | dict.fromkeys(scripts + private, mentions))[0]) == set(scripts)
 
 
 def test_bodies_and_servers_get_only_what_they_name(linked):
@@ -148,5 +168,5 @@ def test_a_link_out_of_the_pack_is_reported_and_not_followed(linked, tmp_path):
     (tmp_path / "My Pack").mkdir()
     (tmp_path / "secret").write_text("x")
     (tmp_path / "My Pack/leak").symlink_to(tmp_path / "secret")
-    files, found = linked({"hooks/hooks.json": hooks("true")})
+    files, found = linked({"hooks/hooks.json": hooks("ls ${CLAUDE_PLUGIN_ROOT}")})
     assert (carried(files), found) == ({"hooks/hooks.json"}, [("outside-pack", "warning")])

@@ -83,7 +83,7 @@ def test_one_registration_an_event_with_the_harnesss_own_tools(wired):
         ("before", "PreToolUse", "^(patch|sh)$", 26),
         ("after", "PostToolUse", "", 605),
     ]
-    assert (manifest["pack_root"], len(manifest["hooks"]["PreToolUse"]), losses) == ("pack/Demo", 3, set())
+    assert (manifest["pack_root"], len(manifest["hooks"]["PreToolUse"]), losses) == ("pack/demo", 3, set())
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,7 @@ def test_a_projects_script_is_taken_from_the_carried_copy_unless_it_runs_in_plac
     source = hook(command=f"echo {script} $CLAUDE_PROJECT_DIR/.claude/log.txt")
     command = native(source, is_project=True)["PreToolUse"][0]["hooks"][0]["command"]
     said = shell(command, CLAUDE_PLUGIN_ROOT="/b", CLAUDE_PROJECT_DIR="/p").stdout
-    assert said == "/b/harnessc/pack/Demo/.claude/hooks/a.sh /p/.claude/log.txt\n"
+    assert said == "/b/harnessc/pack/demo/.claude/hooks/a.sh /p/.claude/log.txt\n"
     in_place = native(source, is_project=True, scope=Scope.PROJECT, in_place=True)
     assert in_place["PreToolUse"][0]["hooks"][0]["command"] == source.handlers[0].command
 

@@ -1,17 +1,17 @@
-"""The pack's own files that a bundle needs: all of it for foreign hooks, and otherwise only what is named."""
+"""The pack's own files that a bundle needs: what its text, servers and hooks name, and what those scripts mention."""
 
 import json
-import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 from harnessc import problems
 from harnessc.errors import PackError
+from harnessc.link.line_ends import is_a_script
+from harnessc.link.reach import Need, files_for
+from harnessc.read.source import Source
 from harnessc.read.tree import Tree, inside
-from harnessc_ir import Diagnostic, Location, PartKind, Resource, Severity, with_inner
+from harnessc_ir import Diagnostic, Location, PartKind, Resource, with_inner
 from harnessc_targets.documents import COMMAND_KEYS
 from harnessc_targets.hook_manifest import relocated
 from harnessc_targets.mcp import strings
@@ -19,118 +19,77 @@ from harnessc_targets.outputs import File
 from harnessc_targets.plan import Plan
 from harnessc_targets.render import json_text
 
-_EVERYTHING = ""
-_NOT_AT_THE_TOP = frozenset(["docs", "test", "tests", ".claude/harnessc", ".claude/worktrees"])
-# A file in one of these stands alone, whereas a script may load anything in its top folder.
-_DOCUMENTS = frozenset(["agents", "commands", "docs", "rules", "skills", "node_modules"])
-# `~/.claude` also holds transcripts, history and more with each release, so there only what people write is taken.
-_SIGNS_OF_A_HOME = (".claude/projects", ".claude/history.jsonl", ".claude/.credentials.json")
-_WRITTEN_IN_A_HOME = frozenset(["agents", "bin", "commands", "hooks", "lib", "rules", "scripts", "skills"])
-_SECRETS = (".env", ".env.local", "settings.local.json")
-_ROOTED = re.compile(r"""\$\{?CLAUDE_PLUGIN_ROOT\}?"?(/[^\s"'`;&|<>()$:]*)?""")
-_READ: WeakKeyDictionary[Tree, dict[str, Resource]] = WeakKeyDictionary()  # Every bundle carries the same files.
+# The path after the root variable, unless the command only writes there.
+_ROOTED = re.compile(r"""(>\s*"?)?\$\{?CLAUDE_PLUGIN_ROOT\}?"?(/[^\s"'`;&|<>()$:]*)?""")
 
 
-def carried_files(plan: Plan, tree: Tree, carry: Sequence[str] | None, runs_hooks: bool) -> Iterator[File | Diagnostic]:
-    named = {*_named_by_bodies(plan), *_named_by_servers(plan, tree), *_named_by_headers(plan, tree)}
-    if runs_hooks:
-        named |= {_EVERYTHING, *_named_by_hooks(plan, tree)}
-    if not named:
+def carried_files(plan: Plan, source: Source, runs_hooks: bool) -> Iterator[File | Diagnostic]:
+    needs = [*_named_by_bodies(plan), *_named_by_servers(plan), *_named_by_headers(plan)]
+    needs += _named_by_hooks(plan) if runs_hooks else ()
+    if not needs:
         return
-    known = len(tree.diagnostics)
-    paths = set[str]()
-    if carry is not None:
-        named.discard(_EVERYTHING)
-        for written in carry:
-            path = inside("", written)
-            if path is None or not tree.has(path):
-                yield problems.INVALID_VALUE.at(
-                    Location("pack.yaml"), f"'carry' names '{written}', which is not in the pack"
-                )
-            else:
-                paths.update([path] if tree.is_file(path) else tree.walk(path))
-    for path in named:
-        paths.update(_files_of(tree, path or (".claude" if plan.pack.is_project else "")))
-    # A symlink that leads out is not followed. Most have nothing to do with the hooks, so it stops no build.
-    yield from (replace(found, severity=Severity.WARNING) for found in tree.diagnostics[known:])
-    del tree.diagnostics[known:]
-    yield from _copies(plan, tree, paths)
-    if "package.json" not in paths and any(path.endswith((".js", ".ts")) for path in paths):
-        yield File(f"{plan.carried}/package.json", json_text(_module_type(tree)).encode())
-
-
-def _files_of(tree: Tree, path: str) -> Iterable[str]:
-    is_home = any(map(tree.exists, _SIGNS_OF_A_HOME))
-
-    def is_wanted(path: str) -> bool:
-        folder, name = posixpath.split(path)
-        is_private = name.startswith(".") and path != ".claude-plugin"
-        is_private |= path.startswith(".claude/") and ".local." in name
-        is_private |= is_home and folder == ".claude" and name not in _WRITTEN_IN_A_HOME
-        is_installed = name == "node_modules" or "pyvenv.cfg" in tree.entries(path)
-        return not (path in _NOT_AT_THE_TOP or is_private or is_installed)
-
-    if tree.is_file(path):  # Naming a file of secrets is no reason to publish it; only `carry` is.
-        return [] if posixpath.basename(path) in _SECRETS else [path]
-    return tree.walk(path, is_wanted)
-
-
-def _copies(plan: Plan, tree: Tree, paths: Iterable[str]) -> Iterator[File | Diagnostic]:
-    read, sources = _READ.setdefault(tree, {}), {node.location.path for node in plan.pack.nodes}
-    for path in sorted(paths):
-        try:
-            file = read[path] = read.get(path) or tree.resource(path)
-        except PackError as error:
-            yield from (
-                replace(found, help="list what is needed under 'carry' in pack.yaml") for found in error.diagnostics
-            )
-            continue
-        yield carried_copy(plan, file, is_asset=path in sources)
+    for written in source.config.carry or ():
+        if (path := inside("", written)) is None or not source.tree.exists(path):
+            message = f"'carry' names '{written}', which is not in the pack"
+            yield problems.INVALID_VALUE.at(Location("pack.yaml"), message)
+    files, diagnostics = files_for(source, frozenset(needs), _left_out(plan, source))
+    yield from diagnostics
+    assets = {node.location.path for node in plan.pack.nodes}
+    yield from (carried_copy(plan, file, is_asset=file.path in assets) for file in files.values())
+    if "package.json" not in files and any(path.endswith((".js", ".ts")) for path in files):
+        yield File(f"{plan.carried}/package.json", json_text(_module_type(source.tree)).encode())
 
 
 def carried_copy(plan: Plan, file: Resource, is_asset: bool) -> File:
-    """The output does not depend on how git checked the assets out."""
-    content = file.content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n") if is_asset else file.content
+    """The output does not depend on how an editor saved the assets, and a guard runs however it was saved."""
+    content = file.content.removeprefix(b"\xef\xbb\xbf")
+    is_text = is_asset or (is_a_script(file.path, content) and b"\0" not in content)
+    content = content.replace(b"\r\n", b"\n") if is_text else file.content
     return File(f"{plan.carried}/{file.path}", content, file.path, file.executable)
 
 
-def _named_by_bodies(plan: Plan) -> Iterator[str]:
+def _left_out(plan: Plan, source: Source) -> frozenset[str]:
+    """The files and folders of what the selection, or a `targets:` key, keeps from this bundle."""
+    whole, kept = source.pack, {(node.kind, node.name) for node in plan.pack.nodes}
+    absent = {node.location.path for node in whole.nodes if (node.kind, node.name) not in kept}
+    absent |= {skill.folder for skill in whole.skills if skill.folder and skill.location.path in absent}
+    return frozenset(absent | {rule.path for rule in whole.hook_rules if rule not in plan.pack.hook_rules})
+
+
+def _named_by_bodies(plan: Plan) -> Iterator[Need]:
     beside_skills = tuple(skill.folder + "/" for skill in plan.pack.skills)
     for part in (part for asset in plan.pack.assets for part in with_inner(asset.body) if part.value):
         if part.kind is PartKind.PACK_ROOT and not part.value.startswith(beside_skills):
-            yield from _with_neighbours(inside("", part.value) or _EVERYTHING)
+            yield Need(part.location, inside("", part.value) or "")
         elif part.kind in (PartKind.LINK, PartKind.FILE) and part.value != "." and not plan.placed_at(part.value):
-            yield part.value
+            yield Need(part.location, part.value, is_run=False)
 
 
-def _named_by_servers(plan: Plan, tree: Tree) -> Iterator[str]:
-    texts = (text for server in plan.pack.mcp_servers if server.enabled for text in strings(server))
-    return _rooted_paths(texts, tree)
+def _named_by_servers(plan: Plan) -> Iterator[Need]:
+    for server in (server for server in plan.pack.mcp_servers if server.enabled):
+        yield from _rooted(server.location, strings(server))
 
 
-def _named_by_headers(plan: Plan, tree: Tree) -> Iterator[str]:
+def _named_by_headers(plan: Plan) -> Iterator[Need]:
     assets = plan.pack.assets if "hooks" in plan.target.skill_keys else ()
-    values = (field.value for asset in assets for field in asset.header if field.key in COMMAND_KEYS)
-    return _rooted_paths((json.dumps(value, ensure_ascii=False).replace('\\"', '"') for value in values), tree)
+    for field in (field for asset in assets for field in asset.header if field.key in COMMAND_KEYS):
+        yield from _rooted(field.location, [json.dumps(field.value, ensure_ascii=False).replace('\\"', '"')])
 
 
-def _named_by_hooks(plan: Plan, tree: Tree) -> Iterator[str]:
-    """What a command names is carried even from a folder that is otherwise left out."""
+def _named_by_hooks(plan: Plan) -> Iterator[Need]:
     handlers = (relocated(plan, handler) for hook in plan.pack.hooks for handler in hook.handlers)
-    return _rooted_paths((text for handler in handlers for text in (handler.command, *(handler.args or ()))), tree)
+    for handler in (handler for handler in handlers if handler.command and not handler.builtin):
+        words = (handler.command, *(handler.args or ()))
+        # A command may also find the root in its environment, and go on from there.
+        yield Need(handler.location, None, " ".join(words))
+        yield from _rooted(handler.location, words)
 
 
-def _rooted_paths(texts: Iterable[str], tree: Tree) -> Iterator[str]:
-    for written in (written for text in texts for written in _ROOTED.findall(text)):
-        path = inside("", written.lstrip("/"))
-        if path is not None:
-            yield from _with_neighbours(path if tree.exists(path) else path.partition("/")[0])
-
-
-def _with_neighbours(path: str) -> tuple[str, str]:
-    base = ".claude/" if path.startswith(".claude/") else ""
-    top = path.removeprefix(base).partition("/")[0]
-    return path, path if top in _DOCUMENTS else base + top
+def _rooted(location: Location, texts: Iterable[str]) -> Iterator[Need]:
+    for text in texts:
+        for redirection, written in _ROOTED.findall(text):
+            if not redirection and (path := inside("", written.lstrip("/"))) is not None:
+                yield Need(location, path, text)
 
 
 def _module_type(tree: Tree) -> dict[str, str]:

@@ -11,7 +11,7 @@ from harnessc.read.document import parse_json
 from harnessc.read.tree import Tree
 from harnessc_targets.naming import slug
 
-_LICENSE_FILES = ("license", "license.md", "license.txt", "licence", "licence.md", "licence.txt", "copying")
+LICENSE_FILES = ("license", "license.md", "license.txt", "licence", "licence.md", "licence.txt", "copying")
 
 
 def read_about(tree: Tree, manifests: Iterable[Mapping[str, Any]]) -> dict[str, str]:
@@ -42,4 +42,4 @@ def _package(tree: Tree) -> Mapping[str, Any]:
 
 
 def _license_text(tree: Tree) -> str:
-    return next((_optional_text(tree, name) for name in tree.entries("") if name.lower() in _LICENSE_FILES), "")
+    return next((_optional_text(tree, name) for name in tree.entries("") if name.lower() in LICENSE_FILES), "")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,8 +16,10 @@ from harnessc.read.document import Document, read_json
 from harnessc.read.install_manifests import read_install_manifests
 from harnessc.read.mcp import read_servers
 from harnessc.read.shapes import Contents, is_project, read_plugin, read_project
-from harnessc.read.tree import Tree, decode, inside, read_file
-from harnessc_ir import Asset, Kind, Location, McpServer, Pack, Resource
+from harnessc.read.tree import IGNORED, Tree, decode, inside, read_file
+from harnessc_ir import Asset, Diagnostic, Kind, Location, McpServer, Pack, Resource
+
+_CATALOGUE = "mcp-configs"
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,10 @@ class Source:
 
 def read_source(tree: Tree, config_file: str | None, entry: Document | None = None, project: bool = False) -> Source:
     project = project or (entry is None and is_project(tree))
+    config = _read_config(tree, ".claude/" if project else "", config_file)
+    if config.carry:
+        tree.admit(filter(None, (inside("", written) for written in config.carry)))
     contents = read_project(tree) if project else read_plugin(tree, entry)
-    config = _read_config(tree, contents.base, config_file)
     components: dict[str, tuple[Selector, ...]] = {}
     with tree.reporting():
         profiles, components = read_install_manifests(tree)
@@ -58,7 +62,10 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
         models=config.models,
         rule_budget=config.budgets.get("rules", Pack.rule_budget),
     )
-    if not (contents.found or pack.nodes or pack.hook_rules or any(d.severity == "error" for d in tree.diagnostics)):
+    is_empty = not (contents.found or pack.nodes or pack.hook_rules)
+    if project or is_empty:
+        tree.report(*_personal_files(tree))
+    if is_empty and not any(d.severity == "error" for d in tree.diagnostics):
         hint = (
             "name the folder that holds agents/, skills/, commands/, rules/, hooks/ or .claude/, "
             "or @core for our own pack; or run `harnessc init`"
@@ -71,6 +78,14 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
                 raise problems.OUTSIDE_PACK.refusal(Location(config.curation), "the manifest is outside the pack")
             pack = replace(pack, curation=read_curation(tree, path, pack.name))
     return Source(pack, tree, config, components, config_file, tuple(contents.hook_files))
+
+
+def _personal_files(tree: Tree) -> Iterator[Diagnostic]:
+    """Claude Code obeys these here, so their owner would expect them in the output."""
+    for path in (".claude", ".claude/settings.json", ".mcp.json", "CLAUDE.md"):
+        if tree.exists(os.path.dirname(path)) and tree.why_withheld(path) == IGNORED:
+            hint = "it is taken for personal; to share it, stop ignoring it"
+            yield problems.SKIPPED_SOURCE.at(Location(path), f"{IGNORED}, so it is not part of the pack", hint)
 
 
 def _read_config(tree: Tree, base: str, config_file: str | None) -> Config:
@@ -122,12 +137,12 @@ def _resources(tree: Tree, skill_file: str, assets: Collection[str]) -> tuple[Re
 
     def is_own(path: str) -> bool:
         """At the root, the skill shares its folder with other assets, and with files such as `.env`."""
-        return path != skill_file if folder else is_visible(path) and path not in assets
+        return path != skill_file if folder else is_visible(path) and path not in assets and path != _CATALOGUE
 
     for path in tree.walk(folder, is_own):
         with tree.reporting():
-            file = tree.resource(path)
-            resources.append(Resource(path[len(folder) :].lstrip("/"), file.content, file.executable))
+            if file := tree.swept(path):
+                resources.append(replace(file, path=path[len(folder) :].lstrip("/")))
     return tuple(resources)
 
 
@@ -142,7 +157,7 @@ def _hook_rules(tree: Tree, base: str) -> tuple[Resource, ...]:
 def _catalogue(tree: Tree, contents: Contents) -> list[McpServer]:
     """A server that is both enabled and in the catalogue is the enabled one."""
     servers: dict[str, McpServer] = {}
-    for path in tree.walk(f"{contents.base}mcp-configs", is_visible):
+    for path in tree.walk(contents.base + _CATALOGUE, is_visible):
         with tree.reporting():
             listed = read_servers(tree, read_json(tree, path), enabled=False) if path.lower().endswith(".json") else []
             servers |= {server.name: server for server in listed}

@@ -9,12 +9,13 @@ from typing import Literal, NamedTuple
 
 from harnessc import limits, problems
 from harnessc.errors import PackError
+from harnessc.read import private
+from harnessc.read.checkout import Checkout
 from harnessc_ir import Diagnostic, Location, Resource
 
 EntryType = Literal["file", "folder", "refused"]  # The last is a pipe, a device, or a symlink that leads astray.
-# Left by tools and file managers. They differ between machines, and the output must not.
-_LITTER = frozenset([".git", "__pycache__", ".DS_Store", "Thumbs.db"])
 LOCK = "harnessc.lock.json"
+IGNORED = "git ignores it"
 
 
 class Lone(NamedTuple):
@@ -37,7 +38,25 @@ class Tree:
         self.footprint: dict[str, os.stat_result] = {}  # Each folder listed and file read, by absolute path.
         self.saved: dict[str, bytes] = {}  # Each file read as text, so that the checks see the same bytes.
         self.included: set[str] = set()  # The files that a body includes.
+        self.consulted: dict[str, os.stat_result | None] = {}  # Git's own files, which need not exist.
         self._listings: dict[str, dict[str, EntryType]] = {}
+        self._withheld: dict[str, str] = {}  # What a listing leaves out, and why.
+        self._opened: dict[str, str] = {}  # Folders that are listed only because `carry` names something in them.
+        self._admitted: tuple[str, ...] = ()
+        self._checkout = Checkout(self._consult)
+        # A pack that its repository ignores whole, such as one in a virtual environment, is not kept by it.
+        is_home = self.boundary == os.path.realpath(os.path.expanduser("~"))
+        self._is_kept = not self._checkout.ignores(os.path.join(self.boundary, *[".claude"] * is_home), True)
+
+    def admit(self, paths: Iterable[str]) -> None:
+        """Makes these part of the pack even if they are private or ignored, as `carry` in pack.yaml asks."""
+        self._admitted, self._listings, self._withheld = tuple(paths), {}, {}
+
+    def why_withheld(self, path: str) -> str:
+        """Why something that is on the disk is not part of the pack, or empty."""
+        while path and self.type_of(path) is None and path not in self._withheld:
+            path = posixpath.dirname(path)
+        return self._withheld.get(path, "")
 
     def report(self, *diagnostics: Diagnostic) -> None:
         self.diagnostics += diagnostics
@@ -109,14 +128,27 @@ class Tree:
         return is_repeat or _is_within(parent, os.path.realpath(identity))
 
     def resource(self, path: str, limit: int = limits.RESOURCE_BYTES) -> Resource:
-        """Raises PackError if the file is missing, unreadable or too large."""
+        """Raises PackError if the file is missing, unreadable, too large or private."""
         if not self.is_file(path):
             raise PackError(self._refusal(path))
         absolute = os.path.join(self.root, path)
         file = read_file(absolute, path, limit, self.footprint)
         if self.lone and self.lone.file == absolute and self.lone.content is not None:
-            return replace(file, content=self.lone.content)
+            file = replace(file, content=self.lone.content)
+        if path not in self._admitted and (cause := private.by_content(path, file.content)):
+            raise private_file(Location(path), path, cause)
+        if b"\r\n" in file.content and b"\0" not in file.content and self._checkout.added_carriage_returns(absolute):
+            return replace(file, content=file.content.replace(b"\r\n", b"\n"))
         return file
+
+    def swept(self, path: str) -> Resource | None:
+        """Like `resource`, for a file that is only taken along with its folder: a private one is left behind."""
+        try:
+            return self.resource(path)
+        except PackError as error:
+            if error.diagnostics[0].code != problems.PRIVATE_FILE.code:
+                raise
+            return None
 
     def text(self, path: str, limit: int = limits.CONFIG_BYTES) -> str:
         file = self.resource(path, limit)
@@ -124,6 +156,8 @@ class Tree:
         return decode(file)
 
     def _refusal(self, path: str) -> Diagnostic:
+        if cause := self.why_withheld(path):
+            return private_file(Location(path), path, cause).diagnostics[0]
         if path not in self.symlinks:
             return _unreadable(path, "it is not a regular file" if self.type_of(path) else "there is no such file")
         message = "this symlink leads out of the pack, nowhere, or round in a loop"
@@ -132,31 +166,76 @@ class Tree:
     def folders_changed_only_by(self, out: str) -> list[str]:
         """The folders above `out` that still list what they did. Making `out` changes their status and nothing else."""
         again, below = Tree(self.root, self.boundary, self.hidden), os.path.realpath(out)
+        again.admit(self._admitted)
         above = (folder for folder in self._listings if _is_within(below, os.path.join(self.root, folder).rstrip("/")))
         return [os.path.join(self.root, folder) for folder in above if again.entries(folder) == self._listings[folder]]
 
     def _list(self, folder: str) -> dict[str, EntryType]:
         absolute = os.path.join(self.root, folder)
+        real = os.path.realpath(absolute) if self.symlinks else absolute.rstrip("/") or "/"
         try:
             self.footprint[absolute] = os.stat(absolute)
             with os.scandir(absolute) as listing:
-                found = {e.name: self._classify(folder, e) for e in listing if e.name not in _LITTER}
+                found = {entry.name: self._classify(folder, real, entry) for entry in listing}
         except OSError as error:
             self.report(_unreadable(folder or ".", error.strerror or str(error)))
             return {}
         return {name: kind for name in sorted(found) if (kind := found[name])}
 
-    def _classify(self, folder: str, entry: os.DirEntry[str]) -> EntryType | None:
-        real = entry.path
-        if entry.is_symlink():
-            self.symlinks.add(posixpath.join(folder, entry.name))
-            real = os.path.realpath(entry.path)
+    def _classify(self, folder: str, real_folder: str, entry: os.DirEntry[str]) -> EntryType | None:
+        path, real = posixpath.join(folder, entry.name), os.path.join(real_folder, entry.name)
+        if real in self.hidden:
+            return None
+        cause = self._cause(path, real, entry.is_dir(follow_symlinks=False))
+        if not cause and entry.is_symlink():
+            self.symlinks.add(path)
+            real = os.path.realpath(real)
             is_output = any(_is_within(real, hidden) for hidden in self.hidden)
             if is_output or not os.path.exists(real) or not _is_within(real, self.boundary):
                 return "refused"
-        if real in self.hidden:
+            # A link is as private as what it leads to, and as any folder on the way there.
+            while not cause and real != self.boundary:
+                cause, real = self._cause(path, real, os.path.isdir(real)), os.path.dirname(real)
+        if cause:
+            self._withheld[path] = cause
             return None
         return "folder" if entry.is_dir() else "file" if entry.is_file() else "refused"
+
+    def _cause(self, path: str, real: str, is_folder: bool) -> str:
+        """Why the entry at `path`, which is or leads to `real`, is not part of the pack."""
+        if path in self._admitted:
+            return ""
+        cause = private.by_name(os.path.basename(real))
+        if (
+            is_folder
+            and not cause
+            and any(os.path.exists(f"{real}/{sign}") for sign in private.SIGNS_OF_AN_ENVIRONMENT)
+        ):
+            cause = private.INSTALLED
+        # Inside what was admitted although git ignores it, git ignores everything, and packages nest.
+        for admitted in self._admitted:
+            if _is_within(path, admitted, "/") and self._is_foreign(admitted):
+                return "" if cause == private.INSTALLED else cause
+        cause = cause or self._opened.get(posixpath.dirname(path), "")
+        cause = cause or (IGNORED if self._is_kept and self._checkout.ignores(real, is_folder) else "")
+        if any(_is_within(admitted, path, "/") for admitted in self._admitted):
+            self._opened[path] = cause
+            return ""
+        return cause
+
+    def _is_foreign(self, folder: str) -> bool:
+        is_installed = private.INSTALLED in map(private.by_name, folder.split("/"))
+        return is_installed or self._checkout.ignores(os.path.normpath(os.path.join(self.root, folder)), True)
+
+    def _consult(self, file: str) -> None:
+        self.consulted[file] = os.stat(file) if os.path.exists(file) else None
+
+
+def private_file(location: Location, path: str, cause: str) -> PackError:
+    message = f"'{path}' is needed, but is not part of the pack: {cause}"
+    return problems.PRIVATE_FILE.refusal(
+        location, message, "to publish it all the same, list it under 'carry' in pack.yaml"
+    )
 
 
 def read_file(absolute: str, shown: str, limit: int, footprint: dict[str, os.stat_result]) -> Resource:
@@ -192,8 +271,8 @@ def inside(folder: str, written: str) -> str | None:
     return None if path.startswith(("/", "../")) or path == ".." else "" if path == "." else path
 
 
-def _is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+def _is_within(path: str, folder: str, separator: str = os.sep) -> bool:
+    return path == folder or path.startswith(folder.rstrip(separator) + separator)
 
 
 def _unreadable(path: str, cause: str) -> Diagnostic:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
 
+from harnessc.link.line_ends import needs_exact_bytes
 from harnessc.read.tree import LOCK
 from harnessc.write.lock import Record, parse_record
 from harnessc_targets.outputs import File
@@ -96,7 +97,7 @@ def _compare(found: Survey, lock: Record, path: str, file: File) -> None:
         found.missing.append(path)
         if not _holds_only(entry.path, path, found.stale):
             found.obstacles[path] = "this folder is where the bundle needs a file"
-    elif (content := _content(entry)) != file.content:
+    elif (content := _content(entry)) != file.content and not _is_converted(found, lock, file, content):
         found.changed.append(path)
         if path != LOCK:
             _claim(found, lock, path, content)
@@ -104,6 +105,14 @@ def _compare(found: Survey, lock: Record, path: str, file: File) -> None:
         found.changed.append(path)
     else:
         found.unchanged[path] = entry.stat()
+
+
+def _is_converted(found: Survey, lock: Record, file: File, content: bytes | None) -> bool:
+    """Whether a clone gave an up-to-date file CRLF line ends, which harm only a script."""
+    is_current = file.path == LOCK or found.hashes[file.path] in lock.hashes.get(file.path, ())
+    return (
+        is_current and not needs_exact_bytes(file) and (content or b"").replace(b"\r\n", b"\n") == file.content != b""
+    )
 
 
 def _holds_only(folder: str, path: str, stale: Collection[str]) -> bool:
@@ -115,12 +124,17 @@ def _holds_only(folder: str, path: str, stale: Collection[str]) -> bool:
     )
 
 
+def _hashes(content: bytes) -> set[str]:
+    """As it is, and as it was before a clone changed its line ends."""
+    return {sha256(each).hexdigest() for each in (content, content.replace(b"\r\n", b"\n"))}
+
+
 def _claim(found: Survey, lock: Record, path: str, content: bytes | None) -> None:
     """Records a conflict unless the file is as some build left it, which after a kill may be half written."""
     intended = found.intent.hashes.get(path, [])
     wanted = found.files[path].content if path in found.files else b""
     if content is None or not (
-        sha256(content).hexdigest() in (*lock.hashes.get(path, ()), *intended)
+        _hashes(content).intersection([*lock.hashes.get(path, ()), *intended])
         or (intended and wanted.startswith(content))
     ):
         found.conflicts[path] = (

@@ -65,6 +65,11 @@ def test_a_file_beside_a_skill_keeps_its_bytes_and_follows_its_exec_bit(build, p
     assert os.access(script, os.X_OK)
 
 
+def test_a_users_empty_file_at_one_of_our_paths_is_not_taken_for_a_half_written_one(build, pack, bundle):
+    (bundle / "agents/a.md").write_bytes(b"")
+    assert build().exit_code == 1 and (bundle / "agents/a.md").read_bytes() == b""
+
+
 def test_missing_files_come_back_and_stale_ones_go_with_their_folders(build, pack, bundle):
     (bundle / "agents/a.md").unlink()
     (pack / "skills/s/scripts/go.sh").unlink()

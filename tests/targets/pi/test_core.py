@@ -68,7 +68,7 @@ def test_the_pages_list_what_is_in_and_why_the_rest_is_out(texts):
 @pytest.mark.parametrize(
     ("files", "named"),
     [
-        ({"skills/kept/notes.orig": "x"}, "'notes.orig'"),
+        ({"skills/kept/npm-debug.log": "x"}, "'npm-debug.log'"),
         ({"skills/kept/CVS/a": "x", "skills/kept/CVS/b": "x"}, "'CVS'"),
         ({".claude-plugin/plugin.json": '{"name": "demo", "version": "1.0"}'}, "'1.0'"),
     ],

@@ -1,0 +1,161 @@
+"""Which of a pack's files its scripts can reach.
+
+A script may load anything in its top folder, and any other top folder or file that it mentions by name. The rest of the
+pack's folder, such as its README or the product that it sits beside, stays behind.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from harnessc.errors import PackError
+from harnessc.read.about import LICENSE_FILES
+from harnessc.read.source import Source
+from harnessc.read.tree import Tree, inside, private_file
+from harnessc_ir import Diagnostic, Location, Resource, Severity
+
+# These are taken only for what a command names in them.
+_NOT_AT_THE_TOP = frozenset("docs test tests secrets .claude/harnessc .claude/worktrees .claude/settings.json".split())
+# A file in one of these stands alone, unless it is a script beside a skill.
+_DOCUMENTS = frozenset(["agents", "commands", "docs", "rules", "skills", "node_modules"])
+# `~/.claude` also holds transcripts, history and more with each release, so there only what people write is taken.
+_SIGNS_OF_A_HOME = (".claude/projects", ".claude/history.jsonl", ".claude/.credentials.json")
+_WRITTEN_IN_A_HOME = frozenset(["agents", "bin", "commands", "hooks", "lib", "rules", "scripts", "skills"])
+# What a language's tools read at the root without being told to, by the ending of its files.
+_READ_BY_TOOLS = {
+    (".js", ".cjs", ".mjs", ".ts"): "package.json package-lock.json bun.lock bunfig.toml deno.json tsconfig.json",
+    (".py",): "__init__.py pyproject.toml uv.lock requirements.txt",
+    (".go",): "go.mod go.sum",
+    (".rb",): "Gemfile Gemfile.lock",
+}
+_IMPORTED_WITHOUT_ENDING = (".py", ".js", ".cjs", ".mjs", ".ts", ".rb")
+_PROSE = (".md", ".mdx", ".rst", ".html")
+_WORD_CHARACTER = re.compile(rb"[\w-]")
+
+
+class Need(NamedTuple):
+    location: Location
+    path: str | None  # Empty for the root, from which a program may load anything; None if there is only a command.
+    command: str = ""
+    is_run: bool = True  # False for the destination of a link.
+
+
+Reached = tuple[Mapping[str, Resource], Sequence[Diagnostic]]
+_REACHED: WeakKeyDictionary[Tree, dict[object, Reached]] = WeakKeyDictionary()  # Most bundles carry the same files.
+
+
+def files_for(source: Source, needs: frozenset[Need], left_out: frozenset[str]) -> Reached:
+    """By path, in order. Nothing in `left_out` is taken along with a folder."""
+    known = _REACHED.setdefault(source.tree, {})
+    if (needs, left_out) not in known:
+        known[needs, left_out] = _Search(source, left_out).run(needs)
+    return known[needs, left_out]
+
+
+class _Search:
+    def __init__(self, source: Source, left_out: frozenset[str]) -> None:
+        self.tree, self.carry, self.left_out = source.tree, source.config.carry, left_out
+        self.base = ".claude" if source.pack.is_project else ""
+        self.is_home = any(self.tree.exists(sign) or self.tree.why_withheld(sign) for sign in _SIGNS_OF_A_HOME)
+        self.files: dict[str, Resource] = {}
+        self.diagnostics: list[Diagnostic] = []
+        self.unread: list[Resource] = []  # Scripts and commands that may mention more.
+        tops = (posixpath.join(self.base, name) for name in self.tree.entries(self.base))
+        self.unmentioned = set(filter(self.is_wanted, tops) if self.carry is None else ())
+
+    def run(self, needs: Iterable[Need]) -> Reached:
+        known = len(self.tree.diagnostics)
+        for written in self.carry or ():
+            if (path := inside("", written)) is not None:
+                self.take_whole(path)
+        for need in sorted(needs, key=lambda need: need.location):
+            self.meet(need)
+        while self.unread:
+            self.follow(self.unread.pop())
+        # A symlink that leads out is not followed. Most have nothing to do with the hooks, so it stops no build.
+        self.diagnostics += (replace(found, severity=Severity.WARNING) for found in self.tree.diagnostics[known:])
+        del self.tree.diagnostics[known:]
+        return dict(sorted(self.files.items())), self.diagnostics
+
+    def meet(self, need: Need) -> None:
+        self.unread.append(Resource("", need.command.encode()))
+        if need.path is None:
+            self.take_tops([".claude-plugin", *(top for top in self.unmentioned if top.lower() in LICENSE_FILES)])
+        elif not need.path:
+            self.take_tops([top for top in self.unmentioned if not (_is_for_people(top) or top.endswith(_PROSE))])
+        elif cause := self.tree.why_withheld(need.path):
+            self.diagnostics += private_file(need.location, need.path, cause).diagnostics
+        else:
+            if self.tree.is_file(need.path):
+                self.take(need.path, is_named=True, is_run=need.is_run)
+            for folder in (need.path, *(self.neighbourhood(need.path) if need.is_run else ())):
+                self.take_folder(folder, need.is_run)
+
+    def neighbourhood(self, path: str) -> list[str]:
+        base = ".claude/" if path.startswith(".claude/") else ""
+        top, *below = path.removeprefix(base).split("/")
+        if top == "skills" and len(below) > 2:
+            return [base + "/".join([top, *below[:2]])]
+        return [] if top in _DOCUMENTS else [base + top]
+
+    def follow(self, file: Resource) -> None:
+        # Scripts mention the README without reading it. Only a Python project cannot be built without its own.
+        may_need_readme = file.path in ("", "pyproject.toml")
+        candidates = (top for top in self.unmentioned if may_need_readme or not _is_for_people(top))
+        self.take_tops([top for top in candidates if _mentions(file.content, top)])
+        for endings, names in _READ_BY_TOOLS.items():
+            self.take_tops(names.split() if file.path.endswith(endings) else ())
+
+    def take_tops(self, tops: Iterable[str]) -> None:
+        for top in self.unmentioned.intersection(tops):
+            self.unmentioned.remove(top)
+            if self.tree.has(top):
+                self.take(top) if self.tree.is_file(top) else self.take_folder(top)
+
+    def take_folder(self, folder: str, is_run: bool = True) -> None:
+        if self.tree.is_dir(folder):
+            for path in self.tree.walk(folder, self.is_wanted):
+                self.take(path, is_run=is_run)
+
+    def take_whole(self, path: str) -> None:
+        for each in [path] if self.tree.is_file(path) else self.tree.walk(path, lambda p: p not in self.left_out):
+            self.take(each, is_run=False)
+
+    def take(self, path: str, is_named: bool = False, is_run: bool = True) -> None:
+        if path in self.files:
+            return
+        try:
+            file = self.tree.resource(path) if is_named else self.tree.swept(path)
+        except PackError as error:
+            hint = "list what is needed under 'carry' in pack.yaml"
+            self.diagnostics += (replace(found, help=found.help or hint) for found in error.diagnostics)
+            return
+        if file:
+            self.files[path] = file
+            if is_run and not path.endswith(_PROSE) and not path.startswith(".claude-plugin/"):
+                self.unread.append(file)
+
+    def is_wanted(self, path: str) -> bool:
+        folder, name = posixpath.split(path)
+        is_private = name.startswith(".") and path != ".claude-plugin"
+        is_private |= path.startswith(".claude/") and ".local." in name
+        is_private |= self.is_home and folder == ".claude" and name not in _WRITTEN_IN_A_HOME
+        return not (is_private or path in _NOT_AT_THE_TOP or path in self.left_out)
+
+
+def _is_for_people(top: str) -> bool:
+    return top.upper().startswith(("README", "CHANGELOG", "CONTRIBUTING"))
+
+
+def _mentions(content: bytes, top: str) -> bool:
+    name = posixpath.basename(top)
+    word = (name.rpartition(".")[0] if name.endswith(_IMPORTED_WITHOUT_ENDING) else name).encode()
+    at = content.find(word)
+    while at >= 0:
+        if not (at and _WORD_CHARACTER.match(content, at - 1)) and not _WORD_CHARACTER.match(content, at + len(word)):
+            return True
+        at = content.find(word, at + 1)
+    return False
