@@ -9,6 +9,7 @@ from harnessc.read.discover import FOLDERS, Found, find, is_markdown, is_visible
 from harnessc.read.document import Document, read_json
 from harnessc.read.hooks import read_hooks, read_hooks_file
 from harnessc.read.mcp import read_servers
+from harnessc.read.settings import default_agents, project_settings, switched
 from harnessc.read.tree import Tree, inside
 from harnessc_ir import Field, Hook, Kind, Location, McpServer
 
@@ -50,26 +51,18 @@ def read_project(tree: Tree) -> Contents:
         contents.found += find(tree, kind, [f".claude/{folder}"])
     for name, path in (("common/claude-md", "CLAUDE.md"), ("common/claude-folder-md", ".claude/CLAUDE.md")):
         contents.found += [Found(Kind.RULE, name, path)] if tree.has(path) else []
+    written: Mapping[str, Any] = {}
     with tree.reporting():
         if tree.has(".claude/settings.json"):
             settings = read_json(tree, ".claude/settings.json").valid("mapping")
-            contents.settings += _settings(settings)
+            written = settings.data
+            contents.settings += project_settings(settings)
             contents.hooks += read_hooks(tree, settings) if "hooks" in settings.data else []
     with tree.reporting():
         contents.servers += read_servers(tree, read_json(tree, ".mcp.json")) if tree.has(".mcp.json") else []
+    contents.servers = switched(contents.servers, written)
     contents.settings += _uncarried(tree, [".claude/output-styles", ".claude/workflows"])
     return contents
-
-
-def _settings(settings: Document) -> Iterator[Field]:
-    for key, value in settings.data.items():
-        if key == "permissions" and isinstance(value, dict):
-            yield from (
-                Field(f"{key}.{name}", item, settings.locate(key, name)) for name, item in value.items() if item
-            )
-        elif key not in ("hooks", "$schema"):
-            # Only whether it is set: `env` and the like may hold secrets, and the IR can be exported.
-            yield Field(key, bool(value), settings.locate(key))
 
 
 def read_plugin(tree: Tree, entry: Document | None) -> Contents:
@@ -93,6 +86,7 @@ def read_plugin(tree: Tree, entry: Document | None) -> Contents:
     for manifest in manifests:
         _read_inline(tree, manifest, contents)
     contents.settings += _uncarried(tree, (*_UNCARRIED_PATHS, *(_UNCARRIED_BESIDE_A_MANIFEST if manifests else ())))
+    contents.settings += default_agents(tree, manifests)
     is_declared = manifests or tree.exists("pack.yaml") or tree.exists(".claude/harnessc")
     if not is_declared and any(tree.exists(f".claude/{folder}") for folder in FOLDERS.values()):
         message = "this folder is not read, because the pack has assets at its root"
