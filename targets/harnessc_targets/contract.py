@@ -96,6 +96,7 @@ class Target:
     description_limit: int = 0  # The length past which it refuses a skill's description.
     lists_one_line: bool = False  # It shows only the first line of a skill's or command's description.
     tools: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # A neutral tool to its own.
+    unseen_tools: tuple[str, ...] = ()  # Neutral tools whose work it does without a hook being told that it is theirs.
     models: Mapping[str, str] = field(default_factory=dict)  # Tiers that have a valid name with no configuration.
     model_pattern: str = r"\S+"  # What a model id must look like.
     gateway_models: bool = False  # A gateway may serve any id, so one that pack.yaml configures need not match.

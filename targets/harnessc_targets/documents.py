@@ -4,23 +4,23 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from harnessc_ir import Agent, Asset, Field, Grade, Kind, Rule
+from harnessc_ir import Asset, Field, Grade, Kind, Rule
 from harnessc_targets.body import body_text
 from harnessc_targets.layout import Scope
 from harnessc_targets.outputs import Emitting, File, Fragment, Output
 from harnessc_targets.plan import Plan
+from harnessc_targets.plugin_agents import is_withheld
 from harnessc_targets.render import render
-from harnessc_targets.tools import SHELL_TOOLS, WRITING_TOOLS, granted
+from harnessc_targets.restrictions import header_key_restricts
 
 # The plan carries these for every target. `globs` and `alwaysApply` are Cursor's spellings of a rule's scope.
 _PLANNED = frozenset(["name", "description", "when_to_use", "arguments", "targets"])
 _RULE_SCOPE = frozenset(["paths", "globs", "alwaysApply"])
 _FOREIGN_LIMITS = frozenset(["readonly", "permission"])  # Cursor's and OpenCode's, which we write from `tools`.
-_LIMITS = frozenset(["disallowedTools", "disallowed-tools", "hooks", "disable-model-invocation"])
+_DERIVED = _FOREIGN_LIMITS | {"permissionMode"}  # A header may have one of these with a value of our own.
 COMMAND_KEYS = frozenset(["hooks", "mcpServers"])
 _ROOTED_KEYS = COMMAND_KEYS | {"allowed-tools", "disallowed-tools"}
 _ROOT = re.compile(r"\$(?:\{CLAUDE_PLUGIN_ROOT\}|CLAUDE_PLUGIN_ROOT\b)((?:/[\w.@+-]*[\w@+-])*)")
-_LIMITING_MODES = ("plan", "dontAsk")
 
 
 def markdown(plan: Plan, asset: Asset, header: Mapping[str, Any], carried: Collection[str] = ()) -> Iterator[Output]:
@@ -58,9 +58,11 @@ def finished_header(
     for field in asset.header:
         if field.key in carried or field.key in _PLANNED or (asset.kind is Kind.RULE and field.key in _RULE_SCOPE):
             continue
-        if field.target:
+        if is_withheld(plan.pack, asset, field):
+            yield _left_behind(plan, asset, field)
+        elif field.target:
             data[field.key] = field.value
-        elif field.key not in header or (field.key in _FOREIGN_LIMITS and field.value != header[field.key]):
+        elif field.key not in header or (field.key in _DERIVED and field.value != header[field.key]):
             yield _left_behind(plan, asset, field)
     for key in data.keys() & _ROOTED_KEYS:
         data[key] = _rooted(plan, data[key], key in COMMAND_KEYS)
@@ -83,27 +85,13 @@ def _rooted(plan: Plan, value: Any, is_command: bool) -> Any:
 
 def _left_behind(plan: Plan, asset: Asset, field: Field) -> Output:
     what = f"{plan.target.title} has no '{field.key}' on this {plan.placement(asset).form}"
-    if field.key in _FOREIGN_LIMITS:
+    if is_withheld(plan.pack, asset, field):
+        what = f"only a project's own agent may have this '{field.key}', as in Claude Code"
+    elif field.key in _FOREIGN_LIMITS:
         what = f"'{field.key}' is not a key of the source format, which has 'tools' for that"
-    if _is_limit(plan, asset, field):
+    if header_key_restricts(plan, asset, field):
         return plan.loss(asset, field.key, Grade.WIDENED, f"{what}, so the limit that it sets is not enforced")
     return plan.loss(asset, field.key, Grade.DROPPED, what)
-
-
-def _is_limit(plan: Plan, asset: Asset, field: Field) -> bool:
-    if isinstance(asset, Agent) and field.key == "tools":
-        return asset.tools is not None
-    if isinstance(asset, Agent) and field.key in _FOREIGN_LIMITS:
-        may_change = any(
-            grant.tool in WRITING_TOOLS | SHELL_TOOLS for grant in granted(asset, ["Write", "Edit", "Bash"])
-        )
-        return bool(field.value) and (may_change or field.key != "readonly")
-    if field.key == "permissionMode":
-        return field.value in _LIMITING_MODES
-    if field.key == "agent" and asset.get("context") == "fork":
-        name = str(field.value).rpartition(":")[2]
-        return name in ("Explore", "Plan") or any(a.name == name and a.restricted for a in plan.pack.agents)
-    return field.key in _LIMITS and bool(field.value)
 
 
 def comma_globs(plan: Plan, rule: Rule) -> Emitting[str]:

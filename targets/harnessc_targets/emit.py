@@ -9,18 +9,24 @@ from harnessc_targets.contract import Target
 from harnessc_targets.layout import Layout
 from harnessc_targets.outputs import Output
 from harnessc_targets.plan import Plan, make_plan
+from harnessc_targets.restrictions import grade, setting_restricts
 from harnessc_targets.skills import skills
 
-# Settings that forbid something: leaving one behind lets the agent do more than the project allowed.
-_LIMITING_SETTINGS = (
-    "permissions.deny permissions.ask permissions.disableBypassPermissionsMode sandbox disableAllHooks "
-    "disabledMcpjsonServers deniedMcpServers"
-).split()
+# What a bundle does about a setting that it cannot carry.
+_INSTEAD = {
+    "disableAllHooks": "the project's hooks are left out",
+    **dict.fromkeys(
+        ["disabledMcpjsonServers", "deniedMcpServers", "allowedMcpServers"],
+        "a server that it switches off is built only when asked for by name",
+    ),
+}
 
 
 def plan_for(target: Target, pack: Pack, layout: Layout) -> Plan:
     if pack.name.startswith(target.naming.reserved_pack_prefixes):
         pack = replace(pack, name=f"pack-{pack.name}")
+    if any(field.key == "disableAllHooks" and field.value for field in pack.settings):
+        pack = replace(pack, hooks=(), hook_rules=())
     return make_plan(target, _unread(pack, layout) if layout.in_place else pack, layout.named(pack.name))
 
 
@@ -58,7 +64,8 @@ def _renames(plan: Plan) -> Iterator[Loss]:
 
 def _settings(plan: Plan) -> Iterator[Loss]:
     for field in plan.pack.settings:
-        widens = field.key in _LIMITING_SETTINGS and field.value
-        grade, outcome = (Grade.WIDENED, ", so what it forbids is allowed") if widens else (Grade.DROPPED, "")
+        restricts = setting_restricts(plan, field)
+        outcome = ", so what it forbids is allowed" if restricts else ""
+        outcome += f"; {_INSTEAD[field.key]}" if field.value and field.key in _INSTEAD else ""
         message = f"'{field.key}' is not carried to {plan.target.title}{outcome}"
-        yield Loss(plan.target.name, field.location, Kind.SETTING, field.key, field.key, grade, message)
+        yield Loss(plan.target.name, field.location, Kind.SETTING, field.key, field.key, grade(restricts), message)

@@ -19,6 +19,7 @@ from harnessc_targets.layout import Layout, Scope
 from harnessc_targets.outputs import Emitting, File, Placement
 from harnessc_targets.plan import Plan
 from harnessc_targets.render import json_text
+from harnessc_targets.restrictions import grade, is_guard, unguarded_tools
 from harnessc_targets.tools import WRITING_TOOLS
 
 Entries = dict[str, list[dict[str, Any]]]
@@ -127,25 +128,30 @@ def _entries(plan: Plan, support: HookSupport, hook: Hook) -> Emitting[list[dict
     handlers = [handler for handler in hook.handlers if handler.builtin or not support.runs_foreign]
     if not handlers:
         return []
+    has_guard = any(is_guard(plan, hook, handler) for handler in handlers)
     if hook.event not in support.events:
         cause = "built-in hooks do not run on" if support.runs_foreign else f"{title} has no event like"
-        yield plan.loss(hook, "event", Grade.DROPPED, f"{cause} '{hook.event}', so the hook never runs")
+        yield plan.loss(hook, "event", grade(has_guard), f"{cause} '{hook.event}', so the hook never runs")
         return []
     if hook.event in TOOL_EVENTS and native_tools(plan, hook.matcher) == []:
-        message = f"{title} has no tool like '{hook.matcher}', so the hook never runs"
-        yield plan.loss(hook, "matcher", Grade.DROPPED, message)
+        is_unseen = any(unguarded_tools(plan, hook, handler) for handler in handlers)
+        cause = "tells no hook of its counterpart of" if is_unseen else "has no tool like"
+        yield plan.loss(hook, "matcher", grade(is_unseen), f"{title} {cause} '{hook.matcher}', so the hook never runs")
         return []
     entries = []
     for handler in handlers:
         if handler.type != "command" or handler.written.get("shell") == "powershell":
             field, sort = ("shell", "PowerShell") if handler.type == "command" else ("type", f"'{handler.type}'")
-            yield plan.loss(hook, field, Grade.DROPPED, f"{sort} hooks do not run in {title}", handler.location)
+            message = f"{sort} hooks do not run in {title}"
+            yield plan.loss(hook, field, grade(is_guard(plan, hook, handler)), message, handler.location)
         else:
             yield from _field_losses(plan, support, hook, handler)
             entries.append(entry_for(hook, relocated(plan, handler)))
     if entries:
         yield placed(hook, manifest_path(plan.layout))
-    if entries and hook.event in support.caveats:
+    if entries and has_guard and hook.event in support.cannot_block:
+        yield plan.loss(hook, "block", Grade.WIDENED, f"{title} {support.caveats[hook.event]}")
+    elif entries and hook.event in support.caveats:
         yield plan.loss(hook, "event", Grade.APPROXIMATED, f"{title} {support.caveats[hook.event]}")
     return entries
 
@@ -157,7 +163,11 @@ def _field_losses(plan: Plan, support: HookSupport, hook: Hook, handler: Handler
             message = f"the hook runs in the background, but cannot wake the model in {title}"
             yield plan.loss(hook, key, Grade.APPROXIMATED, message, at)
         elif key not in (_BUILT_IN_KEYS if handler.builtin else _BRIDGED_KEYS):
-            yield plan.loss(hook, key, Grade.DROPPED, f"'{key}' has no effect on this hook in {title}", at)
+            fails_open = (key, handler.written[key]) == ("onFailure", "block") and is_guard(plan, hook, handler)
+            yield plan.loss(hook, key, grade(fails_open), f"'{key}' has no effect on this hook in {title}", at)
+    if unseen := unguarded_tools(plan, hook, handler):
+        message = f"{title} tells no hook of its counterpart of '{'|'.join(unseen)}', so the hook cannot guard that"
+        yield plan.loss(hook, "unseen-tool", Grade.WIDENED, message)
     longest = support.longest.get(hook.event, 999)
     if (handler.timeout or 0) > longest and not handler.background:
         message = f"hooks on '{hook.event}' get at most {longest} s in {title}"

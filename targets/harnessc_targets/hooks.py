@@ -45,6 +45,7 @@ class HookSupport:
     # A neutral event to what the harness does less well there ("cannot add context before a tool call").
     # Each hook on that event gets it as a loss.
     caveats: Mapping[str, str] = field(default_factory=dict)
+    cannot_block: tuple[str, ...] = ()  # Neutral events at which the harness goes on, whatever a guard answers.
     # A neutral event to the most seconds that it may be given.
     longest: Mapping[str, int] = field(default_factory=dict)
     matcher: Callable[[Sequence[str]], str] = anchored  # A matcher for some of the harness's own tool names.

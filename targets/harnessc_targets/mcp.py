@@ -9,6 +9,7 @@ from harnessc_targets.contract import Syntax
 from harnessc_targets.layout import Home, Scope
 from harnessc_targets.outputs import Emitting, Output, Placement
 from harnessc_targets.plan import Plan
+from harnessc_targets.restrictions import grade, server_key_restricts
 
 REFERENCE = re.compile(r"\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^${}]*))?\}")
 ROOT_REFERENCE = "${CLAUDE_PLUGIN_ROOT}"
@@ -42,7 +43,10 @@ def server_placed(plan: Plan, server: McpServer, path: str, kept: Collection[str
     optional = {"cwd": server.cwd, "timeout": server.timeout, "description": server.description, **server.extra}
     for key, value in optional.items():
         if value not in ("", None) and key not in kept:
-            yield plan.loss(server, key, Grade.DROPPED, f"{plan.target.title} has no '{key}' on an MCP server")
+            restricts = server_key_restricts(plan, key, value)
+            outcome = ", so the limit that it sets is not enforced" if restricts else ""
+            message = f"{plan.target.title} has no '{key}' on an MCP server{outcome}"
+            yield plan.loss(server, key, grade(restricts), message)
     sets_data = PartKind.VARIABLE in plan.target.syntax.get(Kind.SKILL, Syntax()).as_written
     written = next(each for each in plan.pack.mcp_servers if each.name == server.name)
     if any("${CLAUDE_PLUGIN_DATA" in text for text in strings(written)) and not (

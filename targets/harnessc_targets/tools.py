@@ -54,6 +54,15 @@ def allowlist(plan: Plan, agent: Agent, mcp_name: Callable[[str, str], str | Non
     return list(dict.fromkeys(names))
 
 
+def denials_within_servers(plan: Plan, agent: Agent) -> Iterator[Loss]:
+    """For a harness with no list of denied tools, which can grant a server only whole or tool by tool."""
+    whole = {parts[0] for grant in granted(agent, ()) if (parts := mcp_parts(grant.tool)) and parts[1] == "*"}
+    for grant in agent.disallowed_tools:
+        if not grant.scope and (parts := mcp_parts(grant.tool)) and parts[0] in whole:
+            message = f"{plan.target.title} cannot take '{grant}' out of a server that the agent has whole"
+            yield plan.loss(agent, "disallowedTools", Grade.WIDENED, message, grant.location)
+
+
 def edit_creates(plan: Plan, agent: Agent) -> Iterator[Loss]:
     """For a harness in which the tool that edits files also creates them."""
     tools = {grant.tool for grant in granted(agent, ["Write", "Edit"])}

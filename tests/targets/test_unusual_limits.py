@@ -40,12 +40,6 @@ def test_a_limit_in_the_words_of_another_harness_is_reported_as_widened(tmp_path
     assert "widened-readonly" not in agent(tmp_path, target, readonly="true", tools="Read")[1]
 
 
-def test_a_setting_that_turns_off_servers_or_hooks_is_reported_as_widened(tmp_path):
-    settings = {"disableAllHooks": True, "disabledMcpjsonServers": ["db"]}
-    files = {".claude/settings.json": json.dumps(settings), "CLAUDE.md": "Text.\n"}
-    assert {loss.code for loss in bundle_of(tmp_path, files, "codex").losses} == {f"widened-{key}" for key in settings}
-
-
 @pytest.mark.parametrize("switch", [{"disabled": True}, {"enabled": False}])
 def test_a_server_that_is_switched_off_stays_off(tmp_path, switch):
     files = {".mcp.json": json.dumps({"on": {"command": "a"}, "off": {"command": "b"} | switch})}

@@ -91,8 +91,8 @@ def test_one_registration_an_event_with_the_harnesss_own_tools(wired):
     [
         (hook("Notification", command="a"), ("event", Grade.DROPPED)),
         (hook(matcher="WebFetch", command="a"), ("matcher", Grade.DROPPED)),
-        (hook(type="prompt", prompt="Is it safe?"), ("type", Grade.DROPPED)),
-        (hook(command="a", shell="powershell"), ("shell", Grade.DROPPED)),
+        (hook(type="prompt", prompt="Is it safe?"), ("type", Grade.WIDENED)),
+        (hook(command="a", shell="powershell"), ("shell", Grade.WIDENED)),
         (hook(command="a", once=True), ("once", Grade.DROPPED)),
         (hook(command="a", asyncRewake=True), ("asyncRewake", Grade.APPROXIMATED)),
         (hook(command="a", timeout=60), ("timeout", Grade.APPROXIMATED)),

@@ -11,6 +11,8 @@ from harnessc_targets.mcp import server_placed, with_root
 from harnessc_targets.models import model_id
 from harnessc_targets.outputs import Fragment, Output
 from harnessc_targets.plan import Plan
+from harnessc_targets.plugin_agents import IGNORED_IN_A_PLUGIN, is_withheld
+from harnessc_targets.restrictions import header_key_restricts
 from harnessc_targets.skills import invocable_header
 from harnessc_targets.tools import mcp_parts, scope_loss
 
@@ -19,8 +21,6 @@ INVOCABLE_KEYS = frozenset(
     "user-invocable context agent paths hooks shell".split()
 )
 _AGENT_KEYS = frozenset(["maxTurns", "effort", "memory", "isolation", "color", "background"])
-# Claude Code ignores these in a plugin's agent.
-_UNPACKAGED_AGENT_KEYS = frozenset(["permissionMode", "hooks", "mcpServers"])
 _SERVER_KEYS = ("timeout", "oauth", "headersHelper")
 
 
@@ -52,7 +52,8 @@ def _manifests(plan: Plan) -> Iterator[Output]:
 
 def _agent(plan: Plan, agent: Agent) -> Iterator[Output]:
     placement = plan.placement(agent)
-    keys = _AGENT_KEYS if plan.layout.scope is Scope.BUNDLE else _AGENT_KEYS | _UNPACKAGED_AGENT_KEYS
+    stays_unpackaged = plan.pack.is_project and plan.layout.scope is not Scope.BUNDLE
+    keys = _AGENT_KEYS | IGNORED_IN_A_PLUGIN if stays_unpackaged else _AGENT_KEYS
     outright = [grant for grant in agent.disallowed_tools if not grant.scope]
     header: dict[str, Any] = {
         "name": placement.name,
@@ -64,7 +65,18 @@ def _agent(plan: Plan, agent: Agent) -> Iterator[Output]:
     }
     for field, grants in (("tools", agent.tools or ()), ("disallowedTools", agent.disallowed_tools)):
         yield from (scope_loss(plan, agent, grant, field) for grant in grants if grant.scope)
+    if plan.layout.scope is Scope.BUNDLE:
+        yield from _ignored_limits(plan, agent)
     yield from markdown(plan, agent, header | {field.key: field.value for field in agent.header if field.key in keys})
+
+
+def _ignored_limits(plan: Plan, agent: Agent) -> Iterator[Output]:
+    """What the author wrote for Claude Code alone is passed on, even into a plugin, where it does nothing."""
+    for field in agent.header:
+        is_passed_on = field.target and not is_withheld(plan.pack, agent, field)
+        if is_passed_on and field.key in IGNORED_IN_A_PLUGIN and header_key_restricts(plan, agent, field):
+            message = f"Claude Code ignores '{field.key}' on a plugin's agent, so its limit is not enforced"
+            yield plan.loss(agent, field.key, Grade.WIDENED, message)
 
 
 def _skill_name(plan: Plan, written: str) -> str:

@@ -93,4 +93,5 @@ TARGET = Target(
         "TodoWrite": ("update_plan",),
         "WebSearch": ("web_search",),
     },
+    unseen_tools=("Glob", "Grep", "Read", "Skill", "TodoWrite", "WebSearch"),
 )

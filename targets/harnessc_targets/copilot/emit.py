@@ -12,7 +12,7 @@ from harnessc_targets.layout import Scope
 from harnessc_targets.models import model_id
 from harnessc_targets.outputs import Output
 from harnessc_targets.plan import Plan
-from harnessc_targets.tools import allowlist, edit_creates
+from harnessc_targets.tools import allowlist, denials_within_servers, edit_creates
 
 PLACEHOLDER = re.compile(r"\$(?=[0-9]|ARGUMENTS\b)")
 _EFFORTS = ("low", "medium", "high", "xhigh", "max")
@@ -68,6 +68,7 @@ def _agent(plan: Plan, agent: Agent) -> Iterator[Output]:
         "skills": [_skill_name(plan, name) for name in agent.get("skills", ())] or None,
         "include-custom-instructions": True,  # Without it a subagent is given none of the project's rules.
     }
+    yield from denials_within_servers(plan, agent)
     yield from edit_creates(plan, agent)
     if scoped := _scoped(agent):
         message = f"no hook is told when a person makes it the main agent, so '{scoped[0]}' is not enforced then"

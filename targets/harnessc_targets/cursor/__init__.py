@@ -74,4 +74,5 @@ TARGET = Target(
     ),
     skill_keys=frozenset(["license", "compatibility", "metadata", "paths", "disable-model-invocation"]),
     description_limit=1_024,
+    unseen_tools=("Glob", "Skill", "WebFetch", "WebSearch"),
 )

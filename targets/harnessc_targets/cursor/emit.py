@@ -14,6 +14,7 @@ from harnessc_targets.models import model_id
 from harnessc_targets.outputs import File, Output
 from harnessc_targets.plan import Plan
 from harnessc_targets.render import render, yaml_value
+from harnessc_targets.restrictions import is_guard
 from harnessc_targets.tools import SHELL_TOOLS, WRITING_TOOLS, granted
 
 HOOKS = HookSupport(
@@ -75,6 +76,8 @@ def _agent(plan: Plan, agent: Agent) -> Iterator[Output]:
         "readonly": is_read_only or None,
         "is_background": agent.get("background") is True or None,
     }
+    if is_read_only and plan.layout.scope is Scope.BUNDLE:  # The loader of plugins does not read `readonly`.
+        header["permissionMode"] = "readonly"
     yield from markdown(plan, agent, header, ["tools", "disallowedTools", "background"])
     field = "disallowedTools" if agent.tools is None else "tools"
     if agent.restricted:
@@ -120,4 +123,7 @@ def _unnamed_servers(plan: Plan) -> Iterator[Loss]:
     for hook in plan.pack.hooks:
         if _SERVER_MATCHER.search(hook.matcher):
             message = "Cursor does not tell a hook which server a tool belongs to, so a server's name matches nothing"
-            yield plan.loss(hook, "matcher", Grade.APPROXIMATED, message)
+            if any(is_guard(plan, hook, handler) for handler in hook.handlers):
+                yield plan.loss(hook, "unseen-tool", Grade.WIDENED, message)
+            else:
+                yield plan.loss(hook, "matcher", Grade.APPROXIMATED, message)

@@ -15,7 +15,7 @@ from harnessc_targets.layout import Scope
 from harnessc_targets.models import model_id
 from harnessc_targets.outputs import Output
 from harnessc_targets.plan import Plan
-from harnessc_targets.tools import allowlist
+from harnessc_targets.tools import allowlist, denials_within_servers
 
 _LONGEST_TOOL_NAME = 63
 _POINTERS = (PartKind.LINK, PartKind.FILE)
@@ -65,6 +65,7 @@ def _agent(plan: Plan, agent: Agent) -> Iterator[Output]:
         "model": (yield from model_id(plan, agent)),
         "max_turns": agent.get("maxTurns"),
     }
+    yield from denials_within_servers(plan, agent)
     yield from markdown(plan, agent, header, carried=("tools", "disallowedTools", "maxTurns"))
 
 

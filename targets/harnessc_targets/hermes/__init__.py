@@ -77,6 +77,7 @@ HOOKS = HookSupport(
         "Stop": "lets a hook make the model go on only in a turn that changed a file",
         "SessionEnd": "does not report the end of a one-shot run",
     },
+    cannot_block=("UserPromptSubmit",),
     matcher=lambda names: anchored(sorted({name.partition(":")[0] for name in names})),
     longest=dict.fromkeys(_EVENTS, 300),
     shows_batches=True,

@@ -133,7 +133,8 @@ def _config(plan: Plan) -> Iterator[Output]:
 
 def _has_grants(agent: Agent) -> bool:
     """Its rules allow something or name a path, and so depend on the user's own rules or on the project's place."""
-    return bool(agent.tools) or any(grant.scope for grant in agent.disallowed_tools)
+    has_own_rules = any(field.target and field.key == "permission" for field in agent.header)
+    return has_own_rules or bool(agent.tools) or any(grant.scope for grant in agent.disallowed_tools)
 
 
 def _plugin(plan: Plan) -> Iterator[Output]:

@@ -117,5 +117,6 @@ TARGET = Target(
         "Write": ("write",),
         "Edit": ("edit",),
     },
+    unseen_tools=("Skill",),  # The model opens a skill with `read`.
     model_pattern=r"[\w.-]+/\S+",
 )

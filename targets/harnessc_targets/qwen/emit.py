@@ -13,6 +13,7 @@ from harnessc_targets.mcp import without_defaults
 from harnessc_targets.models import model_id
 from harnessc_targets.outputs import Emitting, Output
 from harnessc_targets.plan import Plan
+from harnessc_targets.plugin_agents import is_withheld
 from harnessc_targets.skills import invocable_header
 from harnessc_targets.tools import allowlist, mcp_parts, scope_loss
 
@@ -57,7 +58,10 @@ def _agent(plan: Plan, agent: Agent) -> Iterator[Output]:
         "disallowedTools": (yield from _denied(plan, agent)) or None,
         "model": (yield from model_id(plan, agent)),
         "maxTurns": agent.get("maxTurns"),
-    } | {key: agent.get(key) for key, choices in _AGENT_CHOICES.items() if agent.get(key) in choices}
+    }
+    for field in agent.header:
+        if field.value in _AGENT_CHOICES.get(field.key, ()) and not is_withheld(plan.pack, agent, field):
+            header[field.key] = field.value
     if len(plain_text(agent.body).strip()) < _SHORTEST_PROMPT:
         message = f"Qwen Code skips an agent whose prompt is under {_SHORTEST_PROMPT} characters, so a line is added"
         yield plan.loss(agent, "body", Grade.APPROXIMATED, message)

@@ -57,14 +57,6 @@ def test_a_scope_becomes_its_tool_and_a_hook(tmp_path):
     assert "Write" in json.loads(text(bundle, "hooks/hooks.json"))["hooks"]["PreToolUse"][0]["matcher"]
 
 
-def test_a_limit_that_a_plugin_ignores_is_widened_there_and_kept_in_a_project(tmp_path):
-    files = agent("permissionMode: plan")
-    assert ("permissionMode", "widened") in losses(build(tmp_path / "a", files))
-    installed = build(tmp_path / "b", files, "project")
-    assert header(installed, ".claude/agents/helper.md")["permissionMode"] == "plan"
-    assert not installed.losses
-
-
 @pytest.mark.parametrize(
     ("model", "kept"), [("opus", "opus"), ("claude-haiku-5-5", "claude-haiku-5-5"), ("gpt-5", None)]
 )

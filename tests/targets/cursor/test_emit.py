@@ -133,7 +133,8 @@ def test_hooks_are_flat_entries_in_cursors_names_that_answer_even_if_they_cannot
     ("event", "matcher", "code"),
     [
         ("Notification", "", "dropped-event"),
-        ("PreToolUse", "Glob", "dropped-matcher"),
+        ("PreToolUse", "Glob", "widened-matcher"),
+        ("PreToolUse", "NotebookEdit", "dropped-matcher"),
         ("PostToolUse", "mcp__db__.*", "approximated-matcher"),
     ],
 )

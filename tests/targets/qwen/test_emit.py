@@ -70,7 +70,8 @@ def test_no_claude_model_reaches_the_api(build, written, model):
 
 @pytest.mark.parametrize(("mode", "kept"), [("plan", "plan"), ("bypassPermissions", None), ("acceptEdits", None)])
 def test_a_permission_mode_is_kept_only_if_it_skips_no_prompt(build, mode, kept):
-    assert header(build(agent(permissionMode=mode)), AGENT).get("permissionMode") == kept
+    in_a_project = {f".claude/{AGENT}": agent(permissionMode=mode)[AGENT]}
+    assert header(build(in_a_project), AGENT).get("permissionMode") == kept
 
 
 def test_a_prompt_too_short_to_load_is_lengthened(build):
