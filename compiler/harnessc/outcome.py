@@ -75,8 +75,8 @@ def loss_data(bundle: Bundle) -> list[Data]:
 
 def bundle_data(bundle: Bundle, out: str) -> Data:
     kinds = Counter(placement.kind for placement in bundle.placements)
-    dropped = {loss.asset for loss in bundle.losses if (loss.kind, loss.grade) == (Kind.HOOK, Grade.DROPPED)}
-    kinds[Kind.HOOK] = sum(hook.name not in dropped for hook in bundle.plan.pack.hooks)
+    placed = {placement.asset for placement in bundle.placements if placement.kind is Kind.HOOK}
+    kinds[Kind.HOOK] = sum(hook.name in placed for hook in bundle.plan.pack.hooks)
     grades = Counter(loss.grade for loss in bundle.losses if not accepts_loss(bundle.source.config, loss))
     return {
         "target": bundle.name,

@@ -56,7 +56,7 @@ def _loaded_by_use(assets: Sequence[Asset], tried: Sequence[Finding]) -> Iterato
 
 
 def _untried(expected: Expected, hook: Hook) -> Finding:
-    if expected.losses(hook, "kind", "event", "matcher", grade=Grade.DROPPED):
+    if expected.never_runs(hook):
         return finding(hook, Check.OBEYED, Status.NOT_RUN, "the build reports that it never runs in this harness")
     return finding(hook, Check.OBEYED, Status.NOT_OBSERVABLE, "no scenario shows its effect")
 

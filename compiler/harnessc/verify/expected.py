@@ -29,6 +29,9 @@ class Expected:
         own = self._losses[node.kind, node.name]
         return [loss for loss in own if loss.field in fields and grade in (None, loss.grade)]
 
+    def never_runs(self, hook: Node) -> bool:
+        return any(loss.grade in (Grade.DROPPED, Grade.WIDENED) for loss in self.losses(hook, "event", "matcher"))
+
     def arrived(self, asset: Asset, text: str) -> bool:
         marks = self._marks[asset.kind, asset.name]
         is_read_by_tool = self.placement(asset).form is Kind.SKILL and asset.kind is not Kind.SKILL

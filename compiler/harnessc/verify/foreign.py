@@ -14,7 +14,7 @@ from harnessc.verify.process import HarnessError
 from harnessc.verify.sandbox import Played, Sandbox
 from harnessc.verify.script import Outcome
 from harnessc.verify.trials import Trial
-from harnessc_ir import Grade, Handler, Hook
+from harnessc_ir import Handler, Hook
 from harnessc_runtime import foreign, foreign_protocol
 from harnessc_runtime.events import Event
 from harnessc_runtime.matchers import matches
@@ -58,7 +58,7 @@ FILES = {"own/edited.text": OLD + "\n"} | {path: text for bait in BAITS for path
 def own_hooks(expected: Expected) -> list[Hook]:
     """Those with a command of the pack's own, unless the build has said that they never run here."""
     hooks = (hook for hook in expected.plan.pack.hooks if commands_of(hook))
-    return [hook for hook in hooks if not expected.losses(hook, "kind", "event", "matcher", grade=Grade.DROPPED)]
+    return [hook for hook in hooks if not expected.never_runs(hook)]
 
 
 def denials(expected: Expected, pack_root: Path, box: Sandbox) -> list[tuple[Hook, Bait]]:
