@@ -35,7 +35,7 @@ _ROOT = r"(?:(?<![\w.~/\\)}>\]-])|(?<=//)|(?<=\s-[A-Za-z])|(?<=\\n))(?:/(?:mnt/|
 _UNIX_HOME = re.compile(rb"/(?:home|Users|(?<=:/)(?i:users))[/\\]")
 _WINDOWS_HOME = re.compile(rb"\\(?i:users)[/\\]")
 _TOKEN = re.compile(r"[\w.-]{0,200}")
-_UNCOMMON = "_-IJx"
+_UNCOMMON = "_-KIJGTx"
 
 
 class Hit(NamedTuple):
@@ -75,9 +75,19 @@ def _prefix_patterns() -> list[re.Pattern[bytes]]:
     """Prefixes that share an uncommon character are found in one pass for it, in a third of the time of one each."""
     by_anchor = defaultdict(list)
     for prefix in (prefix for _, prefixes, _ in SHAPES for prefix in prefixes):
-        head, anchor, tail = prefix.partition(next(char for char in _UNCOMMON + prefix if char in prefix))
-        by_anchor[anchor].append(f"(?<={head}{anchor})(?<![A-Za-z0-9]{head}{anchor}){tail}")
-    return [re.compile(f"{anchor}(?:{'|'.join(rest)})".encode()) for anchor, rest in by_anchor.items()]
+        head, anchor, tail = prefix.partition(next(char for char in _UNCOMMON + prefix if char in prefix[1:]))
+        by_anchor[anchor].append((head, tail))
+    return [re.compile(_around(anchor, parts).encode()) for anchor, parts in by_anchor.items()]
+
+
+def _around(anchor: str, parts: list[tuple[str, str]]) -> str:
+    """A look at the two characters before the anchor spares most places the trial of each prefix."""
+    last = "".join(sorted({head[-1] for head, _ in parts}))
+    is_near = f"(?<=[{last}]{anchor})"
+    if all(len(head) > 1 for head, _ in parts):
+        is_near = f"(?<=[{''.join(sorted({head[-2] for head, _ in parts}))}][{last}]{anchor})"
+    each = (f"(?<={head}{anchor})(?<![A-Za-z0-9]{head}{anchor}){re.escape(tail)}" for head, tail in parts)
+    return f"{anchor}{is_near}(?:{'|'.join(each)})"
 
 
 def hidden_characters(text: str) -> Iterator[Hit]:
