@@ -75,8 +75,8 @@ def _prefix_patterns() -> list[re.Pattern[bytes]]:
     """Prefixes that share an uncommon character are found in one pass for it, in a third of the time of one each."""
     by_anchor = defaultdict(list)
     for prefix in (prefix for _, prefixes, _ in SHAPES for prefix in prefixes):
-        head, anchor, tail = prefix.partition(next(char for char in _UNCOMMON + prefix if char in prefix[1:]))
-        by_anchor[anchor].append((head, tail))
+        at = next(prefix.index(char, 1) for char in _UNCOMMON + prefix if char in prefix[1:])
+        by_anchor[prefix[at]].append((prefix[:at], prefix[at + 1 :]))
     return [re.compile(_around(anchor, parts).encode()) for anchor, parts in by_anchor.items()]
 
 
