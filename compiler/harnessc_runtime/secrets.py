@@ -27,7 +27,7 @@ SHAPES = (
     ("rubygems-key", ("rubygems_",), r"[0-9a-f]{48}"),
     ("docker-token", ("dckr_pat_", "dckr_oat_"), r"[\w-]{24,}"),
     ("huggingface-token", ("hf_",), r"[A-Za-z0-9]{20,}"),
-    ("slack-token", ("xox",), r"[abcdeprs]-[A-Za-z0-9-]{10,}"),
+    ("slack-token", tuple(f"xox{letter}-" for letter in "abcdeprs"), r"[A-Za-z0-9-]{10,}"),
     ("slack-token", ("xapp-",), r"\d-[A-Za-z0-9-]{20,}"),
     ("slack-webhook", ("services/T",), r"[A-Z0-9]{8,12}/B[A-Z0-9]{8,12}/([A-Za-z0-9]{20,})"),
     ("sendgrid-key", ("SG.",), r"[\w-]{22}\.[\w-]{43,}"),

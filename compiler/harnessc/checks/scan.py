@@ -35,7 +35,9 @@ _ROOT = r"(?:(?<![\w.~/\\)}>\]-])|(?<=//)|(?<=\s-[A-Za-z])|(?<=\\n))(?:/(?:mnt/|
 _UNIX_HOME = re.compile(rb"/(?:home|Users|(?<=:/)(?i:users))[/\\]")
 _WINDOWS_HOME = re.compile(rb"\\(?i:users)[/\\]")
 _TOKEN = re.compile(r"[\w.-]{0,200}")
-_UNCOMMON = "_-KIJGTx"
+# Each prefix of a credential has one of a few uncommon characters. Folded into two, they are found in two passes.
+_FOLD = bytes.maketrans(b"_GJKT", b"-IIII")
+_ANCHORS = "-I"
 
 
 class Hit(NamedTuple):
@@ -67,25 +69,24 @@ def secrets(text: str) -> Iterator[Hit]:
 
 
 def may_hold_secret(content: bytes) -> bool:
-    return any(pattern.search(content) for pattern in _prefix_patterns())
+    folded = content.translate(_FOLD)
+    return any(pattern.search(folded) for pattern in _prefix_patterns())
 
 
 @cache
 def _prefix_patterns() -> list[re.Pattern[bytes]]:
-    """Prefixes that share an uncommon character are found in one pass for it, in a third of the time of one each."""
     by_anchor = defaultdict(list)
-    for prefix in (prefix for _, prefixes, _ in SHAPES for prefix in prefixes):
-        at = next(prefix.index(char, 1) for char in _UNCOMMON + prefix if char in prefix[1:])
+    for prefix in (prefix.encode().translate(_FOLD).decode() for _, prefixes, _ in SHAPES for prefix in prefixes):
+        at = next(prefix.index(char, 1) for char in _ANCHORS + prefix if char in prefix[1:])
         by_anchor[prefix[at]].append((prefix[:at], prefix[at + 1 :]))
     return [re.compile(_around(anchor, parts).encode()) for anchor, parts in by_anchor.items()]
 
 
 def _around(anchor: str, parts: list[tuple[str, str]]) -> str:
     """A look at the two characters before the anchor spares most places the trial of each prefix."""
-    last = "".join(sorted({head[-1] for head, _ in parts}))
-    is_near = f"(?<=[{last}]{anchor})"
-    if all(len(head) > 1 for head, _ in parts):
-        is_near = f"(?<=[{''.join(sorted({head[-2] for head, _ in parts}))}][{last}]{anchor})"
+    width = min(2, *(len(head) for head, _ in parts))
+    classes = ("".join(sorted({re.escape(head[at]) for head, _ in parts})) for at in range(-width, 0))
+    is_near = f"(?<={''.join(f'[{each}]' for each in classes)}{anchor})"
     each = (f"(?<={head}{anchor})(?<![A-Za-z0-9]{head}{anchor}){re.escape(tail)}" for head, tail in parts)
     return f"{anchor}{is_near}(?:{'|'.join(each)})"
 
