@@ -8,6 +8,7 @@ from harnessc.accept import accepts_warning, widened
 from harnessc.budget import over_budget
 from harnessc.bundle import Bundle, make_bundle
 from harnessc.checks import check_curated, check_source
+from harnessc.checks.credentials import LITERAL_CREDENTIAL
 from harnessc.errors import UsageError, unknown
 from harnessc.read import Reading, read, within
 from harnessc.read.curation import DEFAULT_MANIFEST
@@ -101,6 +102,8 @@ def _findings(bundle: Bundle) -> Iterator[Diagnostic]:
     yield from bundle.diagnostics
     yield from widened(bundle)
     yield from over_budget(bundle)
+    if bundle.plan.layout.scope is not Scope.USER:
+        yield from LITERAL_CREDENTIAL.run(bundle.plan.pack)
     if bundle.plan.target.curated:
         yield from check_curated(bundle.source, bundle.files, bundle.name)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from harnessc import install_problems
 from harnessc.checks import CHECKS
+from harnessc.checks.credentials import LITERAL_CREDENTIAL
 from harnessc.checks.gate import GATE
 from harnessc.problems import PROBLEMS
 from harnessc_ir import Grade
@@ -60,7 +61,7 @@ def _entry(code: str, level: str, explanation: str) -> Entry:
 @cache
 def sections() -> dict[str, list[Entry]]:
     return {
-        "The pack": [_entry(check.code, check.severity, check.explanation) for check in CHECKS],
+        "The pack": [_entry(check.code, check.severity, check.explanation) for check in (LITERAL_CREDENTIAL, *CHECKS)],
         "The pi-core gate": [_entry(check.code, check.severity, check.explanation) for check in GATE],
         "Reading, selecting and writing": [_entry(p.code, p.severity, p.explanation) for p in PROBLEMS.values()],
         "Installing": [_entry(p.code, p.severity, p.explanation) for p in install_problems.PROBLEMS.values()],

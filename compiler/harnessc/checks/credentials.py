@@ -1,0 +1,114 @@
+"""Credentials in the settings of a pack's servers and hooks: refused in a bundle, and blanked in what is shown."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from harnessc.checks.check import Finding, errors, quoted
+from harnessc.checks.literals import Literal, blanked, literals
+from harnessc.schema import dotted
+from harnessc_ir import Asset, Hook, Location, McpServer, Pack
+from harnessc_runtime.labelled import words_of
+from harnessc_targets.documents import COMMAND_KEYS
+
+AssetT = TypeVar("AssetT", bound=Asset)
+
+_TYPED = ("command", "args", "env", "cwd", "url", "headers", "description")
+
+
+def literal_credential(pack: Pack) -> Iterator[Finding]:
+    """The settings of an MCP server or an `http` hook hold a credential itself, and not a reference to a variable.
+
+    Bundles and a project's files are shared, so it is never written to one. It may stand in `env`, `headers`, `args`,
+    `command`, `url` or any other key, or be the default in `${VAR:-default}`. It is known by the name or option that it
+    is given under, by its place in a URL, or by its shape. Placeholders such as `YOUR_KEY_HERE`, paths and switches
+    pass. Only what is selected counts, so `--without mcp:NAME` gets past it. An install at user scope may copy it.
+    """
+    for server in pack.mcp_servers:
+        if server.enabled:
+            yield from in_server(server)
+    for hook in pack.hooks:
+        for handler in hook.handlers:
+            yield from _in_hooks(handler.written, handler.location, f"hook {quoted(hook.name)}")
+    for asset in pack.assets:
+        for field in (field for field in asset.header if field.key in COMMAND_KEYS):
+            search = _in_hooks if field.key == "hooks" else _in_servers
+            yield from search(field.value, field.location, f"{asset.kind} {quoted(asset.name)}")
+
+
+(LITERAL_CREDENTIAL,) = errors(literal_credential)
+
+
+def holds_credential(pack: Pack) -> bool:
+    """Whether a file that is made from this selection has to be kept private."""
+    return any(literal_credential(pack))
+
+
+def in_server(server: McpServer) -> Iterator[Finding]:
+    return _findings(_settings(server), server.location, f"server {quoted(server.name)}", server.name)
+
+
+def _settings(server: McpServer) -> dict[str, Any]:
+    return {key: getattr(server, key) for key in _TYPED} | dict(server.extra)
+
+
+def _in_servers(servers: Any, location: Location, owner: str) -> Iterator[Finding]:
+    """A header has a mapping of servers, or a list of such mappings and of names."""
+    for group in servers if isinstance(servers, list) else [servers]:
+        for name, settings in group.items() if isinstance(group, Mapping) else ():
+            yield from _findings(settings, location, f"server {quoted(name)} of {owner}", name)
+
+
+def _in_hooks(data: Any, location: Location, owner: str) -> Iterator[Finding]:
+    if isinstance(data, Mapping) and data.get("type") == "http":
+        for finding in _findings({key: data.get(key) for key in ("url", "headers")}, location, owner, "hook"):
+            yield finding._replace(help=f"{finding.help}; a hook must also list it under 'allowedEnvVars'")
+    elif isinstance(data, Mapping | list):
+        for item in data.values() if isinstance(data, Mapping) else data:
+            yield from _in_hooks(item, location, owner)
+
+
+def _findings(settings: Any, location: Location, owner: str, name: str) -> Iterator[Finding]:
+    for place, literal in {literal.place: literal for literal in literals(settings)}.items():
+        message = f"{owner} has a credential written out in {quoted(dotted(place))}"
+        hint = f"write ${{{_variable(name, literal)}}} in its place, and set that variable in the environment"
+        yield Finding(location, message, hint)
+
+
+def _variable(owner: str, literal: Literal) -> str:
+    if literal.name.isupper() and literal.name.isidentifier():
+        return literal.name
+    what, whose = words_of(literal.name).removeprefix("x_").replace("authorization", "token"), words_of(owner)
+    name = (what if what.startswith(f"{whose}_") else f"{whose}_{what}").upper()
+    return name if name.isascii() and name.isidentifier() else "MCP_TOKEN"
+
+
+def without_credentials(pack: Pack) -> Pack:
+    """The pack as it may be shown. A hook's command is blanked too, though it stops no build."""
+    return replace(
+        pack,
+        agents=tuple(map(_blanked_asset, pack.agents)),
+        skills=tuple(map(_blanked_asset, pack.skills)),
+        commands=tuple(map(_blanked_asset, pack.commands)),
+        rules=tuple(map(_blanked_asset, pack.rules)),
+        hooks=tuple(map(_blanked_hook, pack.hooks)),
+        mcp_servers=tuple(map(_blanked_server, pack.mcp_servers)),
+    )
+
+
+def _blanked_asset(asset: AssetT) -> AssetT:
+    header = tuple(replace(f, value=blanked(f.value)) if f.key in COMMAND_KEYS else f for f in asset.header)
+    return replace(asset, header=header)
+
+
+def _blanked_hook(hook: Hook) -> Hook:
+    handlers = (
+        replace(each, **blanked({"command": each.command, "args": each.args}), written=blanked(each.written))
+        for each in hook.handlers
+    )
+    return replace(hook, handlers=tuple(handlers))
+
+
+def _blanked_server(server: McpServer) -> McpServer:
+    settings = blanked(_settings(server))
+    return replace(server, **{key: settings[key] for key in _TYPED}, extra={key: settings[key] for key in server.extra})
