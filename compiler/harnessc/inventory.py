@@ -1,10 +1,11 @@
 """Each asset of a pack with what became of it in every bundle: what `list` and `report` show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from harnessc.budget import context_cost
 from harnessc.bundle import Bundle
+from harnessc.checks.credentials import without_credentials
 from harnessc.errors import PackError, UsageError
 from harnessc.pipeline import compile_reading, read_request
 from harnessc.request import Request
@@ -30,15 +31,15 @@ class Entry:
 
 
 def inventory(request: Request) -> tuple[Sequence[Bundle], list[Entry]]:
-    """Raises PackError if the pack does not build."""
+    """Made from the pack without its credentials, since it is only shown. Raises PackError if that does not build."""
     reading = read_request(request)
     if len(reading.sources) > 1:
         raise UsageError("this marketplace has several plugins; choose one with --plugin")
-    compilation = compile_reading(reading, request)
+    compilation = compile_reading(reading, replace(request, adapt=without_credentials))
     if not compilation.ok:
         raise PackError(*(found for found in compilation.diagnostics if found.severity is Severity.ERROR))
     pack, _ = select(reading.sources[0], request)
-    entries = {(node.kind, node.name): Entry(node) for node in pack.nodes}
+    entries = {(node.kind, node.name): Entry(node) for node in without_credentials(pack).nodes}
     for bundle in compilation.bundles:
         _add(bundle, entries)
     return compilation.bundles, list(entries.values())

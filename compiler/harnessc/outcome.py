@@ -36,8 +36,13 @@ def diagnostic_data(diagnostics: Iterable[Diagnostic], root: str | None = None) 
         at = found.location
         is_about_the_file = (at.line, at.column) == (1, 1)
         line = "" if is_about_the_file else "".join(lines(at.path)[at.line - 1 : at.line]).rstrip()
+        if not line or len(line) > _LONGEST_EXCERPT or found.code.endswith(("secret", "credential")):
+            return ""
         # A line with a secret is left out whole: what stands beside the part that we recognise may be secret too.
-        return "" if "secret" in found.code or len(line) > _LONGEST_EXCERPT or redact(line) != line else line
+        # Where a list has a line for each word, only the lines above say that this one is a password.
+        above = [each.rstrip()[-_LONGEST_EXCERPT:] for each in lines(at.path)[max(at.line - 9, 0) : at.line - 1]]
+        is_kept = redact(line) == line and redact("\n".join([*above, line])).endswith(line)
+        return line if is_kept else ""
 
     return [
         {

@@ -7,7 +7,7 @@ from harnessc import problems
 from harnessc.accept import accepts_warning, widened
 from harnessc.budget import over_budget
 from harnessc.bundle import Bundle, make_bundle
-from harnessc.checks import check_curated, check_source
+from harnessc.checks import check_carried, check_curated, check_source
 from harnessc.checks.credentials import LITERAL_CREDENTIAL
 from harnessc.errors import UsageError, unknown
 from harnessc.read import Reading, read, within
@@ -58,16 +58,24 @@ def compile_reading(
     bundles: list[Bundle] = []
     for source in reading.sources:
         found = [*source.tree.diagnostics, *check_source(source)]
+        first = len(bundles)
         for bundle in _bundles(source, request, layout_for or _bundle_layout, found):
             bundles.append(bundle)
             progress(f"compiled {bundle.folder}")
-        diagnostics += (within(source, each) for each in found if not accepts_warning(source.config, each))
+        found += check_carried(source, (file for bundle in bundles[first:] for file in bundle.files.values()))
+        diagnostics += (within(source, each) for each in _said_once(found) if not accepts_warning(source.config, each))
     if _has_error(diagnostics):
         bundles = []
     elif not bundles:
         raise UsageError("the selection leaves nothing to build")
     ok = bool(bundles) and not (request.strict and diagnostics)
     return Compilation(reading, bundles, sorted(set(diagnostics)), ok)
+
+
+def _said_once(found: Sequence[Diagnostic]) -> Iterator[Diagnostic]:
+    """The warning about a server's credential is an error once that server is selected."""
+    refused = {(each.location, each.message) for each in found if each.code == LITERAL_CREDENTIAL.code}
+    return (each for each in found if each.severity is Severity.ERROR or (each.location, each.message) not in refused)
 
 
 def _bundle_layout(target: Target, source: Source) -> Layout:

@@ -61,7 +61,7 @@ _OPTIONS = (
     ("curl", r"curl", rf"(?:-[a-zA-Z]{{0,4}}u|-U|--(?:proxy-)?user)(?:=|{_NEXT_WORD})?{_USER}:"),
     ("smbclient", r"smbclient", rf"-U{_NEXT_WORD}?{_USER}%"),
 )
-_REST_OF_COMMAND = r"""(?![\w./:=-])(?:\\\n|,\n|'[^'\n]{0,500}'|[^\n|;&])*"""
+_REST_OF_COMMAND = r"""(?![\w./:=-])(?:\\\n|[,\[]\r?\n|\n[ \t]+(?=- |args:)|'[^'\n]{0,500}'|[^\n|;&])*"""
 
 
 def words_of(name: str) -> str:

@@ -1,7 +1,7 @@
 """What a check is, and what it is given."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
@@ -63,6 +63,7 @@ def quoted(value: str) -> str:
 @dataclass(frozen=True)
 class Subject:
     source: Source
+    carried: Mapping[str, bytes] | None = None  # Files that are scanned in place of those that the nodes come from.
 
     @property
     def pack(self) -> Pack:
@@ -71,9 +72,12 @@ class Subject:
     @cached_property
     def texts(self) -> dict[str, bytes]:
         """Each text file that the pack's nodes come from, as it was saved: the IR has no comments or columns."""
+        found = self._own_files() if self.carried is None else self.carried
+        return {path: content for path, content in found.items() if b"\0" not in content}
+
+    def _own_files(self) -> dict[str, bytes]:
         pack = self.pack
         paths = [*(node.location.path for node in pack.nodes), *sorted(self.source.tree.included)]
         found = {path: self.source.tree.saved[path] for path in paths}
         found |= {rule.path: rule.content for rule in pack.hook_rules}
-        found |= {skill.source_of(file.path): file.content for skill in pack.skills for file in skill.resources}
-        return {path: content for path, content in found.items() if b"\0" not in content}
+        return found | {skill.source_of(file.path): file.content for skill in pack.skills for file in skill.resources}

@@ -1,6 +1,8 @@
 """Credentials in the settings of a pack's servers and hooks: refused in a bundle, and blanked in what is shown."""
 
-from collections.abc import Iterator, Mapping
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -44,8 +46,10 @@ def holds_credential(pack: Pack) -> bool:
     return any(literal_credential(pack))
 
 
-def in_server(server: McpServer) -> Iterator[Finding]:
-    return _findings(_settings(server), server.location, f"server {quoted(server.name)}", server.name)
+def in_server(server: McpServer, with_shapes: bool = True) -> Iterator[Finding]:
+    """Leave out those of a known shape where a scan of the text has reported them."""
+    found = [each for each in literals(_settings(server)) if with_shapes or not each.has_shape]
+    return _findings(found, server.location, f"server {quoted(server.name)}", server.name)
 
 
 def _settings(server: McpServer) -> dict[str, Any]:
@@ -56,20 +60,21 @@ def _in_servers(servers: Any, location: Location, owner: str) -> Iterator[Findin
     """A header has a mapping of servers, or a list of such mappings and of names."""
     for group in servers if isinstance(servers, list) else [servers]:
         for name, settings in group.items() if isinstance(group, Mapping) else ():
-            yield from _findings(settings, location, f"server {quoted(name)} of {owner}", name)
+            yield from _findings(literals(settings), location, f"server {quoted(name)} of {owner}", name)
 
 
 def _in_hooks(data: Any, location: Location, owner: str) -> Iterator[Finding]:
     if isinstance(data, Mapping) and data.get("type") == "http":
-        for finding in _findings({key: data.get(key) for key in ("url", "headers")}, location, owner, "hook"):
+        found = literals({key: data.get(key) for key in ("url", "headers")})
+        for finding in _findings(found, location, owner, "hook"):
             yield finding._replace(help=f"{finding.help}; a hook must also list it under 'allowedEnvVars'")
     elif isinstance(data, Mapping | list):
         for item in data.values() if isinstance(data, Mapping) else data:
             yield from _in_hooks(item, location, owner)
 
 
-def _findings(settings: Any, location: Location, owner: str, name: str) -> Iterator[Finding]:
-    for place, literal in {literal.place: literal for literal in literals(settings)}.items():
+def _findings(found: Iterable[Literal], location: Location, owner: str, name: str) -> Iterator[Finding]:
+    for place, literal in {literal.place: literal for literal in found}.items():
         message = f"{owner} has a credential written out in {quoted(dotted(place))}"
         hint = f"write ${{{_variable(name, literal)}}} in its place, and set that variable in the environment"
         yield Finding(location, message, hint)
@@ -94,6 +99,20 @@ def without_credentials(pack: Pack) -> Pack:
         hooks=tuple(map(_blanked_hook, pack.hooks)),
         mcp_servers=tuple(map(_blanked_server, pack.mcp_servers)),
     )
+
+
+def blanked_source(asset: Asset, text: str) -> str:
+    """The asset's file, with each header key that holds a credential written anew: YAML can spell one in many ways."""
+    lines = text.split("\n")
+    for field in sorted(asset.header, key=lambda field: field.location):
+        if field.key in COMMAND_KEYS and field.location.path == asset.location.path and any(literals(field.value)):
+            first = field.location.line - 1
+            indent = len(lines[first]) - len(lines[first].lstrip())
+            is_inside = re.compile(rf"\s*(?:#|$)| {{{indent}}}(?:\s|-(?!--)|[\]}}])").match
+            end = next((at for at in range(first + 1, len(lines)) if not is_inside(lines[at])), len(lines))
+            written = f"{' ' * indent}{field.key}: {json.dumps(blanked(field.value), ensure_ascii=False)}"
+            lines[first:end] = [written, *[""] * (end - first - 1)]  # Losses point at lines.
+    return "\n".join(lines)
 
 
 def _blanked_asset(asset: AssetT) -> AssetT:

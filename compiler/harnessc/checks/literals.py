@@ -34,6 +34,10 @@ class Literal(NamedTuple):
     name: str  # What it is given as, such as `DB_PASSWORD` or `--api-key`.
     value: str  # Never shown. Empty if only its shape is known, and not where it ends.
 
+    @property
+    def has_shape(self) -> bool:
+        return not self.value or bool(find_secrets(self.value))
+
 
 def literals(data: Any, place: Place = ()) -> Iterator[Literal]:
     """Every credential in JSON data, at any depth."""

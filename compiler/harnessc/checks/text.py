@@ -1,19 +1,16 @@
 """What should not be in the text of a pack."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 
 from harnessc.checks import scan
-from harnessc.checks.check import Finding, Subject, quoted
+from harnessc.checks.check import Finding, Subject
+from harnessc.checks.credentials import in_server
 from harnessc.checks.scan import Hit
-from harnessc_runtime.secrets import find_secrets
 
 REVOKE = "revoke it, and refer to a variable such as ${API_KEY} instead"
 SPELL_OUT = "delete it, or write it as an escape"
 USE_TILDE = "write ~ or a path from the project's root"
 
-_CREDENTIAL_KEY = r"(?i)(?:token|secret|passw(?:or)?d|[_-]key|apikey|authorization)$"
-_CREDENTIAL_VALUE = r"(?i)(?!.*(?:your|example|xxxx))(?:\w+ )?(?=.*\d)[\w+=-][\w+/=.-]{15,}"
 # Names that stand for anyone, and the accounts of common images and CI machines.
 _NOBODY = frozenset(
     "user username user-name user_name you your yourname your-name your_name your-user your_user youruser yourusername "
@@ -26,15 +23,13 @@ def secret(subject: Subject) -> Iterator[Finding]:
     """A file holds what looks like a credential.
 
     Bundles copy it, and the model reads it. The check knows the shapes of common API keys, tokens, private keys and
-    JWTs, in assets, partials, text files beside skills, hooks files, hookify rules and MCP configurations. It also
-    reports a long literal under an MCP server's `*_TOKEN`, `*_KEY` or `Authorization`. It never prints the value.
+    JWTs, in assets, partials, text files beside skills, hooks files, hookify rules, MCP configurations and the scripts
+    that bundles carry. Placeholders such as `sk-your-key-here` pass. It also reports what `literal-credential` would
+    refuse in a server that is not selected, or is installed at user scope. It never prints the value.
     """
     yield from _found(subject, scan.may_hold_secret, scan.secrets, REVOKE)
-    for server in subject.pack.mcp_servers:
-        for key, value in (*server.env.items(), *server.headers.items()):
-            if re.search(_CREDENTIAL_KEY, key) and re.fullmatch(_CREDENTIAL_VALUE, value) and not find_secrets(value):
-                message = f"{quoted(key)} of server {quoted(server.name)} is written out, and looks like a credential"
-                yield Finding(server.location, message, REVOKE)
+    for server in subject.pack.mcp_servers if subject.carried is None else ():
+        yield from in_server(server, with_shapes=False)
 
 
 def hidden_character(subject: Subject) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from harnessc import problems
+from harnessc.checks.credentials import without_credentials
 from harnessc.cli.diagnostics import printable
 from harnessc.cli.hooks_run import run
 from harnessc.cli.options import format_option, pack_argument, plugin_option
@@ -38,7 +39,7 @@ def list_hooks(pack: str | None, plugin: str | None, form: str) -> None:
     reading = read(pack_folder(pack), plugin=plugin)
     # A project that has nothing but its own rules is no pack, and they are still worth listing.
     is_bare = pack is None and [found.code for found in reading.diagnostics] == [problems.EMPTY_PACK.code]
-    source = Pack(name="") if is_bare else reading.only_source().pack
+    source = Pack(name="") if is_bare else without_credentials(reading.only_source().pack)
     listing = {"hooks": [_hook(hook) for hook in hooks_of(source)], "rules": _rules(source)}
     click.echo(json.dumps(listing, indent=2) if form == "json" else _text(listing))
 

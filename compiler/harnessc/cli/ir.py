@@ -4,6 +4,7 @@ import json
 
 import click
 
+from harnessc.checks.credentials import without_credentials
 from harnessc.cli.options import config_option, pack_argument, plugin_option
 from harnessc.read import read
 from harnessc.request import pack_folder
@@ -18,9 +19,11 @@ from harnessc_ir.export import SCHEMA, export
 def ir(pack: str | None, plugin: str | None, config: str | None, schema: bool) -> None:
     """Print the Agent IR of PACK as JSON.
 
-    It is the whole pack as it was read, before any profile or target applies.
+    It is the whole pack as it was read, before any profile or target applies. Credentials in the settings of
+    servers and hooks are blanked.
     """
     if schema:
         click.echo(SCHEMA.read_text(encoding="utf-8"), nl=False)
     else:
-        click.echo(json.dumps(export(read(pack_folder(pack), config, plugin).only_source().pack), indent=2))
+        source = read(pack_folder(pack), config, plugin).only_source()
+        click.echo(json.dumps(export(without_credentials(source.pack)), indent=2))

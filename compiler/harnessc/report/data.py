@@ -6,6 +6,7 @@ from typing import Any
 
 from harnessc.budget import context_cost
 from harnessc.bundle import Bundle
+from harnessc.checks.credentials import blanked_source
 from harnessc.inventory import Entry
 from harnessc.matrix import NEVER_LOADED, matrix
 from harnessc.read.tree import Tree
@@ -21,8 +22,9 @@ _SERVER_KEYS = ("transport", "command", "args", "env", "cwd", "url", "headers", 
 def report_data(bundles: Sequence[Bundle], entries: Sequence[Entry]) -> dict[str, Any]:
     pool: list[str] = []
     spans = []
+    as_read = {asset.location.path: asset for asset in bundles[0].source.pack.assets}
     for entry in entries:
-        lines = _source_text(bundles[0].source.tree, entry.node).split("\n")
+        lines = _source_text(bundles[0].source.tree, entry.node, as_read).split("\n")
         spans.append([len(pool), len(pool) + len(lines)])
         pool += lines
     return {
@@ -38,9 +40,9 @@ def _shareable(text: str, is_config: bool = False) -> str:
     return redact(text) if is_config or find_secrets(text) else text
 
 
-def _source_text(tree: Tree, node: Node) -> str:
+def _source_text(tree: Tree, node: Node, as_read: Mapping[str, Asset]) -> str:
     if isinstance(node, Asset):
-        return _shareable(tree.text(node.location.path))
+        return _shareable(blanked_source(as_read[node.location.path], tree.text(node.location.path)))
     if isinstance(node, Hook):
         data = {"event": node.event, "matcher": node.matcher, "hooks": [handler.written for handler in node.handlers]}
     else:

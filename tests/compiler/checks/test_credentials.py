@@ -113,3 +113,27 @@ def test_only_the_user_scope_may_have_a_copy(tmp_path):
     assert holds_credential(bundle_of(tmp_path, files, "codex", Scope.USER).plan.pack)
     with pytest.raises(AssertionError, match="literal-credential"):
         bundle_of(tmp_path, files, "codex", Scope.PROJECT)
+
+
+COMMAND_HOOK = {"type": "command", "command": f"notify --token {VALUE}"}
+SHOWN = [
+    *(servers(settings) for settings, _ in WRITTEN_OUT),
+    *ELSEWHERE,
+    {"hooks/hooks.json": json.dumps({"hooks": {"Stop": [{"hooks": [COMMAND_HOOK]}]}})},
+]
+
+
+@pytest.mark.parametrize("files", SHOWN)
+def test_no_command_shows_a_credential(tmp_path, files):
+    pack, page = write(tmp_path / "demo", files), tmp_path / "page.html"
+    report = ["report", "--target=claude", "--target=codex", "--out", page]
+    for command in (["ir"], ["hooks", "list", "--format=json"], ["list", "--target=claude", "--format=json"], report):
+        result = run(*command, pack)
+        assert result.exit_code == 0 and VALUE not in result.output
+    assert "[REDACTED]" in page.read_text() and VALUE not in page.read_text()
+
+
+@pytest.mark.parametrize("before", ['"--api-key"', '"redis-cli",\n"-a"'])
+def test_an_excerpt_is_left_out_when_the_lines_above_make_it_a_credential(tmp_path, before):
+    (error,) = errors(tmp_path, {".mcp.json": f'{{"db": {{"command": "x", "args": [\n{before},\n"{VALUE}" "b"]}}}}'})
+    assert error["line"] > 2 and error["excerpt"] == ""

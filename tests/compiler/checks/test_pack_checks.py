@@ -165,7 +165,9 @@ def test_a_secret_is_found_wherever_it_would_ship(tmp_path, files):
     assert codes(tmp_path, files) == ["secret"]
 
 
-@pytest.mark.parametrize("value", ["${DB_TOKEN}", "YOUR_DB_TOKEN_HERE_1", "/etc/keys/service-account-1.json", "short1"])
+@pytest.mark.parametrize(
+    "value", ["${DB_TOKEN}", "YOUR_DB_TOKEN_HERE_1", "/etc/keys/service-account-1.json", "<token>"]
+)
 def test_a_reference_or_placeholder_is_no_secret(tmp_path, value):
     assert codes(tmp_path, {".mcp.json": json.dumps({"db": {"command": "x", "env": {"DB_TOKEN": value}}})}) == []
 
@@ -217,3 +219,17 @@ def test_twins_are_found_among_many_with_few_comparisons(monkeypatch):
 def test_only_warnings_and_losses_can_be_accepted(tmp_path, code, message):
     found = findings(tmp_path, {SKILL: skill(), "pack.yaml": f"accept: [{{code: {code}, reason: Known.}}]"})
     assert [message in each.message for each in found] == ([True] if message else [])
+
+
+def test_a_carried_script_is_scanned_once_and_its_findings_can_be_accepted(tmp_path):
+    files = hooks(command="sh ${CLAUDE_PLUGIN_ROOT}/scripts/a.sh")
+    files["scripts/a.sh"] = f"true\nT={TOKEN}\ncd /Users/ada\necho a\u202eb\n"
+
+    def found():
+        result = run("check", write(tmp_path / "demo", files), "--target=claude", "--target=codex", "--format=json")
+        diagnostics = json.loads(result.stdout)["diagnostics"]
+        return [(each["code"], each["line"]) for each in diagnostics if each["path"] == "scripts/a.sh"]
+
+    assert found() == [("secret", 2), ("personal-path", 3), ("hidden-character", 4)]
+    files["pack.yaml"] = "accept:\n  - code: secret\n    where: scripts/*\n    reason: Known.\n"
+    assert found() == [("personal-path", 3), ("hidden-character", 4)]
