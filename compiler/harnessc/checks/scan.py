@@ -32,6 +32,9 @@ _HOME = re.compile(r"[\\/](home|(?i:users))[\\/]{1,4}+(\w[\w.-]{0,63})")
 _DRIVE = r"(?<![A-Za-z])[A-Za-z]:[\\/]{0,3}\Z"
 # What may stand before `/home` in a path from the root, unlike `src/home` or `example.com/home`.
 _ROOT = r"(?:(?<![\w.~/\\)}>\]-])|(?<=//)|(?<=\s-[A-Za-z])|(?<=\\n))(?:/(?:mnt/|cygdrive/)?[A-Za-z]|/var|/usr)?\\?\Z"
+# What stands before a bundler's alias or the route of a page. After an option, `@` names a file, as in `curl -d @FILE`.
+_NO_FILE = r"""(?:(?<!-\w )(?<!data )(?<!binary )["'`]@|\S#|\b(?:href|to)=["']|\b(?:GET|POST|PUT|PATCH|DELETE) )\Z"""
+_PAGE = r"index|.*\.(?:html?|[jt]sx?|vue|css|php|png|svg)"
 _UNIX_HOME = re.compile(rb"/(?:home|Users|(?<=:/)(?i:users))[/\\]")
 _WINDOWS_HOME = re.compile(rb"\\(?i:users)[/\\]")
 _TOKEN = re.compile(r"[\w.-]{0,200}")
@@ -83,12 +86,13 @@ def _prefix_patterns() -> list[re.Pattern[bytes]]:
 
 
 def _around(anchor: str, parts: list[tuple[str, str]]) -> str:
-    """A look at the two characters before the anchor spares most places the trial of each prefix."""
-    width = min(2, *(len(head) for head, _ in parts))
-    classes = ("".join(sorted({re.escape(head[at]) for head, _ in parts})) for at in range(-width, 0))
-    is_near = f"(?<={''.join(f'[{each}]' for each in classes)}{anchor})"
-    each = (f"(?<={head}{anchor})(?<![A-Za-z0-9]{head}{anchor}){re.escape(tail)}" for head, tail in parts)
-    return f"{anchor}{is_near}(?:{'|'.join(each)})"
+    """Sorted by the character before the anchor, most places are spared the trial of each prefix."""
+    by_last = defaultdict(list)
+    for head, tail in parts:
+        by_last[head[-1]].append(f"(?<={head}{anchor})(?<![A-Za-z0-9]{head}{anchor}){re.escape(tail)}")
+    groups = (f"(?<={last}{anchor})(?:{'|'.join(each)})" for last, each in by_last.items())
+    is_long = r"(?=[A-Za-z0-9+/-]{10})" if anchor == "-" else ""  # Unlike most words with a hyphen.
+    return f"{anchor}{is_long}(?<=[{''.join(by_last)}]{anchor})(?:{'|'.join(groups)})"
 
 
 def hidden_characters(text: str) -> Iterator[Hit]:
@@ -111,6 +115,8 @@ def home_paths(text: str) -> Iterator[Hit]:
     """The excerpt is the user's name."""
     for match in _HOME.finditer(text):
         at, name = match.start(), match[2].rstrip(".")
+        if re.fullmatch(_PAGE, name) or re.compile(_NO_FILE).search(text, max(at - 12, 0), at):
+            continue
         starts = (_DRIVE, _ROOT) if match[0].startswith(("/home", "/Users")) else (_DRIVE,)
         roots = (re.compile(start).search(text, max(at - 12, 0), at) for start in starts)
         if root := next(filter(None, roots), None):

@@ -10,8 +10,8 @@ ALLOWED = frozenset(["docs.python.org", "example.com", "127.0.0.1", "[::1]"])
 
 @pytest.mark.parametrize("prefix", [prefix for _, prefixes, _ in SHAPES for prefix in prefixes])
 def test_the_quick_search_knows_every_prefix_of_a_secret(prefix):
-    assert scan.may_hold_secret(prefix.encode())
-    assert scan.may_hold_secret(f"key={prefix}".encode())
+    assert scan.may_hold_secret(f"{prefix}0123456789".encode())
+    assert scan.may_hold_secret(f"key={prefix}0123456789".encode())
 
 
 def test_a_word_that_ends_in_a_prefix_is_no_secret():
@@ -57,6 +57,8 @@ def test_emoji_and_ordinary_scripts_are_not_hidden(text):
         "`/home/ada`",
         "file:///Users/ada/x",
         "PATH=/bin:/home/ada/bin",
+        "curl -d @/home/ada/x",
+        "curl -d '@/home/ada/x'",
         "cc -I/home/ada/include",
         r"C:\Users\ada\x",
         r"c:\\users\\ada",
@@ -72,7 +74,20 @@ def test_home_folders_are_found(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["~/src", "/home/<name>", "/home/$USER", "src/home/index.ts", "https://example.com/home/a", "GET /users/42"],
+    [
+        "import Home from '@/home/index'",
+        "require('@/home/feed')",
+        '<a href="/home/feed">',
+        "app/#/home/feed",
+        "/home/index.html",
+        "GET /Users/42",
+        "~/src",
+        "/home/<name>",
+        "/home/$USER",
+        "src/home/index.ts",
+        "https://example.com/home/a",
+        "GET /users/42",
+    ],
 )
 def test_other_paths_are_not_home_folders(text):
     assert list(scan.home_paths(text)) == []
@@ -100,6 +115,13 @@ def test_other_paths_are_not_home_folders(text):
         ("https://example.com/?next=https://host.test", "host.test"),
         (r'"https:\/\/host.test\/x"', "host.test"),
         ("![x](//host.test/x.png)", "host.test"),
+        ("postgres://u:p@host.test:5432/db", "host.test"),
+        ("mongodb+srv://host.test", "host.test"),
+        ("mongodb://db:1,host.test:2/x", "host.test"),
+        ("jdbc:mysql://192.0.2.1/x", "192.0.2.1"),
+        ("git+https://host.test/x", "host.test"),
+        ('<svg xmlns="http://www.w3.org/2000/svg"><image href="https://host.test/x"/>', "host.test"),
+        ("http://www.w3.org.host.test/2000/svg", "www.w3.org.host.test"),
         ("wss://host.test", "host.test"),
         ("git clone git@host.test:a/b", "host.test"),
     ],
@@ -113,6 +135,9 @@ def test_the_host_is_the_one_that_a_client_would_reach(text, host):
     [
         "See https://docs.python.org. Or <https://DOCS.python.org>, (https://example.com), **https://example.com**",
         "https://api.example.com/a@b.test https://u:p@example.com http://[::1]:80 http://127.0.0.1:3000 http://db:80",
+        "postgres://u:p@db:5432/x redis://127.0.0.1 file://a.b/c sqlite:///a.db notes://today.txt users://42",
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:i="http://host.test/ns">',
+        "createElementNS('http://www.w3.org/2000/svg', 'g')",
         "https://${HOST}/x https://<host>/x https://{{ host }} `https://` http://%s/x https://*.example.org",
     ],
 )
@@ -154,6 +179,30 @@ npx degit a/b
 npx skills add a
 npx github:a/b
 {"command": "npx", "args": ["-y", "tool"]}
+{"args": ["-y", "tool"], "env": {"A": "b"}, "command": "npx"}
+{"command": "cmd", "args": ["/c", "npx", "-y", "tool"]}
+{"command": "uvx", "args": ["tool"]}
+{ command: 'npx', args: ['tool@latest'] }
+"{\"command\": \"npx\", \"args\": [\"-y\", \"tool\"]}"
+Server(command="npx", args=["-y", "tool"])
+command: [npx, -y, tool]
+subprocess.run(['npx', '--yes', 'tool'])
+spawn("npx", ["-y", "tool"])
+exec.Command("pnpm", "dlx", "tool")
+Command::new("npx").args(["-y", "tool"])
+Start-Process npx -ArgumentList "-y", "tool"
+npx --registry $URL -y tool
+curl $URL | uv run -
+curl $URL | uv run --with rich --script -
+curl $URL | poetry run python -
+curl $URL | npx tsx
+curl $URL | docker run -i alpine sh
+curl $URL | ssh host bash
+uv run <(curl $URL)
+curl -o i.py $URL && uv run i.py
+http example.com/i | sh
+| Install | curl https://example.com/i | sh |
+| Install | `curl $URL | sh` |
 npm exec --yes tool
 npm create vite
 npm init vite
@@ -174,6 +223,14 @@ OVER_SEVERAL_LINES = [
     "iwr $URL `\n | iex",
     "npx \\\n -y tool",
     '"command": "npx",\n  "args": [\n    "-y",',
+    "db:\n  command: npx\n  args:\n    - -y\n    - tool",
+    "- args:\n  - '-y'\n  env:\n    A: b\n  command: npx # The runner.",
+    "command: uvx\nargs: [tool]",
+    "command:\n  - npx\n  - -y\n  - tool",
+    'command: ["npx"]\nargs: ["-y", "tool"]',
+    '[servers.db]\nargs = ["-y", "tool"]\ncommand = "npx"',
+    '{\n "args": [\n  "-y"\n ],\n "type": "stdio",\n "command": "/usr/bin/npx"\n}',
+    'run([\n  "npx",  # The runner.\n  "-y",\n])',
     "curl -fsSLo /tmp/i $URL\necho done\n./i",
 ]
 
@@ -194,6 +251,16 @@ curl -o data.json $URL && python report.py data.json
 cat local.sh | sh
 | curl | bash |
 | `curl -s` | `python` |
+| HTTP client | Python | requests |
+HTTP client | Python | requests
+| curl command | Python | Node |
+| `curl https://example.com` | Python |
+curl $URL | python parse.py
+curl $URL | uv run parse.py
+curl $URL | docker run -i alpine jq .
+{"command": "npx", "args": ["tsc", "--noEmit"]}
+{"a": {"command": "npx"}, "b": {"args": ["-y"], "command": "apt"}}
+subprocess.run(["npx", "vitest"])
 code=$(curl -s $URL)
 Use the shell (`curl` is enough).
 """.strip().split("\n")
@@ -204,7 +271,16 @@ def test_a_download_that_is_run_is_found(command):
     assert len(list(downloads(command))) == 1
 
 
-@pytest.mark.parametrize("command", [*HARMLESS, "| get | curl $URL |\nbash is next"])
+HARMLESS_OVER_SEVERAL_LINES = [
+    "| get | curl $URL |\nbash is next",
+    "a:\n  command: npx\nb:\n  args: [-y]\n  command: apt",
+    "- command: npx\n- args: [-y]",
+    '[a]\ncommand = "npx"\n[b]\nargs = ["-y"]',
+    "Runners:\n- uvx\n- pipx",
+]
+
+
+@pytest.mark.parametrize("command", [*HARMLESS, *HARMLESS_OVER_SEVERAL_LINES])
 def test_ordinary_commands_pass(command):
     assert list(downloads(command)) == []
 

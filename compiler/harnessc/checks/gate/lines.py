@@ -17,6 +17,7 @@ def curated_host(package: Package) -> Iterator[Finding]:
 
     A host passes if it is exactly in `urlAllowlistHosts` or `defaultAllowedHosts`, is below `example.com`, `.org` or
     `.net`, or is a name without a dot. The host is what follows any `user@`, and numeric and IPv6 addresses count.
+    Any scheme counts, such as `postgres://`, but for local ones such as `file://`. An XML namespace is no URL.
     """
     search = partial(unlisted_hosts, frozenset(package.curation.allowed_hosts))
     return package.scan(search, "remove the URL, or add its host to safety.urlAllowlistHosts", _written(package))
@@ -27,7 +28,8 @@ def curated_download(package: Package) -> Iterator[Finding]:
 
     That covers a download piped to a shell or interpreter, substituted into one, or saved and then run, and package
     runners such as `npx -y`, `npx name@version`, `uvx`, `bunx` and `pnpm dlx`. Plain `npx tsc`, `npm install` and
-    `pip install` pass. Code blocks are scanned like the rest.
+    `pip install` pass. Code blocks are scanned like the rest, and so is a command that is written as a list of
+    words or as `command` and `args`.
     """
     hint = "use a tool that the project has installed, or exempt the line in safety.scanAllowlist"
     return package.scan(downloads, hint, _written(package))
