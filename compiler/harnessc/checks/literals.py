@@ -14,7 +14,8 @@ from harnessc_runtime.secrets import REDACTED, find_secrets
 _DEFAULT = r"\$\{\w+:?[-=]([^${}]*)\}"
 # As shells, harnesses, templates and password managers spell a value that comes from elsewhere.
 _REFERENCE = (
-    r"\$\{[^${}]*\}+|\$\([^$()]*\)|(?<![\w$])\$(?:env:\w+|[A-Z_][A-Z0-9_]*\b|[a-z_]+$)|\{+[\w:. /~-]*\}+|%\w+%"
+    r"\$\{[^${}]*\}+|\$\([^$()]*\)|(?<![\w$])\$(?:env:\w+|[A-Z_][A-Z0-9_]*\b|[a-z_]+$)"
+    r"|(?<!\{)\{++[\w:. /~-]*+\}+|%\w+%"
     r"|<[^<>]*>|\[[\w -]*\]|^(?:op|vault|keyring|env|file):.*"
 )
 _SCHEME = r"(?i)^(?:bearer|basic|token|bot|api-?key)(?: +|$)"

@@ -1,12 +1,13 @@
 """Every code with its explanation. `python -m harnessc.checks.manual > docs/checks.md` writes the reference page."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from harnessc import install_problems
 from harnessc.checks import CHECKS
+from harnessc.checks.check import Check
 from harnessc.checks.credentials import LITERAL_CREDENTIAL
 from harnessc.checks.gate import GATE
 from harnessc.problems import PROBLEMS
@@ -58,11 +59,15 @@ def _entry(code: str, level: str, explanation: str) -> Entry:
     return Entry(code, level, " ".join(summary.split()), detail)
 
 
+def _of_checks(checks: Iterable[Check[Any]]) -> list[Entry]:
+    return [_entry(check.code, check.severity, check.explanation) for check in checks]
+
+
 @cache
 def sections() -> dict[str, list[Entry]]:
     return {
-        "The pack": [_entry(check.code, check.severity, check.explanation) for check in (LITERAL_CREDENTIAL, *CHECKS)],
-        "The pi-core gate": [_entry(check.code, check.severity, check.explanation) for check in GATE],
+        "The pack": _of_checks([LITERAL_CREDENTIAL, *CHECKS]),
+        "The pi-core gate": _of_checks(GATE),
         "Reading, selecting and writing": [_entry(p.code, p.severity, p.explanation) for p in PROBLEMS.values()],
         "Installing": [_entry(p.code, p.severity, p.explanation) for p in install_problems.PROBLEMS.values()],
         "Losses": [_entry(f"{grade}-FIELD", LOSS, explanation) for grade, explanation in _GRADES.items()],

@@ -12,7 +12,8 @@ _FETCHER = (
 )
 _INTERPRETER = (
     r"(?:(?:ba|z|da|k|a|c|tc|fi)?sh|python[\d.]{0,5}+(?! -m ?json\.tool)|node|deno|bun|perl|ruby|php|lua|osascript"
-    r"|tsx|ts-node|rscript|julia|elixir|groovy|tclsh|nu|swift(?= -)|uv ++run(?: ++[^\s|]{1,200}+){0,8}? ++(?:-|/dev/stdin)"
+    r"|tsx|ts-node|rscript|julia|elixir|groovy|tclsh|nu|swift(?= -)"
+    r"|uv ++run(?: ++[^\s|]{1,200}+){0,8}? ++(?:-|/dev/stdin)"
     r"|pwsh|powershell|cmd|iex|invoke-expression|source|eval|\$\{?shell\}?)(?:\.exe)?(?![\w-])"
 )
 _FOLDER = r"(?:[\w.~$-]{0,40}+/){0,8}+"
@@ -49,7 +50,8 @@ _SAVED = re.compile(
     re.IGNORECASE,
 )
 _RUN = re.compile(
-    rf"""(?<![\w.-])(?:(?:(?:{_INTERPRETER}|uv ++run(?! ++python)){_FLAGS}|chmod ++\S{{1,8}}+|\.) ++(?:< *+)?["']?|\.[/\\])([^\s"'`;&|)]++)""",
+    rf"""(?<![\w.-])(?:(?:(?:{_INTERPRETER}|uv ++run(?! ++python)){_FLAGS}|chmod ++\S{{1,8}}+|\.) ++"""
+    r"""(?:< *+)?["']?|\.[/\\])([^\s"'`;&|)]++)""",
     re.IGNORECASE,
 )
 _RUNNER = re.compile(
