@@ -8,6 +8,7 @@ from harnessc.accept import accepts_warning, widened
 from harnessc.budget import over_budget
 from harnessc.bundle import Bundle, make_bundle
 from harnessc.checks import check_carried, check_curated, check_source
+from harnessc.checks.credential_copies import files_with_credentials, with_blanked_copies
 from harnessc.checks.credentials import LITERAL_CREDENTIAL
 from harnessc.errors import UsageError, unknown
 from harnessc.read import Reading, read, within
@@ -91,11 +92,12 @@ def _bundles(source: Source, request: Request, layout_for: LayoutFor, found: lis
     if not (pack.nodes or pack.hook_rules):
         return
     pack, earlier = pack if is_sound else _safe_to_emit(pack), dict[tuple[str, int], File]()
+    private = files_with_credentials(source)
     for target in _targets(source, request):
         if target.curated and not pack.curation:
             found += [_no_curation(target)] if is_sound else []
             continue
-        bundle = make_bundle(source, pack, target, layout_for(target, source), earlier)
+        bundle = with_blanked_copies(make_bundle(source, pack, target, layout_for(target, source), earlier), private)
         found += (each for each in _findings(bundle) if is_sound or each.severity is Severity.ERROR)
         yield bundle
 

@@ -5,7 +5,7 @@ import pytest
 from harnessc.checks.credentials import holds_credential
 from harnessc.read import read
 from harnessc_targets.layout import Scope
-from tests.compiler.checks.cases import TOKEN, write
+from tests.compiler.checks.cases import TOKEN, hooks, write
 from tests.support import bundle_of, document, run
 
 VALUE = "zq7w"
@@ -106,6 +106,15 @@ def test_the_error_belongs_to_a_server_that_is_selected(tmp_path):
     catalogue = servers(WRITTEN_OUT[0][0], "mcp-configs/mcp-servers.json")
     assert errors(tmp_path, catalogue) == []
     assert len(errors(tmp_path, catalogue, "--mcp", "db")) == 1
+
+
+@pytest.mark.parametrize("path", [".claude-plugin/plugin.json", "mcp-configs/mcp-servers.json"])
+def test_a_carried_file_takes_along_no_credential_of_a_server_that_is_left_out(tmp_path, path):
+    files = hooks(command=f"cat ${{CLAUDE_PLUGIN_ROOT}}/{path}")
+    files[path] = json.dumps({"name": "demo", "mcpServers": INLINE})
+    bundle = bundle_of(tmp_path, files, "codex", exclude=("mcp:db",))
+    assert any(file.source == path for file in bundle.files.values())
+    assert [path for path, file in bundle.files.items() if VALUE.encode() in file.content] == []
 
 
 def test_only_the_user_scope_may_have_a_copy(tmp_path):
