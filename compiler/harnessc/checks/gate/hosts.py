@@ -18,6 +18,8 @@ _LOCAL_SCHEMES = frozenset(
     "file sqlite unix vscode cursor chrome extension app content resource res user ui op".split()
 )
 _ITEM = re.compile(r"\d{1,7}|[\w.-]+\.(?:json|txt|html|md|ya?ml|csv|pdf|png)")  # As in an MCP server's `notes://a.txt`.
+# A service in the domain that is reserved for private use says no more than a name without a dot, and names no owner.
+_PRIVATE_NAME = re.compile(r"[\w-]+\.internal")
 # An XML namespace or a schema's dialect is a name in the form of a URL, and nothing fetches it.
 _DECLARES_NAMESPACE = re.compile(r"""\bxmlns(?::[\w.-]++)? ?= ?\\?["']\Z""")
 _STANDARD_NAME = re.compile(
@@ -55,7 +57,7 @@ def _hosts(authority: str, is_web: bool) -> Iterator[str]:
         places = _PLACEHOLDER.sub("", reading.rpartition("@")[2])
         for place in [places] if is_web else places.split(","):  # A database's URL may list several.
             host = _matched(_HOST, place).rstrip("._\u3002")
-            if is_web or not _ITEM.fullmatch(host):
+            if is_web or not (_ITEM.fullmatch(host) or _PRIVATE_NAME.fullmatch(host)):
                 yield host
 
 
