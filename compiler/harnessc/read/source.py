@@ -34,6 +34,7 @@ class Source:
     hook_files: tuple[str, ...] = ()
     prefix: str = ""  # The plugin's folder within its marketplace, ending in a slash.
     out_folder: str = ""  # Set when several plugins are built side by side.
+    marketplace: str = ""  # The name of the marketplace, if it was read with all its plugins.
 
 
 def read_source(tree: Tree, config_file: str | None, entry: Document | None = None, project: bool = False) -> Source:

@@ -31,6 +31,9 @@ def write(bundles: Sequence[Bundle], out: str, force: bool = False, is_complete:
             raise PackError(*refusals)
         for each, pack in surveys:
             apply(each, pack)
+            if not each.files and not os.path.samefile(os.path.dirname(each.folder), out):
+                with suppress(OSError):  # The folder of a plugin goes with its last bundle.
+                    os.rmdir(os.path.dirname(each.folder))
     return [each for each, _ in surveys]
 
 
@@ -58,21 +61,30 @@ def _surveys(bundles: Sequence[Bundle], out: str, is_complete: bool) -> list[tup
         hashes = {path: digests[id(file.content)] for path, file in bundle.files.items()}
         files = {**bundle.files, LOCK: File(LOCK, lock_text(bundle, hashes))}
         surveys.append((survey(os.path.join(out, bundle.folder), files, hashes), bundle.plan.pack.name))
-    retired = _retired(bundles, out) if is_complete else {}
+    retired = _retired(bundles, out, is_complete)
     return surveys + [(survey(folder, {}, {}), pack) for folder, pack in retired.items()]
 
 
-def _retired(bundles: Sequence[Bundle], out: str) -> dict[str, str]:
-    """The folders in which an earlier build of these packs left a bundle that is no longer built."""
-    built, retired = {bundle.folder for bundle in bundles}, {}
-    packs = {bundle.plan.pack.name for bundle in bundles}
-    places = {posixpath.join(bundle.source.out_folder, name) for bundle in bundles for name in TARGETS}
-    for folder in (os.path.join(out, place) for place in sorted(places - built)):
+def _retired(bundles: Sequence[Bundle], out: str, is_complete: bool) -> dict[str, str]:
+    """The folders in which an earlier build of these packs, or of their marketplace, left what is no longer built."""
+    packs = {bundle.plan.pack.name for bundle in bundles} if is_complete else set()
+    marketplaces = {bundle.source.marketplace for bundle in bundles} - {""}
+    parents = {bundle.source.out_folder for bundle in bundles}
+    parents |= {"", *filter(lambda name: not os.path.islink(f"{out}/{name}"), _listed(out))} if marketplaces else set()
+    targets = TARGETS if is_complete else {bundle.name for bundle in bundles}
+    places = {posixpath.join(parent, name) for parent in parents for name in targets}
+    retired = {}
+    for folder in (os.path.join(out, place) for place in sorted(places - {bundle.folder for bundle in bundles})):
         for name in (LOCK, INTENT):
             with suppress(OSError, ValueError), open(os.path.join(folder, name), "rb") as file:
-                if (pack := parse_record(file.read()).pack) in packs and not os.path.islink(folder):
-                    retired[folder] = pack
+                record = parse_record(file.read())
+                if (record.pack in packs or record.marketplace in marketplaces) and not os.path.islink(folder):
+                    retired[folder] = record.pack
     return retired
+
+
+def _listed(folder: str) -> list[str]:
+    return os.listdir(folder) if os.path.isdir(folder) else []
 
 
 def _refusals(found: Survey, force: bool) -> Iterator[Diagnostic]:

@@ -19,14 +19,16 @@ _HASH = re.compile(r"[0-9a-f]{64}")
 class Record:
     pack: str = ""
     hashes: Mapping[str, list[str]] = field(default_factory=dict)  # What each of our files may hold.
+    marketplace: str = ""
 
 
 def lock_text(bundle: Bundle, hashes: Mapping[str, str]) -> bytes:
     """Unchanged lines stand between any two hashes, so that branches which edit different assets merge."""
     files = (file_entry(file, hashes[path]) for path, file in bundle.files.items())
+    marketplace = bundle.source.marketplace and f'  "marketplace": {quoted(bundle.source.marketplace)},\n'
     return (
         f'{{\n  "format": {FORMAT},\n  "pack": {quoted(bundle.plan.pack.name)},\n  "bundle": {quoted(bundle.name)},\n'
-        f'  "files": {{{_members(files)}}},\n  "losses": [{_members(map(_loss, bundle.losses))}]\n}}\n'
+        f'{marketplace}  "files": {{{_members(files)}}},\n  "losses": [{_members(map(_loss, bundle.losses))}]\n}}\n'
     ).encode()
 
 
@@ -66,7 +68,7 @@ def parse_record(content: bytes) -> Record:
         hashes = {path: _hashes(entry) for path, entry in data["files"].items()}
         if not all(is_plain_path(path) and all(map(_HASH.fullmatch, each)) for path, each in hashes.items()):
             raise ValueError("it lists a path outside the bundle, or a malformed hash")
-        return Record(str(data["pack"]), hashes)
+        return Record(str(data["pack"]), hashes, str(data.get("marketplace", "")))
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise ValueError("it is not valid JSON") from error
     except (KeyError, TypeError, AttributeError) as error:

@@ -170,3 +170,28 @@ def test_locks_of_branches_that_edit_neighbouring_assets_merge(build, pack, bund
     make_pack(pack, {"agents/a.md": document("Use for the new a.")})
     build()
     assert merged.stdout == (bundle / "harnessc.lock.json").read_bytes()
+
+
+def marketplace(folder, name, *plugins):
+    entries = [{"name": plugin, "source": f"./{plugin}"} for plugin in plugins]
+    files = {".claude-plugin/marketplace.json": json.dumps({"name": name, "plugins": entries})}
+    return make_pack(folder / name, files | {f"{plugin}/agents/a.md": document() for plugin in plugins})
+
+
+@pytest.mark.parametrize(("listed", "left"), [("ab", "a b x y"), ("a", "claude x y")])
+def test_a_plugin_that_its_marketplace_dropped_is_removed_and_no_other(tmp_path, listed, left):
+    def build(name, plugins, *flags):
+        return run("build", marketplace(tmp_path, name, *plugins), "--out", tmp_path / "out", "--target=claude", *flags)
+
+    build("other", "xy")
+    build("ours", "abc")
+    assert build("ours", listed, "--check").exit_code == 1
+    assert build("ours", listed).exit_code == 0
+    assert sorted(os.listdir(tmp_path / "out")) == left.split()
+
+
+def test_building_one_plugin_leaves_the_others(tmp_path):
+    folder = marketplace(tmp_path, "ours", "a", "b")
+    for flags in ((), ("--plugin", "a")):
+        assert run("build", folder, "--out", tmp_path / "out", *flags).exit_code == 0
+    assert (tmp_path / "out/b/claude/agents/a.md").exists()
