@@ -42,7 +42,7 @@ def handle(event: Event, call: Call) -> None:
 
 def note(event: Event, call: Call, **fields: Any) -> None:
     entry = {"v": VERSION, "id": event.call_id, "turn": event.turn_id, "batch": event.batch_id, **fields}
-    state.append_line(_path(call), json.dumps(entry))
+    state.append(_path(call), entry)
 
 
 def read(event: Event, call: Call) -> list[dict[str, Any]]:

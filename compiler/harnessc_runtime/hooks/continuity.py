@@ -46,6 +46,7 @@ def note(event: Event, call: Call) -> None:
         key, limit, item = "files", MAX_FILES, _tidy(path.removeprefix(call.project + os.sep), 120)
     if item:
         with _notes(call) as notes:
+            notes["Worktree"] = state.alias(worktree.of_session(event.cwd, call.project))
             items = [*(known for known in notes.get(key, ()) if known != item), item]
             # The first prompt usually states the task, so it outlasts those in the middle.
             notes[key] = items[:1] + items[1:][1 - limit :]
@@ -72,13 +73,25 @@ def save(event: Event, call: Call) -> None:
             "Last Updated": time.strftime("%H:%M"),
             "Project": os.path.basename(root),
             "Branch": worktree.branch(root) or "unknown",
-            "Worktree": root,
+            "Worktree": state.alias(root),
             "Harness": event.harness,
         }
         fields = "".join(f"**{key}:** {' '.join(value.splitlines())}\n" for key, value in header.items())
         text = f"# Session: {date}\n{fields}\n---\n{_START}\n" + "\n\n".join(parts) + f"\n{_END}\n"
         name = f"{date}-{state.digest(call.session or root)[:8]}{_SUFFIX}"
         state.write(os.path.join(call.data_dir, "session-data", name), text)
+
+
+def ours(call: Call) -> Iterator[tuple[str, dict[str, str]]]:
+    """The path and header of each summary that our hooks wrote. ECC's, and people's own notes, name no harness."""
+    for _, path in _saved(call):
+        if "Harness" in (header := _read(path)[0]):
+            yield path, header
+
+
+def is_about(header: dict[str, str], root: str) -> bool:
+    place = header.get("Worktree", "")
+    return place == state.alias(root) or (os.path.isabs(place) and os.path.realpath(place) == root)
 
 
 def _saved(call: Call) -> Iterator[tuple[float, str]]:
@@ -102,8 +115,7 @@ def last_summary(root: str, call: Call) -> tuple[dict[str, str], str] | None:
     for age, path in sorted(_saved(call)):
         if age <= OFFERED_DAYS:
             header, text = _read(path)
-            place = header.get("Worktree", "")
-            if text and _BLANK_FORM not in text and os.path.isabs(place) and os.path.realpath(place) == root:
+            if text and _BLANK_FORM not in text and is_about(header, root):
                 return header, text
     return None
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from harnessc_runtime import state
@@ -56,7 +55,7 @@ def project_of(event: Event, call: Call) -> Project:
 
     project = identity.identify(worktree.of_session(event.cwd, call.project), call.env)
     registry.register(project)
-    state.write(path, json.dumps({"version": 1, "key": key, "project": vars(project)}))
+    state.write_json(path, {"version": 1, "key": key, "project": vars(project)})
     return project
 
 

@@ -54,7 +54,20 @@ def append(project: Project, fields: dict[str, Any]) -> None:
     if size_of(path) >= ROTATE_BYTES:
         _rotate(project)
     record = {"timestamp": timestamp(), **fields, "project_id": project.id, "project_name": project.name}
-    state.append_line(path, json.dumps(record))
+    state.append(path, record)
+
+
+def is_ours(line: bytes) -> bool:
+    """ECC writes to the same logs, but names neither the harness nor the call. A torn line may end before the harness."""
+    record = state.parse_line(line)
+    if not record:
+        return b', "call": "' in line or b'"event": "user_correction"' in line
+    return "harness" in record and ("call" in record or record.get("event") == "user_correction")
+
+
+def logs(project: Project) -> list[str]:
+    """The archives and the live log, oldest first."""
+    return [*archives(project), *filter(os.path.isfile, [project.path(FILE)])]
 
 
 def size_of(path: str) -> int:
