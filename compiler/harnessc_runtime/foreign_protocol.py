@@ -7,6 +7,7 @@ import re
 
 from harnessc_runtime.dialects import first_text
 from harnessc_runtime.events import TOOL_EVENTS, Verdict
+from harnessc_runtime.secrets import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def verdict(name: str, code: int, stdout: str, stderr: str) -> Verdict | None:
     if code == 2 and not _MISSING_SCRIPT.match(stderr):
         said.deny = stderr.strip() or said.deny or "The hook exited with code 2 and gave no reason."
     elif code != 0 and not said.deny:
-        raise HookFailed(f"exit code {code}: {stderr.strip()[-500:]}")
+        raise HookFailed(f"exit code {code}: {redact(stderr.strip()[-20_000:])[-500:]}")
     elif answer is None and name in _STDOUT_IS_CONTEXT:
         said.context = stdout.strip()
     if said.deny and name in _CANNOT_BLOCK:

@@ -88,7 +88,7 @@ def _recordings(env: Mapping[str, str], project: str | None) -> list[_Recording]
     summaries = [path for path, header in continuity.ours(call) if not root or continuity.is_about(header, root)]
     folder = os.path.join(call.state_dir, "sessions")
     sessions = [os.path.join(folder, name) for name in places.names_in(folder)]
-    # The other logs name a session but no project, so the project's sessions are gathered from the files that name both.
+    # The other logs name a session but no project, so the sessions are gathered from the files that name both.
     tags = {path.split("-")[-2] for path in summaries}
     if root:
         ids = {state.parse_line(line).get("session", "") for path in logs for line in _lines(path)}

@@ -15,7 +15,7 @@ from harnessc_runtime import state
 for _ in range(int(sys.argv[3])):
     with state.Update(sys.argv[2] + "/a/b/count.json") as data:
         data.update(n=data.get("n", 0) + 1, padding="x" * 20_000)
-    state.append_line(sys.argv[2] + "/a/log", "y" * 20_000)
+    state.append(sys.argv[2] + "/a/log", {"y": "y" * 20_000})
     print(flush=True)
 """
 
@@ -30,7 +30,7 @@ def test_twenty_writers_lose_nothing_and_keep_it_private(tmp_path):
         process.communicate()
         assert process.returncode == 0
     assert state.read_json(str(tmp_path / "a/b/count.json"))["n"] == 60
-    assert (tmp_path / "a/log").read_text().splitlines() == ["y" * 20_000] * 60
+    assert (tmp_path / "a/log").read_text().splitlines() == [json.dumps({"y": "y" * 20_000})] * 60
     assert {stat.S_IMODE(path.stat().st_mode) for path in tmp_path.rglob("*")} == {0o600, 0o700}
 
 
@@ -45,7 +45,7 @@ def test_a_killed_writer_leaves_a_whole_file_and_no_lock(tmp_path):
 
 def test_a_line_after_half_a_line_is_whole(tmp_path):
     (tmp_path / "log").write_text('{"half')
-    state.append_line(str(tmp_path / "log"), "{}")
+    state.append(str(tmp_path / "log"), {})
     assert (tmp_path / "log").read_text() == '{"half\n{}\n'
 
 

@@ -93,10 +93,8 @@ def _switch_off_tracked(sources: list[Entry], folder: str, call: Call) -> bool:
     """A cloned repository must not be able to instruct the model. False if git gave no answer."""
     from harnessc_runtime.hooks import programs
 
-    # Inside a git hook these name another repository or index.
-    env = {key: value for key, value in call.env.items() if key not in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")}
-    listing = programs.git(["ls-files", "-z", "--", ":(icase)hookify.*"], folder, env)
-    tracked = {f".claude/{name}".lower() for name in (listing or "").split("\0")}
+    listing = programs.tracked(folder, ":(icase)hookify.*", call.env, call.project)
+    tracked = {f".claude/{name}".lower() for name in listing or ()}
     for source in sources:
         if listing is None or source["path"].lower() in tracked:
             why = "git could not say whether it is tracked" if listing is None else "it is tracked by git"

@@ -1,4 +1,4 @@
-"""A short summary of each session, in ECC's session files, for the next session in the same worktree.
+"""A short summary of each session, in ECC's session files, for the next one in the same harness and worktree.
 
 It is made from the session's own events, since every harness has a different transcript, and some have none.
 """
@@ -11,7 +11,6 @@ import time
 
 from harnessc_runtime import state, worktree
 from harnessc_runtime.console import one_line
-from harnessc_runtime.secrets import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ _START, _END = "<!-- ECC:SUMMARY:START -->", "<!-- ECC:SUMMARY:END -->"
 
 
 def _tidy(text: str, limit: int) -> str:
-    return one_line(redact(text[: limit + 2_000], prose=True).replace("<!--", "<! --"), limit)
+    return one_line(state.excerpt(text, limit + 2_000, prose=True).replace("<!--", "<! --"), limit)
 
 
 def _notes(call: Call) -> state.Update:
@@ -110,14 +109,19 @@ def _read(path: str) -> tuple[dict[str, str], str]:
     return {key: value.strip() for key, _, value in pairs}, body.split(_START)[-1].split(_END)[0].strip()
 
 
-def last_summary(root: str, call: Call) -> tuple[dict[str, str], str] | None:
-    """The header and text of the newest summary that was saved in this very worktree."""
+def last_summary(root: str, harness: str, call: Call) -> tuple[tuple[dict[str, str], str] | None, bool]:
+    """The header and text of this harness's newest summary of this worktree, and whether another has a newer one."""
+    # ECC names no harness. In Claude Code's own folder it is that one; a folder that the user chose may be shared.
+    unnamed = "" if call.env.get("ECC_AGENT_DATA_HOME", "").strip() else "claude"
+    has_other = False
     for age, path in sorted(_saved(call)):
         if age <= OFFERED_DAYS:
             header, text = _read(path)
             if text and _BLANK_FORM not in text and is_about(header, root):
-                return header, text
-    return None
+                if header.get("Harness", unnamed) == harness:
+                    return (header, text), has_other
+                has_other = True
+    return None, has_other
 
 
 def expire(call: Call, days: float) -> None:

@@ -1,6 +1,6 @@
 """A command line without the file contents that it carries, which is the form in which a command is stored.
 
-This reads the text, not the parsed line, so that it also reaches into a quoted script and into a line that never closes.
+This reads the text, not the parsed line, so that it also reaches into a quoted script or an unclosed line.
 When in doubt it leaves out too much.
 """
 
