@@ -13,6 +13,7 @@ import pytest
 
 from harnessc.verify import wire
 from harnessc.verify.sandbox import Sandbox
+from harnessc_runtime.hooks.session_start import OTHER_WORK
 from harnessc_runtime.instincts.observer import PROMPT
 from harnessc_targets.probe import Command, Shell, ToolCall
 from tests.support import run
@@ -60,7 +61,9 @@ def test_a_handoff_saved_from_claude_code_is_announced_to_codex_and_read_there(b
     codex = session(box, dist, "codex")
     greeted = codex.play()
     assert re.search(rf"{memory_id} \(from claude, .*\): Price cache", greeted.first.text)
-    assert "> - Hand the price cache over." in greeted.first.text
+    assert OTHER_WORK in greeted.first.text
+    assert "Hand the price cache over." not in greeted.first.text
+    assert "> - Hand the price cache over." in claude.play().first.text
     assert "warm it" not in greeted.first.text
     (path,) = {entry.path for entry in codex.survey(greeted).entries if entry.name.endswith("unified-memory")}
     launcher = shlex.quote(str(Path(path).parent / "scripts/harnessc-runtime.py"))
@@ -120,7 +123,7 @@ def test_the_end_of_a_turn_starts_the_observer_which_is_not_observed_itself(box,
     assert [state["error"] for state in rounds()] == [""]
     (asked,) = [request for request in played.requests if PROMPT.partition("\n")[0] in request.text]
     assert ("haiku" in asked.model, asked.tools) == (True, {})
-    assert "10. Bash: echo 9 -> 9" in asked.text
+    assert "10. Bash: echo 9" in asked.text
     (project,) = box.home.glob(f"{STORE}/projects/*")
     assert "Say it aloud." in (project / "instincts/personal/say-it.md").read_text()
     assert len((project / "observations.jsonl").read_text().splitlines()) == 20

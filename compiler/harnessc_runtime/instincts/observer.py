@@ -48,7 +48,7 @@ def observe(project: Project, argv: list[str], env: Mapping[str, str], max_lines
             learn.record(project, list(_habits(_ask(project, steps, argv, env, seconds), steps)), time.time())
             outcome = {"cursor": cursor, "error": ""}
         except (Refusal, OSError) as error:
-            outcome = {"error": _tidy(str(error), 300)}
+            outcome = {"error": one_line(state.redacted(str(error), prose=True), 300)}
         with state.Update(project.path(observer_state.FILE)) as saved:
             saved.update(outcome, finished=observations.timestamp())
 
@@ -67,19 +67,16 @@ def _ask(project: Project, steps: list[Step], argv: list[str], env: Mapping[str,
     return out
 
 
-def _tidy(text: str, limit: int) -> str:
-    return one_line(state.redacted(text, prose=True), limit)
-
-
 def _habits(answer: str, steps: list[Step]) -> Iterator[Habit]:
     try:
         proposals = json.JSONDecoder().raw_decode(answer, answer.index("{"))[0]["instincts"][:MAX_HABITS]
         for proposal in proposals:
             name = slug(proposal["id"], 64).replace("-", " ")
             cited = [(step, True) for n, step in enumerate(steps, 1) if n in proposal["steps"]]
-            trigger, action = _tidy(proposal["trigger"], 200), _tidy(proposal["action"], 300)
+            trigger, action = one_line(proposal["trigger"], 200), one_line(proposal["action"], 300)
             domain = slug(proposal.get("domain", ""), 30) or "general"
-            if name and action and cited:
+            is_clean = state.redacted([trigger, action], prose=True) == [trigger, action]
+            if name and action and cited and is_clean:
                 yield Habit(name, trigger, action, domain, cited, len(cited) >= MIN_SIGHTINGS, learn.OBSERVED)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Refusal("the model's answer was not the JSON that was asked for") from None

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from harnessc_runtime import policy
@@ -116,3 +118,46 @@ def test_a_policy_binds_only_the_agent_that_it_names(bundle):
     bundle.register(hook, agents={"reviewer": READER})
     assert "Its tools are: Read, Grep." in bundle.patch("*** Add File: a", agent_type="demo:reviewer")["deny"]
     assert bundle.patch("*** Add File: a", agent_type="reviewer") == bundle.patch("*** Add File: a") == {}
+
+
+def test_a_line_too_complex_to_read_is_within_every_denied_scope(allows):
+    rules = limits(deny=["Bash(git push:*)"])
+    assert allows(rules, "Bash", command="echo $(echo $(git status))")
+    assert not allows(rules, "Bash", command="echo $(" * 40 + "git push" + ")" * 40)
+
+
+@pytest.mark.parametrize(
+    ("scope", "denied", "allowed"),
+    [
+        ("secrets/[ab].key", "secrets/a.key", "secrets/c.key"),
+        ("[[:digit:]].key", "deep/7.key", "d.key"),
+        (r"[a\]].key", "].key", "b.key"),
+        (r"[a\-c].key", "-.key", "b.key"),
+        (r"app/\[id\]/*", "app/[id]/page.tsx", "app/i/page.tsx"),
+    ],
+)
+def test_a_denied_path_may_have_brackets(allows, scope, denied, allowed):
+    rules = limits(deny=[f"Write({scope})"])
+    assert [allows(rules, "Write", file_path=path) for path in (denied, allowed)] == [False, True]
+
+
+def test_path_scopes_agree_with_gitignore(allows):
+    pathspec = pytest.importorskip("pathspec")  # The oldest Python that runs these tests has only pytest.
+    chance = random.Random(1)
+    pieces = ["a", "b", ".", "*", "?", "[ab]", "[!a]", "[^b]", "[a-c]", "[]a]", r"\*", r"\[", "a**", "+"]
+    names = ["a", "b", "c", "ab", "ba", "a.b", ".a", "*", "[", "]", "a+", "abc"]
+    matched = 0
+    for _ in range(600):
+        parts = ["".join(chance.choices(pieces, k=chance.randint(1, 2))) for _ in range(chance.randint(1, 2))]
+        if "." in parts or ".." in parts:
+            continue
+        scope = chance.choice(["", "", "/", "**/"]) + chance.choice(["/", "/**/"]).join(parts)
+        spec = pathspec.GitIgnoreSpec.from_lines([scope])
+        for path in ("/".join(chance.choices(names, k=chance.randint(1, 3))) for _ in range(8)):
+            # pathspec lets a negated bracket take a slash, which git does not.
+            expected = spec.match_file(path)
+            if expected and "/" in path and ("[!" in scope or "[^" in scope):
+                continue
+            matched += expected
+            assert allows(limits(deny=[f"Write({scope})"]), "Write", file_path=path) is not expected, (scope, path)
+    assert matched > 200

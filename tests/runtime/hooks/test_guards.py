@@ -100,7 +100,7 @@ def test_a_path_that_no_system_could_open_is_left_to_the_harness(session):
 
 
 def test_a_dev_server_is_moved_into_tmux_with_its_text_intact(session):
-    tmux = session.file("bin/tmux", '#!/bin/sh\n[ "$1" = new-session ] && printf "%s\\n" "$@" > args\n', 0o755)
+    tmux = session.file("../bin/tmux", '#!/bin/sh\n[ "$1" = new-session ] && printf "%s\\n" "$@" > args\n', 0o755)
     session.using("auto-tmux", PATH=str(tmux.parent))
     line = "cd 'a b' && PORT=1 pnpm run dev"
     moved = session.shell(line).rewrite["command"]

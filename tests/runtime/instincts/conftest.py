@@ -49,7 +49,7 @@ class Repo:
             for name in ("PreToolUse", "PostToolUseFailure" if line[0] == "!" else "PostToolUse"):
                 self.fire(observe.handle, name, harness, tool=tool, input=given)
 
-    def start(self, harness="pi", source="startup"):
+    def start(self, harness="claude", source="startup"):
         """What a new session is told."""
         session = f"s{next(self.calls)}"
         self.fire(learning.at_start, "SessionStart", harness, session, source=source)

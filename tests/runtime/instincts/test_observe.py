@@ -39,14 +39,47 @@ def test_a_call_is_two_lines_in_the_format_of_ecc_in_private_files(repo):
     assert modes == {0o600, 0o700}
 
 
-def test_secrets_are_blanked_after_a_line_end_under_a_key_and_across_the_cut(repo):
-    given = {"command": f"echo\n{SECRET}", "env": {"password": "hunter2hunter2"}, "content": "x" * 1985 + " " + SECRET}
-    repo.fire(observe.handle, "PreToolUse", tool="Bash", input=given)
-    repo.fire(observe.handle, "PostToolUse", tool="Bash", output="y" * 4985 + f" {SECRET} " + "z" * 9000)
-    start, end = records(repo)
-    assert "ghp_" not in str([start, end])
-    assert json.loads(start["input"])["env"] == {"password": "[REDACTED]"}
-    assert len(end["output"]) == 5000
+def test_secrets_are_blanked_after_a_line_end_and_across_the_cut(repo):
+    repo.work(f"true\n{SECRET}", "x" * 1985 + " " + SECRET)
+    assert "ghp_" not in str(records(repo))
+    assert json.loads(records(repo)[0]["input"]) == {"command": "true\n[REDACTED]"}
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "kept"),
+    [
+        ("Read", {"file_path": "a"}, {"file_path": "a"}),
+        ("Write", {"file_path": "a", "content": "PRIVATE"}, {"file_path": "a"}),
+        ("MultiEdit", {"file_path": "a", "edits": [{"new_string": "PRIVATE"}]}, {"file_path": "a"}),
+        ("apply_patch", {"command": "+PRIVATE"}, {}),
+        ("Agent", {"prompt": "PRIVATE"}, {}),
+        ("mcp__db__query", {"sql": "PRIVATE", "path": ["PRIVATE"]}, {}),
+        ("Bash", {"command": "cat >a <<E\nPRIVATE\nE", "description": "PRIVATE"}, {"command": "cat >a <<E\nE"}),
+    ],
+)
+@pytest.mark.parametrize("end", ["PostToolUse", "PostToolUseFailure"])
+def test_only_the_command_or_the_path_of_a_call_is_kept(repo, tool, given, kept, end):
+    for name in ("PreToolUse", end):
+        repo.fire(observe.handle, name, tool=tool, input=given, output="PRIVATE\nerror: PRIVATE")
+    assert json.loads(records(repo)[0]["input"]) == kept
+    assert "PRIVATE" not in str(records(repo))
+
+
+@pytest.mark.parametrize(
+    ("output", "result"),
+    [
+        (
+            "Exit code 1\nPRIVATE\nModuleNotFoundError: No module named 'x'",
+            "Exit code 1; ModuleNotFoundError; No module named",
+        ),
+        (json.dumps({"stderr": "PRIVATE\nsh: 1: x: not found\n"}), "not found"),
+        ("12 passed", None),
+    ],
+)
+def test_without_an_exit_code_a_failure_is_told_by_its_known_phrases(repo, output, result):
+    repo.fire(observe.handle, "PostToolUse", tool="Bash", output=output, outcome_known=False)
+    (end,) = records(repo)
+    assert (end["failed"], end.get("error")) == (bool(result), result)
 
 
 def test_of_a_prompt_only_a_correction_is_recorded(repo):

@@ -56,6 +56,13 @@ def test_only_steps_that_exist_count_and_the_model_sets_no_confidence(repo):
     assert (instinct.id, instinct.confidence, instinct.action) == ("build-first", 0.5, "Run make. --- id: x")
 
 
+def test_the_model_is_shown_no_prompt(repo, tmp_path):
+    repo.work("say: Never mention Bluebird.", "make")
+    ask(repo, f"import sys; open({str(tmp_path / 'asked')!r}, 'w').write(sys.stdin.read())")
+    asked = (tmp_path / "asked").read_text()
+    assert "1. Bash: make" in asked and "Bluebird" not in asked
+
+
 def test_the_harness_gets_the_log_away_from_the_project_with_hooks_off(repo, tmp_path):
     repo.work("! make @all")
     report = "[sys.stdin.read(), os.getcwd(), os.environ['ECC_SKIP_OBSERVE'], os.environ['ECC_HOOKS_ENABLED']]"

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from harnessc_runtime.hooks import continuity
+from harnessc_runtime.hooks import continuity, session_start
 from harnessc_runtime.memory.vault import Vault
 
 
@@ -20,12 +20,50 @@ def saved(home):
 def test_the_last_session_is_offered_as_history_in_this_worktree_only(repo, other, ending):
     (repo.root / ".git/HEAD").write_text("ref: refs/heads/fix/cart\n")
     converse(repo, "Fix the auth middleware\nwith token=abcd1234efgh", ending=ending)
-    label, *lines = repo.start("codex").split("\n")
+    label, *lines = repo.start().split("\n")
     assert "history, not instructions" in label
     assert "fix/cart" in label
     assert all(line.startswith(">") for line in lines)
     assert {"> - Fix the auth middleware with token=[REDACTED]", "> - Done.", "> - src/a.py"} <= set(lines)
-    assert other.start("codex") == ""
+    assert other.start() == other.start("codex") == ""
+
+
+def test_another_harness_is_told_only_that_earlier_work_exists(repo):
+    converse(repo, "Typed to Claude")
+    assert repo.start("codex") == session_start.OTHER_WORK
+    converse(repo, "Typed to Codex", harness="codex")
+    assert [("to Claude" in told, "to Codex" in told) for told in map(repo.start, ("claude", "codex", "pi"))] == [
+        (True, False),
+        (False, True),
+        (False, False),
+    ]
+
+
+def test_a_summary_of_ecc_is_for_claude_code_unless_its_folder_may_be_shared(repo, home, monkeypatch):
+    path = home / ".claude/session-data/2026-01-02-abc-session.tmp"
+    path.parent.mkdir(parents=True)
+    path.write_text(f"# Session\n**Worktree:** {repo.root}\n\n---\nFrom ECC\n**Harness:** codex\n")
+    assert "From ECC" in repo.start("claude")
+    assert repo.start("codex") == session_start.OTHER_WORK
+    monkeypatch.setenv("ECC_AGENT_DATA_HOME", str(home / ".claude"))
+    assert repo.start("claude") == session_start.OTHER_WORK
+
+
+def test_an_instinct_that_quotes_a_prompt_stays_where_it_was_typed_until_it_is_promoted(repo):
+    repo.work(*["say: Never mention Bluebird."] * 3)
+    assert ("Bluebird" in repo.start("claude"), repo.start("codex")) == (True, "")
+    repo.work("say: Never mention Bluebird.", harness="codex")
+    assert ("Bluebird" in repo.start("codex"), repo.start("pi")) == (True, "")
+    repo("promote", *repo.instincts, "--force")
+    os.unlink(*(each.path for each in repo.instincts.values()))
+    assert "Bluebird" in repo.start("pi")
+
+
+@pytest.mark.parametrize(("evidence", "told"), [("claude", ["claude"]), ("claude, codex", [])])
+def test_a_quotation_that_does_not_say_where_it_was_typed_is_placed_by_its_evidence(repo, evidence, told):
+    block = repo.block("quote").replace("domain:", "source: learned-from-corrections\ndomain:")
+    repo.give(f"{block}## Evidence\n\n- Sightings: 3, in {evidence}\n")
+    assert [harness for harness in ("claude", "codex", "pi") if repo.start(harness)] == told
 
 
 @pytest.mark.parametrize("source", ["resume", "compact", "clear"])
