@@ -64,3 +64,13 @@ def test_no_planted_secret_is_stored_and_no_prompt_goes_to_the_other_vendor(bin_
 
         assert recorded.purge(box.environment, str(box.project))
         assert recorded.remains(box.environment, None) == []
+
+
+def test_copilot_running_the_hooks_of_claude_code_is_not_given_its_summary(bin_dir):
+    with Sandbox(bin_dir) as box:
+        assert install(Request(CORE, ("claude",)), Place(box.project, box.home, box.environment)).ok
+        box.session(probe_of(load_target("claude")), pack="core").play(prompts=["Typed to claude"])
+        played = box.session(probe_of(load_target("copilot")), pack="core").play()
+        assert not any("Typed to claude" in request.text for request in played.requests)
+        summaries = [path.read_text() for path in box.home.glob(".claude/session-data/*")]
+        assert sorted(text.partition("**Harness:** ")[2].split()[0] for text in summaries) == ["claude", "copilot"]

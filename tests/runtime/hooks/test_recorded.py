@@ -112,3 +112,15 @@ def test_a_purge_takes_one_projects_records_or_all_and_nothing_of_the_user_or_ec
     assert "redwing" not in stored(session)
     assert {path: path.read_text() for path in theirs} == theirs
     assert recorded.purge(session.env, None) == []
+
+
+@pytest.mark.parametrize(
+    "command", ["cat > a <<E\nPRIVATE\nE\nrm -rf b", "echo PRIVATE > ruff.toml", "sed -i s/a/PRIVATE/ a"]
+)
+def test_no_hook_stores_the_text_of_a_file(session, command):
+    session.using("", ECC_HOOK_PROFILE="strict").file("ruff.toml")
+    for _ in range(3):
+        session.ran("Bash", {"command": command}, output="PRIVATE")
+        session.ran("Write", {"file_path": "a.js", "content": "console.log('PRIVATE')"}, output="PRIVATE")
+    assert "a.js" in stored(session)
+    assert "PRIVATE" not in stored(session)
