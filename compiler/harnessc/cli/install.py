@@ -72,6 +72,10 @@ def _summarise(outcome: Outcome, dry_run: bool) -> None:
         )
         if dry_run:
             _print_losses(bundle.losses)
+    for name in outcome.delisted:
+        click.echo(
+            printable(f"{'Would remove' if dry_run else 'Removed'} {name}, which left its marketplace.")
+        )
     explains = not dry_run and any(bundle.losses for bundle in outcome.bundles)
     hint = " With --dry-run, this command tells what is lost." * explains
     click.echo(f"{'Would change' if dry_run else 'Changed'} {installing.changed(outcome)}.{hint}")

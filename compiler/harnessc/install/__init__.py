@@ -16,9 +16,10 @@ from harnessc.install.goals import as_recorded, goals_of
 from harnessc.install.hosts import broken_programs, found_targets, hidden_files, steps_left, unread_hooks
 from harnessc.install.ledger import Ledger, owner
 from harnessc.install.outcome import Outcome
-from harnessc.install.packs import Job, Ledgers, is_outside, mistaken_identities, named_jobs, recorded_jobs
+from harnessc.install.packs import Job, Ledgers, delisted, is_outside, mistaken_identities, named_jobs, recorded_jobs
 from harnessc.install.place import Base, Place, installable
 from harnessc.install.plan import Goal, Plan
+from harnessc.owned.ledger_file import PATH
 from harnessc.request import Request
 from harnessc_ir import Severity
 from harnessc_targets.layout import Scope
@@ -56,13 +57,22 @@ def install(
         repeats_all = not (is_named or request.targets)
         if repeats_all:
             _refuse_outside_packs(ledgers)
-        jobs = list((recorded_jobs if repeats_all else named_jobs)(request, place, ledgers, hook_profile))
-        if not jobs:
+        gone = set(delisted(None if repeats_all else request, ledgers))
+        staying = {
+            base: replace(each, origins={name: o for name, o in each.origins.items() if (name, base) not in gone})
+            for base, each in ledgers.items()
+        }
+        jobs = list((recorded_jobs if repeats_all else named_jobs)(request, place, staying, hook_profile))
+        if not (jobs or gone):
             raise NoTarget(found_targets(place))
-        if not is_named:
+        if jobs and not is_named:
             _refuse_to_guess(jobs[0], place, ledgers)
-        outcome.findings += (found for job in jobs for found in mistaken_identities(job, ledgers))
-        _carry_out(goals_of(jobs, place, ledgers, outcome), ledgers, outcome, "install", force, dry_run)
+        outcome.findings += (found for job in jobs for found in mistaken_identities(job, staying))
+        goals = goals_of(jobs, place, ledgers, outcome)
+        for name, base in gone:
+            goals.setdefault(base, Goal()).leaving |= {owner(*key) for key in ledgers[base].records if key[0] == name}
+        outcome.delisted = sorted({name for name, _ in gone})
+        _carry_out(goals, ledgers, outcome, "install", force, dry_run)
     if outcome.ok:
         outcome.findings += (found for plan in outcome.plans for found in hidden_files(plan))
     if outcome.ok and not dry_run:
@@ -121,7 +131,7 @@ def _broken_part(base: Base, whole: Ledger, targets: Sequence[str]) -> Ledger:
     for (pack, _), record in records.items():
         if record.unfinished == "install":
             hint = "run that `harnessc install` again, which finishes it"
-            raise problems.UNFINISHED_RUN.refusal(base.at(ledger.PATH), f"an install of '{pack}' was stopped", hint)
+            raise problems.UNFINISHED_RUN.refusal(base.at(PATH), f"an install of '{pack}' was stopped", hint)
     owners = {name for slot in damaged(base, whole, records) for each in slot.owned.values() for name in each}
     packs = {key[0] for key, record in records.items() if owner(*key) in owners or record.unfinished}
     return replace(whole, origins={name: origin for name, origin in whole.origins.items() if name in packs})

@@ -16,9 +16,10 @@ from harnessc.install import ledger
 from harnessc.install.ledger import Ledger, owner
 from harnessc.install.place import Base, Place, real
 from harnessc.install.plan import Change, Plan, parents
+from harnessc.owned.ledger_file import FOLDER, PATH
 from harnessc_ir import Location
 
-BACKUPS = f"{ledger.FOLDER}/backups"
+BACKUPS = f"{FOLDER}/backups"
 _LOCK = ".harnessc.lock"
 _WAIT_SECONDS = 120
 
@@ -73,7 +74,7 @@ def apply(plan: Plan, command: str) -> list[str]:
     _remove_folders(base.root / path for path in unused)
     if plan.after.records and plan.changes_anything:
         _write_ledger(base, plan.after)
-    file = base.root / ledger.PATH
+    file = base.root / PATH
     _remove_temporary(file)
     if not plan.after.records:
         with suppress(FileNotFoundError, NotADirectoryError):
@@ -141,7 +142,7 @@ def _remove_bytecode(file: Path) -> None:
 
 
 def _write_ledger(base: Base, contents: Ledger) -> None:
-    _write(base.root / ledger.PATH, ledger.serialised(contents), durable=True)
+    _write(base.root / PATH, ledger.serialised(contents), durable=True)
 
 
 def _write(

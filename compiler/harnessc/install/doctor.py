@@ -15,11 +15,12 @@ from harnessc import install_problems as problems
 from harnessc.errors import PackError, UsageError
 from harnessc.install import ledger
 from harnessc.install.damage import damaged, missing
-from harnessc.install.entries import read_shared, strings
+from harnessc.install.entries import read_shared
 from harnessc.install.hosts import Installs, broken_programs, steps_left, unread_hooks, version_of, which
 from harnessc.install.ledger import Ledger, Origin, Record
 from harnessc.install.place import Base, Place, real
 from harnessc.install.plan import described
+from harnessc.owned.ledger_file import PATH, strings
 from harnessc_ir import Diagnostic, Location, Severity
 from harnessc_runtime import crashes
 from harnessc_targets import load_target
@@ -60,7 +61,7 @@ def _unfinished(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagn
         {(pack, record.unfinished) for (pack, _), record in installs.items() if record.unfinished}
     ):
         message = f"the last {verb} of '{pack}' was stopped halfway"
-        yield problems.UNFINISHED_RUN.at(base.at(ledger.PATH), message, f"run that {base.place.command(verb)} again")
+        yield problems.UNFINISHED_RUN.at(base.at(PATH), message, f"run that {base.place.command(verb)} again")
 
 
 def _damage(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from harnessc import install_problems as problems
-from harnessc.install.formats import Containers, Document, blocks
-from harnessc.install.formats.nodes import Keys
-from harnessc.install.ledger import Claim, Owners, digest
+from harnessc.install.ledger import Claim, Owners
 from harnessc.install.place import Base
 from harnessc.install.slots import Slot, Want
+from harnessc.owned.formats import Containers, Document, blocks
+from harnessc.owned.formats.nodes import Keys
+from harnessc.owned.ledger_file import entry_digest, mark_of, strings
 from harnessc_targets.outputs import Fragment
 
 
@@ -22,35 +23,12 @@ def entries_of(fragment: Fragment, path: str, pack: str) -> Iterator[tuple[Claim
 
 def _entries(path: str, keys: tuple[str, ...], value: Any, depth: int) -> Iterator[tuple[Claim, Any]]:
     if isinstance(value, list):
-        yield from ((Claim(path, _digest(item), keys, _mark(item)), item) for item in value)
+        yield from ((Claim(path, entry_digest(item), keys, mark_of(item)), item) for item in value)
     elif isinstance(value, dict) and len(keys) < depth:
         for key, item in value.items():
             yield from _entries(path, (*keys, key), item, depth)
     else:
-        yield Claim(path, _digest(value), keys), value
-
-
-def _digest(value: Any) -> str:
-    return digest(json.dumps(_sortable(value), sort_keys=True, default=str).encode())
-
-
-def _sortable(value: Any) -> Any:
-    """YAML allows keys of any type."""
-    if isinstance(value, dict):
-        return {str(key): _sortable(item) for key, item in value.items()}
-    return [_sortable(item) for item in value] if isinstance(value, list) else value
-
-
-def strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from strings(item)
-
-
-def _mark(item: Any) -> str:
-    return _digest(max(strings(item), key=len, default=item))[:16]
+        yield Claim(path, entry_digest(value), keys), value
 
 
 def read_shared(base: Base, path: str, containers: Containers | None = None) -> tuple[bytes | None, Document]:
@@ -84,7 +62,7 @@ def entry_slots(
         slot_of(claim).owned[claim] = owners
     for slot in keyed.values():
         if document.has(slot.keys):
-            slot.found, slot.at = [_digest(document.get(slot.keys))], slot.keys
+            slot.found, slot.at = [entry_digest(document.get(slot.keys))], slot.keys
         yield slot
     for keys, slots in lists.items():
         items = document.get(keys)
@@ -104,20 +82,20 @@ def _find_items(slots: Mapping[Claim, Slot], items: Sequence[Any]) -> None:
 
 
 def _as_written(claim: Claim, item: Any) -> Keys | None:
-    return () if _digest(item) == claim.digest else None
+    return () if entry_digest(item) == claim.digest else None
 
 
 def _joined_by_others(claim: Claim, item: Any) -> Keys | None:
     """A harness's hook editor adds the user's handler to any group that has the same matcher, ours included."""
     for key, handlers in item.items() if isinstance(item, dict) else ():
         for index, handler in enumerate(handlers) if isinstance(handlers, list) else ():
-            if _digest(item | {key: [handler]}) == claim.digest:
+            if entry_digest(item | {key: [handler]}) == claim.digest:
                 return key, index
     return None
 
 
 def _edited(claim: Claim, item: Any) -> Keys | None:
-    return () if claim.mark in map(_mark, strings(item)) else None
+    return () if claim.mark in map(mark_of, strings(item)) else None
 
 
 def _paired(slots: list[Slot], leaving: Owners) -> list[Slot]:

@@ -5,8 +5,9 @@ import stat
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from harnessc.install.ledger import Claim, Owners, digest
+from harnessc.install.ledger import Claim, Owners
 from harnessc.install.slots import Slot, Want
+from harnessc.owned.ledger_file import digest
 
 
 def file_slots(owned: Mapping[Claim, Owners], wants: Iterable[Want]) -> dict[str, Slot]:

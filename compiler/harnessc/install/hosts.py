@@ -12,11 +12,11 @@ from typing import Any
 from harnessc import install_problems as problems
 from harnessc.errors import PackError
 from harnessc.install.entries import entry_slots, read_shared
-from harnessc.install.formats import Document
-from harnessc.install.formats.jsonc import liberties
 from harnessc.install.ledger import Ledger, Record, owner
 from harnessc.install.place import Base, Place, installable
 from harnessc.install.plan import Plan
+from harnessc.owned.formats import Document
+from harnessc.owned.formats.jsonc import liberties
 from harnessc_ir import Diagnostic, Location
 from harnessc_targets import load_target
 from harnessc_targets.hooks import INTERPRETER

@@ -1,33 +1,20 @@
 """The record of what we own below one base. A team commits it, so it has hashes and relative paths, and no content."""
 
-import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from harnessc import install_problems as problems
-from harnessc.errors import PackError
-from harnessc.install.formats import Containers
 from harnessc.install.place import Base, installable
-from harnessc.schema import violations
-
-VERSION = 1
-FOLDER = ".harnessc"
-PATH = f"{FOLDER}/ledger.json"
-_SCHEMA = Path(__file__).with_name("ledger.schema.json")
+from harnessc.owned.formats import Containers
+from harnessc.owned.ledger_file import PATH, VERSION, load, unusable
 
 Owners = frozenset[str]  # Each is `pack:target`.
 
 
 def owner(pack: str, target: str) -> str:
     return f"{pack}:{target}"
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 class Claim(NamedTuple):
@@ -85,12 +72,12 @@ class Ledger:
 
 
 def read(base: Base) -> Ledger:
-    data = _valid_data(base)
+    data = load(base.root / base.canonical(PATH, follow=True), base.at(PATH))
     ledger = Ledger(made={base.canonical(path) for path in data.get("made", ())}, made_above=data.get("made_above", 0))
     for name, pack in data.get("packs", {}).items():
         for target, record in pack.pop("targets").items():
             if target not in installable(base.place.scope):
-                raise _invalid(base, f"it names the target '{target}', which is not known", "upgrade harnessc")
+                raise unusable(base.at(PATH), f"it names the target '{target}', which is not known", "upgrade harnessc")
             fields = {key: tuple(value) if isinstance(value, list) else value for key, value in record.items()}
             fields |= {key: record[key] and base.canonical(record[key], follow=True) for key in ("support", "hooks")}
             ledger.records[name, target] = Record(**fields)  # type: ignore[arg-type]
@@ -111,27 +98,6 @@ def read(base: Base) -> Ledger:
 
 def _claim(ledger: Ledger, claim: Claim, owners: str) -> None:
     ledger.claims[claim] = ledger.claims.get(claim, frozenset()).union(owners.split())
-
-
-def _valid_data(base: Base) -> Mapping[str, Any]:
-    try:
-        data: dict[str, Any] = json.loads((base.root / base.canonical(PATH, follow=True)).read_text("utf-8-sig"))
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except PackError:
-        raise
-    except (OSError, ValueError, RecursionError) as error:
-        raise _invalid(base, f"it cannot be read: {error}") from error
-    version = data.get("version") if isinstance(data, dict) else None
-    if isinstance(version, int) and version > VERSION:
-        raise _invalid(base, f"it has format {version}, and this harnessc reads up to {VERSION}", "upgrade harnessc")
-    for _, fault, _ in violations(data, _SCHEMA):
-        raise _invalid(base, fault)
-    return data
-
-
-def _invalid(base: Base, message: str, hint: str = "restore it from version control") -> PackError:
-    return problems.INVALID_LEDGER.refusal(base.at(PATH), f"the ledger is unusable: {message}", hint)
 
 
 def serialised(ledger: Ledger) -> bytes:

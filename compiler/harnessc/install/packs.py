@@ -3,20 +3,21 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from harnessc import install_problems as problems
 from harnessc.bundle import Bundle
 from harnessc.errors import UsageError
-from harnessc.install.formats import is_text
-from harnessc.install.ledger import PATH, Choice, Ledger, Origin, Record
+from harnessc.install.ledger import Choice, Ledger, Origin, Record
 from harnessc.install.place import Base, Place, real
 from harnessc.install.sharing import in_place, layout_among
+from harnessc.owned.ledger_file import PATH
 from harnessc.pipeline import Compilation, compile_reading
-from harnessc.read import Reading, read
+from harnessc.read import Reading, listed_plugins, read
 from harnessc.read.source import Source
 from harnessc.request import CORE, Request, pack_folder
-from harnessc_ir import Diagnostic
+from harnessc_ir import Diagnostic, Severity
 from harnessc_targets import TARGETS, load_target
 from harnessc_targets.contract import Target
 from harnessc_targets.layout import Layout, Scope
@@ -110,6 +111,25 @@ def _recorded(ledgers: Ledgers) -> Iterator[tuple[tuple[str, Base], Request]]:
             yield (name, base), Request(folder, plugin=origin.plugin, config=config)
 
 
+def delisted(request: Request | None, ledgers: Ledgers) -> Iterator[tuple[str, Base]]:
+    """The installed plugins that their marketplace no longer has: of the one in `request`, or of all."""
+
+    @cache
+    def packs_in(whole: Request) -> set[str] | None:
+        """A plugin's manifest may name it otherwise than the list does. After an error, nothing is certain."""
+        reading = read(whole.pack, whole.config)
+        has_error = any(found.severity is Severity.ERROR for found in reading.diagnostics)
+        return None if has_error else {source.pack.name for source in reading.sources}
+
+    for (name, base), origin in _recorded(ledgers):
+        is_meant = not request or (real(request.pack) == real(origin.pack) and not request.plugin)
+        listed = listed_plugins(origin.pack) if is_meant else None
+        if listed is None or slug(origin.plugin or name) in listed:
+            continue
+        if origin.plugin or not listed or name not in (packs_in(origin) or {name}):
+            yield name, base
+
+
 def mistaken_identities(job: Job, ledgers: Ledgers) -> Iterator[Diagnostic]:
     """A pack is known by its name, which misleads where one folder has had two names, or two folders have one."""
     for (name, base), earlier in _recorded(ledgers):
@@ -133,20 +153,7 @@ def is_outside(origin: Origin, base: Base) -> bool:
 
 
 def _read(request: Request, place: Place, ledgers: Ledgers) -> Reading:
-    """What was installed is never read as source, though it may lie in the pack's own folder."""
-    folder = real(request.pack)
-    around = {
-        base: ledger
-        for base, ledger in ledgers.items()
-        if base.root.is_relative_to(folder) or base.root == folder.parent
-    }
-    hidden = [
-        str(base.root / claim.path.removesuffix("/SKILL.md"))
-        for base, ledger in around.items()
-        for claim in ledger.claims
-        if not claim.keys or (claim.path in ledger.made and is_text(claim.path))
-    ]
-    reading = read(request.pack, request.config, request.plugin, (*request.hidden, *hidden))
+    reading = read(request.pack, request.config, request.plugin, request.hidden)
     own = next((ledger for base, ledger in ledgers.items() if base.root == real(reading.tree.root)), None)
     if place.scope is not Scope.PROJECT or own is None:
         return reading
@@ -154,20 +161,12 @@ def _read(request: Request, place: Place, ledgers: Ledgers) -> Reading:
 
 
 def _as_installed_here(source: Source, ledger: Ledger) -> Source:
-    """A pack that is the project keeps its name in a clone of any name, and other packs' entries are not part of it."""
+    """A pack that is the project keeps its name in a clone of any name."""
     pack = source.pack
     earlier = [name for name, origin in ledger.origins.items() if origin.source in (".", ".claude")]
-    if len(earlier) == 1 and pack.name == slug(pack.folder) and not source.prefix:
+    if len(earlier) == 1 and pack.name == slug(os.path.basename(source.tree.root)) and not source.prefix:
         pack = replace(pack, name=earlier[0])
-    supports = [f"{record.support}/" for record in ledger.records.values()]
-    theirs = {(claim.path, claim.keys[-1]) for claim in ledger.claims if claim.keys}
-    hooks = (
-        replace(hook, handlers=tuple(h for h in hook.handlers if not any(path in h.command for path in supports)))
-        for hook in pack.hooks
-    )
-    servers = tuple(server for server in pack.mcp_servers if (server.location.path, server.name) not in theirs)
-    pack = replace(pack, folder=pack.name, hooks=tuple(hook for hook in hooks if hook.handlers), mcp_servers=servers)
-    return replace(source, pack=pack)
+    return replace(source, pack=replace(pack, folder=pack.name))
 
 
 def compiled(job: Job, place: Place) -> list[Compilation]:

@@ -10,10 +10,11 @@ from typing import Any
 from harnessc import install_problems as problems
 from harnessc.install.entries import entry_slots, read_shared
 from harnessc.install.files import file_slots, hashes, lacks_exec_bit
-from harnessc.install.formats import Document, Occupied, is_text
-from harnessc.install.ledger import PATH, Claim, Ledger, Origin, Owners, Record, owner
+from harnessc.install.ledger import Claim, Ledger, Origin, Owners, Record, owner
 from harnessc.install.place import Base, real
 from harnessc.install.slots import Slot, Verdict, Want, decide
+from harnessc.owned.formats import Document, Occupied, is_text
+from harnessc.owned.ledger_file import PATH
 from harnessc_ir import Diagnostic
 from harnessc_targets.layout import Scope
 

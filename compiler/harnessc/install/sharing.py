@@ -9,8 +9,8 @@ from typing import Any
 
 from harnessc import install_problems as problems
 from harnessc.bundle import Bundle
-from harnessc.install.formats import Document
 from harnessc.install.place import Place
+from harnessc.owned.formats import Document
 from harnessc_ir import Diagnostic, Kind, Location
 from harnessc_targets.contract import Feature, Support, Syntax, Target
 from harnessc_targets.hook_manifest import manifest_path

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
-from harnessc.install.formats.nodes import Keys
 from harnessc.install.ledger import Claim, Owners
+from harnessc.owned.formats.nodes import Keys
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,12 @@ from typing import Any
 from harnessc import install_problems as problems
 from harnessc.bundle import Bundle
 from harnessc.install.entries import entries_of, read_shared
-from harnessc.install.formats import is_text
-from harnessc.install.ledger import Claim, Record, digest, owner
+from harnessc.install.ledger import Claim, Record, owner
 from harnessc.install.place import Base
 from harnessc.install.sharing import common_file, defused, guarded
 from harnessc.install.slots import Want
+from harnessc.owned.formats import is_text
+from harnessc.owned.ledger_file import digest
 from harnessc_ir import Diagnostic, Kind
 from harnessc_targets import load_target
 from harnessc_targets.hook_manifest import manifest_path, setup_path

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from harnessc import problems
 from harnessc.errors import PackError, UsageError, unknown
 from harnessc.read.document import Document, read_json
+from harnessc.read.installed import source_tree
 from harnessc.read.source import Source, read_source
 from harnessc.read.tree import Lone, Tree, inside
 from harnessc_ir import Diagnostic, Location, Severity
@@ -59,12 +61,12 @@ def read(
     hidden: Sequence[str] = (),
     lone: Lone | None = None,
 ) -> Reading:
-    """`hidden` folders are outputs, which are never read as source."""
+    """`hidden` folders are outputs. Neither they nor what the ledgers say was installed is ever read as source."""
     if not os.path.isdir(folder):
         raise UsageError(f"'{folder}' is not a folder")
     absolute = os.path.abspath(folder)
     is_claude_folder = os.path.basename(absolute) == ".claude"
-    tree = Tree(os.path.dirname(absolute) if is_claude_folder else absolute, hidden=hidden, lone=lone)
+    tree = source_tree(os.path.dirname(absolute) if is_claude_folder else absolute, hidden=hidden, lone=lone)
     if not is_claude_folder and tree.has(MARKETPLACE):
         sources: list[Source] = []
         with tree.reporting():
@@ -74,6 +76,14 @@ def read(
     if plugin and slug(plugin) != source.pack.name:
         raise unknown("plugin", plugin, [source.pack.name])
     return Reading(tree, [source])
+
+
+def listed_plugins(folder: str) -> set[str] | None:
+    """The names in a marketplace's list, without reading the plugins. None unless the folder has a valid one."""
+    with suppress(PackError):
+        plugins = read_json(Tree(folder), MARKETPLACE).valid("marketplace").data["plugins"]
+        return {slug(entry["name"]) for entry in plugins}
+    return None
 
 
 def _read_marketplace(tree: Tree, config_file: str | None, plugin: str | None) -> Iterator[Source]:
@@ -94,7 +104,7 @@ def _read_marketplace(tree: Tree, config_file: str | None, plugin: str | None) -
     if not local:
         raise problems.EMPTY_PACK.refusal(marketplace.locate("plugins"), "the marketplace has no local plugin to build")
     for name, (folder, entry) in local.items():
-        own = Tree(os.path.join(tree.root, folder), tree.root, tree.hidden, tree.lone)
+        own = source_tree(os.path.join(tree.root, folder), tree.root, tree.hidden, tree.lone)
         source = read_source(own, config_file, entry)
         yield replace(source, prefix=folder and f"{folder}/", out_folder=name if len(local) > 1 else "")
 

@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from harnessc import limits, problems
 from harnessc.errors import PackError
-from harnessc.read.tree import Tree
+from harnessc.read.installed import InstalledInto
+from harnessc.read.tree import Tree, decode
 from harnessc.schema import SCHEMAS, Place, violations
 from harnessc_ir import Diagnostic, Location
 
@@ -68,6 +69,9 @@ def repeated(key: str, location: Location) -> Diagnostic:
 
 def read_json(tree: Tree, path: str) -> Document:
     document = parse_json(tree.text(path), path)
+    if isinstance(tree, InstalledInto) and (cut := tree.cuts.get(path)):
+        whole = parse_json(decode(cut.whole), path)
+        document = replace(whole, data=document.data, places={p: whole.places[cut.on_disk(p)] for p in document.places})
     tree.report(*document.warnings)
     return document
 

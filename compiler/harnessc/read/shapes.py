@@ -8,6 +8,7 @@ from harnessc import problems
 from harnessc.read.discover import FOLDERS, Found, find, is_markdown, is_visible, skill_file
 from harnessc.read.document import Document, read_json
 from harnessc.read.hooks import read_hooks, read_hooks_file
+from harnessc.read.installed import source_tree
 from harnessc.read.mcp import read_servers
 from harnessc.read.settings import default_agents, project_settings, switched
 from harnessc.read.tree import Tree, inside
@@ -37,7 +38,7 @@ def is_project(tree: Tree) -> bool:
     """A repository's own `commands/` or `hooks/` folder of code does not make it a plugin."""
     if not tree.has(".claude") or tree.exists(PLUGIN_MANIFEST) or tree.exists(HOOKS_FILE):
         return False
-    scout = Tree(tree.root, tree.boundary, tree.hidden)
+    scout = source_tree(tree.root, tree.boundary, tree.hidden)
     has_kinds = bool(skill_file(scout, "") or find(scout, Kind.SKILL, ["skills"])) or any(
         is_markdown(path) for folder in ("agents", "commands", "rules") for path in scout.walk(folder, is_visible)
     )
@@ -87,7 +88,7 @@ def read_plugin(tree: Tree, entry: Document | None) -> Contents:
         _read_inline(tree, manifest, contents)
     contents.settings += _uncarried(tree, (*_UNCARRIED_PATHS, *(_UNCARRIED_BESIDE_A_MANIFEST if manifests else ())))
     contents.settings += default_agents(tree, manifests)
-    is_declared = manifests or tree.exists("pack.yaml") or tree.exists(".claude/harnessc")
+    is_declared = manifests or tree.exists("pack.yaml")
     if not is_declared and any(tree.exists(f".claude/{folder}") for folder in FOLDERS.values()):
         message = "this folder is not read, because the pack has assets at its root"
         tree.report(

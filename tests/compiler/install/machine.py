@@ -5,7 +5,7 @@ import os
 import stat
 
 from harnessc.install import Place
-from harnessc.install.formats import Document
+from harnessc.owned.formats import Document
 from harnessc_targets.layout import Scope
 from tests.support import document, make_pack, run
 

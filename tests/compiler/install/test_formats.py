@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from harnessc.install.formats import Document, Occupied
+from harnessc.owned.formats import Document, Occupied
 
 SERVER = {"command": "x", "args": ["a b", 'say "no": #1', "http://h/*"], "env": {"yes": "on"}}
 HOOK = {"command": "sh -c 'a || b'", "timeout": 5}

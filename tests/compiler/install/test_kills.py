@@ -14,7 +14,7 @@ import pytest
 
 from harnessc import install as installer
 from harnessc.install import disk, goals
-from harnessc.install.formats import Document
+from harnessc.owned.formats import Document
 from harnessc.request import Request
 from tests.compiler.install.machine import HOOKED, OWN_HOOK, USERS_FILES, hooks, snapshot
 from tests.support import document

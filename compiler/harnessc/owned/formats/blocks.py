@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from harnessc.install.formats.nodes import Keys
+from harnessc.owned.formats.nodes import Keys
 
 _MARKER = re.compile(r"^<!-- (BEGIN|END) harnessc ([\w-]+) -->", re.MULTILINE)
 

@@ -8,8 +8,8 @@ from typing import Any
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
-from harnessc.install.formats import nodes
-from harnessc.install.formats.nodes import Keys, Member, Node
+from harnessc.owned.formats import nodes
+from harnessc.owned.formats.nodes import Keys, Member, Node
 from harnessc_targets.render import yaml_value
 
 _VALUE_EVENTS = (events.NodeEvent, events.CollectionEndEvent)

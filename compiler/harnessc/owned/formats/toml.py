@@ -8,7 +8,7 @@ from typing import Any
 import tomlkit
 from tomlkit.items import InlineTable
 
-from harnessc.install.formats.nodes import Keys
+from harnessc.owned.formats.nodes import Keys
 
 _HEADER = re.compile(r"[ \t]*\[.*\][ \t]*(?:#.*)?\r?\n")
 

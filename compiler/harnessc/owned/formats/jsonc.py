@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from harnessc.install.formats import nodes
-from harnessc.install.formats.nodes import Keys, Member, Node
+from harnessc.owned.formats import nodes
+from harnessc.owned.formats.nodes import Keys, Member, Node
 from harnessc_targets.host import Liberty
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'

@@ -5,7 +5,7 @@ import posixpath
 from importlib import import_module
 from typing import Any, Protocol
 
-from harnessc.install.formats.nodes import Keys
+from harnessc.owned.formats.nodes import Keys
 
 _BOM = "\ufeff"
 _FORMATS = {".json": "jsonc", ".jsonc": "jsonc", ".toml": "toml", ".yaml": "yaml", ".yml": "yaml"}

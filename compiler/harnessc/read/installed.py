@@ -1,0 +1,104 @@
+"""A folder that packs were installed into, read as if they had not been."""
+
+import os
+import posixpath
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from glob import glob
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from harnessc import limits, problems
+from harnessc.errors import PackError
+from harnessc.read.tree import EntryType, Lone, Tree
+from harnessc.schema import Place
+from harnessc_ir import Location, Resource
+
+if TYPE_CHECKING:
+    from harnessc.owned.installed import Installed
+
+# That of a project, and those of the harnesses in a home, such as `.claude` and `.config/opencode`.
+_LEDGERS = tuple(f"{base}.harnessc/ledger.json" for base in ("", ".*/", ".*/*/"))
+
+
+class Cut(NamedTuple):
+    """A shared file as it is on the disk, and the places of our entries in it, in order."""
+
+    whole: Resource
+    places: Sequence[Place]
+
+    def on_disk(self, place: Place) -> Place:
+        """Where a value stood before the items in front of it were cut."""
+        for *parent, key in self.places:
+            depth = len(parent)
+            step = place[depth] if len(place) > depth and list(place[:depth]) == parent else None
+            if isinstance(key, int) and isinstance(step, int) and step >= key:
+                place = (*parent, step + 1, *place[depth + 1 :])
+        return place
+
+
+def source_tree(root: str, boundary: str = "", hidden: Iterable[str] = (), lone: Lone | None = None) -> Tree:
+    """The tree to read a pack from. An unusable ledger is among its diagnostics."""
+    root = os.path.realpath(root)
+    folders = {root, os.path.realpath(boundary or root)}
+    ledgers = {os.path.join(top, path) for top in folders for each in _LEDGERS for path in glob(each, root_dir=top)}
+    if os.path.basename(root).startswith("."):  # A harness's folder in a project.
+        ledgers.add(os.path.join(os.path.dirname(root), _LEDGERS[0]))
+    if not (found := sorted(filter(os.path.isfile, ledgers))):
+        return Tree(root, boundary, hidden, lone)
+    from harnessc.owned import installed, ledger_file
+
+    tree = InstalledInto(root, boundary, hidden, lone)
+    tree.installed = installed.Installed()
+    for file in found:
+        tree.footprint[file] = os.stat(file)
+        with tree.reporting():
+            if ledger := ledger_file.load(Path(file), Location(os.path.relpath(file, root))):
+                tree.installed.add(os.path.dirname(os.path.dirname(file)), ledger)
+    return tree
+
+
+class InstalledInto(Tree):
+    """Lists no file of ours, and gives only the user's part of a shared one."""
+
+    installed: "Installed"
+
+    def __init__(self, root: str, boundary: str, hidden: Iterable[str], lone: Lone | None) -> None:
+        super().__init__(root, boundary, hidden, lone)
+        self.cuts: dict[str, Cut] = {}
+        self._users_entries: dict[str, dict[str, EntryType]] = {}
+
+    def entries(self, folder: str) -> dict[str, EntryType]:
+        if folder not in self._users_entries:
+            # Whether an entry is ours may depend on what it holds, and reading that asks for this listing.
+            listing = self._users_entries[folder] = super().entries(folder)
+            real = os.path.realpath(os.path.join(self.root, folder))
+            self._users_entries[folder] = {
+                name: kind
+                for name, kind in listing.items()
+                if not self._is_ours(posixpath.join(folder, name), os.path.join(real, name), kind)
+            }
+        return self._users_entries[folder]
+
+    def _is_ours(self, path: str, absolute: str, kind: EntryType) -> bool:
+        real = os.path.realpath(absolute) if path in self.symlinks else absolute
+        if absolute in self.installed.whole or real in self.installed.whole:
+            return True
+        if real not in self.installed.made or path.count("/") > limits.DEPTH:
+            return False
+        with suppress(PackError):
+            return not (self.entries(path) if kind == "folder" else self.resource(path).content.strip())
+        return False
+
+    def resource(self, path: str, limit: int = limits.RESOURCE_BYTES) -> Resource:
+        file, real = super().resource(path, limit), os.path.realpath(os.path.join(self.root, path))
+        if real not in self.installed.entries:
+            return file
+        try:
+            content, places = self.installed.users_part(real, file.content)
+        except (ValueError, LookupError) as error:
+            message = f"what was installed into this file cannot be told from the rest: {error}"
+            raise problems.UNREADABLE_FILE.refusal(Location(path), message) from error
+        self.cuts[path] = Cut(file, places)
+        return replace(file, content=content)
