@@ -84,6 +84,14 @@ BROKEN_INTERPRETER = Problem(
 
     Harnesses let a call through when a hook cannot start, so no guard is in force.""",
 )
+BROKEN_SCRIPT = Problem(
+    "broken-script",
+    _ERROR,
+    """An installed script, or a file that one may read, has gained CRLF line ends or lost its exec bit.
+
+    Harnesses let a call through when a hook cannot start. `harnessc repair` mends the file, and needs no pack for that.
+    A project's own scripts are yours to mend. If git lost the exec bit, commit it with `git add --chmod=+x FILE`.""",
+)
 DUPLICATE_HOOK = Problem(
     "duplicate-hook",
     _ERROR,

@@ -1,5 +1,6 @@
 """`harnessc install`: from a pack to a working set-up."""
 
+import json
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -14,8 +15,10 @@ from harnessc.cli import installing, options
 from harnessc.cli.diagnostics import printable
 from harnessc.install import NoTarget, Outcome
 from harnessc.install_problems import EDITED_FILE
-from harnessc_ir import Loss
+from harnessc.outcome import diagnostic_data
+from harnessc_ir import Kind, Loss
 from harnessc_runtime.flags import PROFILES
+from harnessc_runtime.recorded import SWITCH
 
 
 @click.command("install")
@@ -27,8 +30,16 @@ from harnessc_runtime.flags import PROFILES
 @installing.dry_run_option
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the install is not up to date.")
 @installing.force_option
+@options.format_option()
 def install(
-    pack: str | None, scope: str, hook_profile: str | None, dry_run: bool, check: bool, force: bool, **selection: Any
+    pack: str | None,
+    scope: str,
+    hook_profile: str | None,
+    dry_run: bool,
+    check: bool,
+    force: bool,
+    form: str,
+    **selection: Any,
 ) -> None:
     """Put a pack where each harness reads it, merging with your own files.
 
@@ -41,23 +52,67 @@ def install(
     try:
         outcome = run(request, place)
     except NoTarget as error:
-        if check or not (error.found and sys.stdin.isatty()):
+        if check or form == "json" or not (error.found and sys.stdin.isatty()):
             raise
         click.confirm(f"Install for {', '.join(error.found)}?", default=True, abort=True)
         outcome = run(replace(request, targets=error.found), place)
+    if form == "json":
+        data = _as_data(outcome, is_ok=outcome.ok and not (check and _fault(outcome)))
+        click.echo(json.dumps(data))
+        raise click.exceptions.Exit(0 if data["ok"] else 1)
     installing.report(outcome, listing=dry_run or check, diffs=dry_run)
-    if check:
-        _judge(outcome)
-    else:
+    if not check:
         _summarise(outcome, dry_run)
+    elif fault := _fault(outcome):
+        raise click.ClickException(fault)
+    else:
+        click.echo("The install is up to date.")
 
 
-def _judge(outcome: Outcome) -> None:
+def _fault(outcome: Outcome) -> str:
+    """What `--check` fails on."""
     if any(found.code == EDITED_FILE.code for found in outcome.findings):
-        raise click.ClickException("installed files were edited by hand; change the pack instead")
-    if outcome.changes_anything:
-        raise click.ClickException("the install is not up to date; run this again without --check")
-    click.echo("The install is up to date.")
+        return "installed files were edited by hand; change the pack instead"
+    return "the install is not up to date; run this again without --check" if outcome.changes_anything else ""
+
+
+def _as_data(outcome: Outcome, is_ok: bool) -> dict[str, Any]:
+    diagnostics = [found for compilation in outcome.compilations for found in compilation.diagnostics]
+    changes = [
+        {"action": installing.verb_for(change), "path": plan.base.at(change.path).path}
+        for plan in (outcome.plans if outcome.ok else ())
+        for change in plan.changes
+    ]
+    return {
+        "ok": is_ok,
+        "diagnostics": diagnostic_data([*diagnostics, *outcome.findings]),
+        "changes": changes,
+        "commands": _commands(outcome) if outcome.ok else [],
+        "recording": outcome.is_recording,
+        "backups": outcome.backups,
+        "steps": outcome.steps,
+    }
+
+
+def _commands(outcome: Outcome) -> list[dict[str, Any]]:
+    """Each once, with all the targets that it is new for."""
+    found: dict[tuple[str, str], dict[str, Any]] = {}
+    for owner, launch in (each for plan in outcome.plans for each in plan.switched_on):
+        pack, _, target = owner.partition(":")
+        kind = "hook" if launch.kind is Kind.HOOK else "server"
+        about = {"pack": pack, "kind": kind, "name": launch.name, "command": launch.shown, "targets": []}
+        targets = found.setdefault((pack, launch.digest), about)["targets"]
+        targets += [target] * (target not in targets)
+    return list(found.values())
+
+
+def _print_commands(commands: Iterable[dict[str, Any]], dry_run: bool) -> None:
+    groups: defaultdict[str, list[str]] = defaultdict(list)
+    for each in commands:
+        title = f"{each['pack']} {'would run' if dry_run else 'now runs'} in {', '.join(each['targets'])}:"
+        groups[title].append(f"  {each['kind']} {each['name']}: {each['command']}")
+    for title, lines in groups.items():
+        click.echo("\n".join(map(printable, (title, *lines))))
 
 
 def _summarise(outcome: Outcome, dry_run: bool) -> None:
@@ -73,12 +128,16 @@ def _summarise(outcome: Outcome, dry_run: bool) -> None:
         if dry_run:
             _print_losses(bundle.losses)
     for name in outcome.delisted:
-        click.echo(
-            printable(f"{'Would remove' if dry_run else 'Removed'} {name}, which left its marketplace.")
-        )
+        click.echo(printable(f"{'Would remove' if dry_run else 'Removed'} {name}, which left its marketplace."))
+    _print_commands(_commands(outcome), dry_run)
     explains = not dry_run and any(bundle.losses for bundle in outcome.bundles)
     hint = " With --dry-run, this command tells what is lost." * explains
     click.echo(f"{'Would change' if dry_run else 'Changed'} {installing.changed(outcome)}.{hint}")
+    if outcome.is_recording:
+        click.echo(
+            f"Recording {'would be' if dry_run else 'is'} on: the hooks keep commands, paths and session summaries "
+            f"on this machine. To switch it off, set {SWITCH}."
+        )
     if outcome.steps:
         click.echo("\nLeft for you to do:")
     for step in outcome.steps:

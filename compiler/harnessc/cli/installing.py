@@ -63,27 +63,28 @@ def report(outcome: Outcome, listing: bool = False, diffs: bool = False) -> None
         raise click.exceptions.Exit(1)
     for plan in outcome.plans if listing else ():
         for change in sorted(plan.changes, key=lambda change: (change.is_shared, change.path)):
-            click.echo(f"{_verb(change):7} {printable(plan.base.at(change.path).path)}")
+            click.echo(f"{verb_for(change):7} {printable(plan.base.at(change.path).path)}")
             for line in _diff(change) if diffs and change.is_shared else ():
                 click.secho(f"    {line}", fg={"+": "green", "-": "red"}.get(line[:1]))
     for backup in outcome.backups:
         click.echo(f"Saved your version as {printable(backup)}")
 
 
-def _verb(change: Change) -> str:
+def verb_for(change: Change) -> str:
     return (
         "remove" if change.content is None else "create" if change.is_new else "merge" if change.is_shared else "update"
     )
 
 
 def _diff(change: Change) -> Iterator[str]:
+    """Each side is blanked whole, as an option and its value may stand on two lines."""
     before, after = (
-        (text or b"").decode("utf-8-sig", "replace").splitlines() for text in (change.before, change.content)
+        redact((text or b"").decode("utf-8-sig", "replace")).splitlines() for text in (change.before, change.content)
     )
-    return (printable(redact(line)) for line in list(unified_diff(before, after, lineterm="", n=2))[2:])
+    return (printable(line) for line in list(unified_diff(before, after, lineterm="", n=2))[2:])
 
 
 def changed(outcome: Outcome) -> str:
-    verbs = [_verb(change) for plan in outcome.plans for change in plan.changes]
+    verbs = [verb_for(change) for plan in outcome.plans for change in plan.changes]
     counts = [f"{verbs.count(verb):,} {verb}d" for verb in ("create", "update", "merge", "remove") if verb in verbs]
     return f"{counted(len(verbs), 'file')} ({', '.join(counts)})" if verbs else "no file"

@@ -5,25 +5,44 @@ import click
 from harnessc import install as installer
 from harnessc.cli import installing, options
 from harnessc.cli.diagnostics import printable
+from harnessc.install import remains
+from harnessc_runtime.recorded import Remainder
 
 
 @click.command("uninstall")
 @options.target_option
 @installing.scope_option
 @click.option("--pack", "packs", multiple=True, metavar="NAME", help="Only this pack. May be repeated.")
+@click.option("--purge", is_flag=True, help="Also remove what the hooks recorded. Memories and instincts stay.")
 @installing.dry_run_option
 @installing.force_option
-def uninstall(targets: tuple[str, ...], scope: str, packs: tuple[str, ...], dry_run: bool, force: bool) -> None:
+def uninstall(
+    targets: tuple[str, ...], scope: str, packs: tuple[str, ...], purge: bool, dry_run: bool, force: bool
+) -> None:
     """Remove what was installed, and keep what you have changed since."""
-    outcome = installer.uninstall(installing.this_place(scope), targets, packs, force=force, dry_run=dry_run)
+    place = installing.this_place(scope)
+    outcome = installer.uninstall(place, targets, packs, force=force, dry_run=dry_run)
     installing.report(outcome, listing=dry_run, diffs=dry_run)
     by_pack: dict[str, list[str]] = {}
     for pack, _, target in sorted(name.partition(":") for plan in outcome.plans for name in plan.goal.leaving):
         by_pack.setdefault(pack, []).append(target)
     gone = [f"{pack} for {', '.join(names)}" for pack, names in by_pack.items()]
-    if not gone:
+    verb = "Would remove" if dry_run else "Removed"
+    if gone:
+        click.echo(printable(f"{verb} {'; '.join(gone)}: {installing.changed(outcome)}."))
+    else:
         click.echo(installing.nothing_installed(scope, bool(targets or packs)))
-        return
-    click.echo(
-        printable(f"{'Would remove' if dry_run else 'Removed'} {'; '.join(gone)}: {installing.changed(outcome)}.")
-    )
+    found = remains.remains(place)
+    if purge:
+        if not dry_run:
+            remains.purge(place)
+        purged = [each for each in found if each.is_recorded]
+        _list(f"{verb} what the hooks recorded:" if purged else "Nothing is recorded.", purged)
+    if left := [each for each in found if not (purge and each.is_recorded)]:
+        _list("These remain:", left)
+    if any(each.is_recorded for each in left):
+        click.echo(f"To remove what the hooks recorded, run {place.command('uninstall --purge')}.")
+
+
+def _list(title: str, remainders: list[Remainder]) -> None:
+    click.echo("\n".join(map(printable, (title, *(f"  {each.what}: {each.path}" for each in remainders)))))

@@ -10,7 +10,7 @@ from dataclasses import replace
 from harnessc import install_problems as problems
 from harnessc.errors import UsageError, unknown
 from harnessc.install import ledger
-from harnessc.install.damage import damaged, missing
+from harnessc.install.damage import damaged, missing, unrunnable
 from harnessc.install.disk import apply, locked
 from harnessc.install.goals import as_recorded, goals_of
 from harnessc.install.hosts import broken_programs, found_targets, hidden_files, steps_left, unread_hooks
@@ -19,6 +19,8 @@ from harnessc.install.outcome import Outcome
 from harnessc.install.packs import Job, Ledgers, delisted, is_outside, mistaken_identities, named_jobs, recorded_jobs
 from harnessc.install.place import Base, Place, installable
 from harnessc.install.plan import Goal, Plan
+from harnessc.install.scripts import as_written
+from harnessc.install.slots import Want
 from harnessc.owned.ledger_file import PATH
 from harnessc.request import Request
 from harnessc_ir import Severity
@@ -116,6 +118,10 @@ def repair(place: Place, targets: tuple[str, ...] = (), *, force: bool = False, 
         goals = {
             base: as_recorded(goal, ledgers[base], targets) for base, goal in goals.items() if broken[base].origins
         }
+        for base, each in ledgers.items():
+            for claim, _ in unrunnable(base, each, (key for key in each.records if key[1] in targets or not targets)):
+                mended = Want(claim, as_written(base.root / claim.path, claim), each.claims[claim])
+                goals.setdefault(base, Goal()).wants.append(mended)
         _carry_out(goals, ledgers, outcome, "repair", force, dry_run)
         hint = f"the pack has changed since, so run {place.command('install PACK')} to get its new version"
         for plan in outcome.plans if outcome.ok else ():

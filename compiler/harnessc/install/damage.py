@@ -9,6 +9,7 @@ from harnessc.install.files import file_slots, hashes
 from harnessc.install.ledger import Claim, Ledger, Owners, owner
 from harnessc.install.place import Base
 from harnessc.install.plan import described
+from harnessc.install.scripts import faults
 from harnessc.install.slots import Slot
 from harnessc_ir import Diagnostic
 
@@ -26,6 +27,16 @@ def damaged(base: Base, ledger: Ledger, installs: Iterable[tuple[str, str]]) -> 
     for path, owned in shared.items():
         slots = entry_slots(read_shared(base, path)[1], owned, (), frozenset())
         yield from (slot for slot in slots if not slot.is_intact)
+
+
+def unrunnable(base: Base, ledger: Ledger, installs: Iterable[tuple[str, str]]) -> Iterator[tuple[Claim, str]]:
+    """The files that nobody edited, but whose line ends or mode are wrong, each with its fault."""
+    owners = frozenset(owner(*key) for key in installs)
+    for claim, held in ledger.claims.items():
+        file = base.root / claim.path
+        is_intact = held & owners and not claim.keys and claim.digest in (hashes(file) or ())
+        if is_intact and (found := list(faults(file, claim.digest, claim.path in ledger.executable))):
+            yield claim, " and ".join(found)
 
 
 def missing(base: Base, slot: Slot, hint: str) -> Diagnostic:

@@ -18,10 +18,12 @@ from harnessc.install.place import Base, Place, real
 from harnessc.install.plan import Change, Plan, parents
 from harnessc.owned.ledger_file import FOLDER, PATH
 from harnessc_ir import Location
+from harnessc_targets.layout import Scope
 
 BACKUPS = f"{FOLDER}/backups"
 _LOCK = ".harnessc.lock"
 _WAIT_SECONDS = 120
+_USER_ONLY, _ANYONE = 0o700, 0o7777  # The mode bits that a file may have.
 
 
 @contextmanager
@@ -69,10 +71,11 @@ def apply(plan: Plan, command: str) -> list[str]:
         _write_ledger(base, _while_running(plan, command))
     unused = sorted(plan.before.made - plan.after.made, reverse=True)
     for change in _in_order(plan):
-        backups += [_back_up(base, change)] if change.back_up else []
-        _make(base, change, unused)
+        allowed = _USER_ONLY if change.path in plan.goal.private else _ANYONE
+        backups += [_back_up(base, change, allowed)] if change.back_up else []
+        _make(base, change, unused, allowed)
     _remove_folders(base.root / path for path in unused)
-    if plan.after.records and plan.changes_anything:
+    if plan.after.records and plan.changes_ledger:
         _write_ledger(base, plan.after)
     file = base.root / PATH
     _remove_temporary(file)
@@ -95,9 +98,9 @@ def _while_running(plan: Plan, command: str) -> Ledger:
     }
     paths = {*before.containers, *after.containers}
     containers = {path: before.containers.get(path, {}) | after.containers.get(path, {}) for path in paths}
-    return Ledger(
-        before.origins | after.origins, records, claims, containers, before.made | after.made, after.made_above
-    )
+    origins, made = before.origins | after.origins, before.made | after.made
+    # Commands count as shown only once the run has ended.
+    return Ledger(origins, records, claims, containers, made, after.made_above, before.executable, before.commands)
 
 
 def _in_order(plan: Plan) -> list[Change]:
@@ -118,7 +121,7 @@ def _in_order(plan: Plan) -> list[Change]:
     return sorted(plan.changes, key=turn)
 
 
-def _make(base: Base, change: Change, unused: list[str]) -> None:
+def _make(base: Base, change: Change, unused: list[str], allowed: int) -> None:
     file = real(base.root / change.path) if change.is_shared else base.root / change.path
     if change.is_shared and (file.read_bytes() if file.exists() else None) != change.before:
         message = "another program changed this file just now, so it is left as it is"
@@ -132,7 +135,7 @@ def _make(base: Base, change: Change, unused: list[str]) -> None:
     if change.is_new and file.is_dir():
         _remove_folders(base.root / path for path in unused if f"{path}/".startswith(f"{change.path}/"))
     like = file.stat() if change.is_shared and not change.is_new else None
-    _write(file, change.content, 0o777 if change.executable else 0o666, like, durable=change.is_shared)
+    _write(file, change.content, 0o777 if change.executable else 0o666, like, change.is_shared, allowed)
 
 
 def _remove_bytecode(file: Path) -> None:
@@ -142,17 +145,25 @@ def _remove_bytecode(file: Path) -> None:
 
 
 def _write_ledger(base: Base, contents: Ledger) -> None:
-    _write(base.root / PATH, ledger.serialised(contents), durable=True)
+    """In a home it is private, since a short password could be guessed from the hash of its entry."""
+    allowed = _USER_ONLY if base.place.scope is Scope.USER else _ANYONE
+    _write(base.root / PATH, ledger.serialised(contents), durable=True, allowed=allowed)
 
 
 def _write(
-    file: Path, content: bytes, mode: int = 0o666, like: os.stat_result | None = None, durable: bool = False
+    file: Path,
+    content: bytes,
+    mode: int = 0o666,
+    like: os.stat_result | None = None,
+    durable: bool = False,
+    allowed: int = _ANYONE,
 ) -> None:
     temporary = _temporary(file)
     file.parent.mkdir(parents=True, exist_ok=True)
     temporary.unlink(missing_ok=True)
     # The copy of a private file is private from its first byte.
-    with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, 0o600 if like else mode)) as stream:
+    mode = 0o600 if like else mode & allowed
+    with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as stream:
         stream.write(content)
         if durable:
             stream.flush()
@@ -160,7 +171,7 @@ def _write(
     if like:
         with suppress(PermissionError, AttributeError):
             os.chown(temporary, like.st_uid, like.st_gid)
-        os.chmod(temporary, stat.S_IMODE(like.st_mode))
+        os.chmod(temporary, stat.S_IMODE(like.st_mode) & allowed)
     os.replace(temporary, file)
 
 
@@ -173,7 +184,7 @@ def _remove_temporary(file: Path) -> None:
         _temporary(file).unlink()
 
 
-def _back_up(base: Base, change: Change) -> str:
+def _back_up(base: Base, change: Change, allowed: int) -> str:
     """No backup is ever replaced. Git ignores them all, as a settings file may hold secrets."""
     _write(base.root / base.canonical(f"{BACKUPS}/.gitignore"), b"*\n")
     names = (base.canonical(f"{BACKUPS}/{change.path}.{number}") for number in count(1))
@@ -183,7 +194,7 @@ def _back_up(base: Base, change: Change) -> str:
         backup.parent.mkdir(parents=True, exist_ok=True)
         backup.symlink_to(file.readlink())
     else:
-        _write(backup, file.read_bytes(), like=file.stat(), durable=True)
+        _write(backup, file.read_bytes(), like=file.stat(), durable=True, allowed=allowed)
     return base.place.shown(backup)
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from harnessc import install_problems as problems
 from harnessc.errors import PackError, UsageError
 from harnessc.install import ledger
-from harnessc.install.damage import damaged, missing
+from harnessc.install.damage import damaged, missing, unrunnable
 from harnessc.install.entries import read_shared
 from harnessc.install.hosts import Installs, broken_programs, steps_left, unread_hooks, version_of, which
 from harnessc.install.ledger import Ledger, Origin, Record
@@ -22,11 +22,14 @@ from harnessc.install.place import Base, Place, real
 from harnessc.install.plan import described
 from harnessc.owned.ledger_file import PATH, strings
 from harnessc_ir import Diagnostic, Location, Severity
-from harnessc_runtime import crashes
+from harnessc_runtime import crashes, manifest
+from harnessc_runtime.state import NewerFormat
 from harnessc_targets import load_target
 from harnessc_targets.hooks import ENTRY
 from harnessc_targets.host import host_of
 from harnessc_targets.layout import Scope
+
+_OWN_SCRIPT = re.compile(r"\.claude/[\w./-]+\.(?:ba)?sh\b")
 
 
 @dataclass
@@ -41,13 +44,14 @@ class Checkup:
 
 def doctor(place: Place, targets: tuple[str, ...] = ()) -> Checkup:
     checkup, records = Checkup(), list[Record]()
+    checks = (_unfinished, _consent, _crashes, _in_both_scopes, _damage, _own_scripts, _registered_twice, unread_hooks)
     for base in place.bases(targets):
         try:
             whole = ledger.read(base)
             installs = {key: record for key, record in whole.records.items() if key[1] in targets or not targets}
             checkup.installs += ((pack, whole.origins[pack], target) for pack, target in installs)
             records += installs.values()
-            for check in (_unfinished, _consent, _crashes, _in_both_scopes, _damage, _registered_twice, unread_hooks):
+            for check in checks:
                 checkup.findings += check(base, whole, installs)
         except PackError as error:
             checkup.findings += error.diagnostics
@@ -65,7 +69,11 @@ def _unfinished(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagn
 
 
 def _damage(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
-    for slot in damaged(base, whole, [key for key, record in installs.items() if not record.unfinished]):
+    finished = [key for key, record in installs.items() if not record.unfinished]
+    for claim, fault in unrunnable(base, whole, finished):
+        message = f"this file {fault}, so a hook or skill that needs it may not work"
+        yield problems.BROKEN_SCRIPT.at(base.at(claim.path), message, f"run {base.place.command('repair')}")
+    for slot in damaged(base, whole, finished):
         if slot.found is None:
             yield missing(base, slot, f"run {base.place.command('repair')}")
         else:
@@ -74,6 +82,24 @@ def _damage(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnosti
             )
             found = problems.EDITED_FILE.at(base.at(slot.path), f"{described(slot)} was edited", hint)
             yield replace(found, severity=Severity.ERROR)
+
+
+def _own_scripts(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
+    """A project's own scripts run where they are. They are source, so only the user may mend them."""
+    supports = (record.support for (pack, _), record in installs.items() if whole.origins[pack].source == ".claude")
+    manifests = [_manifest(base, support) for support in supports]
+    for path in sorted({path for text in strings(manifests) for path in _OWN_SCRIPT.findall(text)}):
+        with suppress(OSError):
+            if (base.root / path).is_file() and b"\r\n" in (base.root / path).read_bytes():
+                hint = f"save it with LF line ends, and add `{path} text eol=lf` to .gitattributes"
+                message = "this script has CRLF line ends, so the hook that runs it may not work"
+                yield problems.BROKEN_SCRIPT.at(base.at(path), message, hint)
+
+
+def _manifest(base: Base, support: str) -> dict[str, Any]:
+    with suppress(OSError, ValueError, NewerFormat, LookupError, TypeError):  # Damage is reported as such.
+        return manifest.load(str(base.root / support))
+    return {}
 
 
 def _consent(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:

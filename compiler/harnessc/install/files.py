@@ -30,7 +30,3 @@ def hashes(file: Path) -> list[str] | None:
         return []
     # Git may have checked it out with other line ends.
     return [digest(each) for each in {content, content.replace(b"\r\n", b"\n")}]
-
-
-def lacks_exec_bit(file: Path, is_wanted: bool) -> bool:
-    return is_wanted and os.name == "posix" and not file.stat().st_mode & stat.S_IXUSR

@@ -9,15 +9,19 @@ from typing import Any
 
 from harnessc import install_problems as problems
 from harnessc.bundle import Bundle
+from harnessc.install.launches import launches_of
 from harnessc.install.ledger import Ledger, owner
 from harnessc.install.outcome import Outcome
 from harnessc.install.packs import Job, Ledgers, bundles_of, compiled
 from harnessc.install.place import Base, Place, real
 from harnessc.install.plan import Goal, described, parents
+from harnessc.install.remains import records
+from harnessc.install.scripts import with_attributes
 from harnessc.install.sharing import overlap
 from harnessc.install.slots import Slot, Want
-from harnessc.install.wants import programs_of, wants_of
+from harnessc.install.wants import private_files, programs_of, wants_of
 from harnessc_ir import Diagnostic
+from harnessc_targets.layout import Scope
 
 
 def goals_of(jobs: Iterable[Job], place: Place, ledgers: Ledgers, outcome: Outcome) -> dict[Base, Goal]:
@@ -28,6 +32,7 @@ def goals_of(jobs: Iterable[Job], place: Place, ledgers: Ledgers, outcome: Outco
         bundles = bundles_of(compilations)
         outcome.compilations += compilations
         outcome.bundles += bundles
+        outcome.is_recording |= any(records(each, job.records[each.name].hook_profile) for each in bundles)
         outcome.findings += overlap(place, bundles)
         for base in ledgers:
             if here := [bundle for bundle in bundles if place.root_of(bundle.name) == base.root]:
@@ -66,11 +71,14 @@ def _extend(goal: Goal, base: Base, job: Job, bundles: Sequence[Bundle]) -> Iter
         placed = {"support": support, "hooks": hooks, "unfinished": ""}
         goal.records[job.name, bundle.name] = replace(job.records[bundle.name], programs=programs_of(bundle), **placed)  # type: ignore[arg-type]
         goal.leaving |= {owner(job.name, bundle.name)}
-    for want in wants_of(base, bundles, job.records):
-        if isinstance(want, Want):
-            goal.wants.append(want)
-        else:
-            yield want
+        launches = [replace(each, path=base.canonical(each.path, follow=True)) for each in launches_of(bundle)]
+        goal.launches[owner(job.name, bundle.name)] = launches
+        goal.private |= private_files(base, bundle, launches)
+    found = list(wants_of(base, bundles, job.records))
+    yield from (each for each in found if not isinstance(each, Want))
+    wants = [each for each in found if isinstance(each, Want)]
+    supports = {goal.records[job.name, bundle.name].support for bundle in bundles}
+    goal.wants += with_attributes(wants, supports) if base.place.scope is Scope.PROJECT else wants
 
 
 def _settle_rivals(goal: Goal, base: Base, ledger: Ledger) -> Iterator[Diagnostic]:
@@ -112,4 +120,5 @@ def as_recorded(goal: Goal, ledger: Ledger, targets: Sequence[str]) -> Goal:
     return Goal(
         wants=[replace(want, owners=holders) for want, holders in held if holders],
         records={key: replace(ledger.records[key], unfinished="") for key in keys},
+        private=goal.private,
     )

@@ -69,11 +69,15 @@ class Ledger:
     containers: dict[str, Containers] = field(default_factory=dict)
     made: set[str] = field(default_factory=set)  # The folders and shared files that were not there before us.
     made_above: int = 0  # How many folders we made to have a base, itself included.
+    executable: set[str] = field(default_factory=set)
+    commands: dict[str, set[str]] = field(default_factory=dict)  # By owner, the hashes of those that were shown.
 
 
 def read(base: Base) -> Ledger:
     data = load(base.root / base.canonical(PATH, follow=True), base.at(PATH))
     ledger = Ledger(made={base.canonical(path) for path in data.get("made", ())}, made_above=data.get("made_above", 0))
+    ledger.executable = set(map(base.canonical, data.get("executable", ())))
+    ledger.commands = {name: set(digests) for name, digests in data.get("commands", {}).items()}
     for name, pack in data.get("packs", {}).items():
         for target, record in pack.pop("targets").items():
             if target not in installable(base.place.scope):
@@ -122,6 +126,8 @@ def serialised(ledger: Ledger) -> bytes:
     ]
     data = {"version": VERSION, "packs": packs, "files": dict(sorted(files.items())), "entries": entries}
     data |= {"containers": containers, "made": sorted(ledger.made), "made_above": ledger.made_above}
+    commands = {name: sorted(digests) for name, digests in sorted(ledger.commands.items())}
+    data |= _given({"executable": sorted(ledger.executable), "commands": commands})
     return (json.dumps(data, indent=2) + "\n").encode()
 
 

@@ -17,6 +17,7 @@ class Outcome:
     backups: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)  # What is left for the user to do.
     delisted: list[str] = field(default_factory=list)  # The plugins that go, as their marketplace has dropped them.
+    is_recording: bool = False
     is_applied: bool = False
     has_installs: bool = True  # False if a repair found none to look at.
 

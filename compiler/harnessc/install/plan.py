@@ -9,9 +9,11 @@ from typing import Any
 
 from harnessc import install_problems as problems
 from harnessc.install.entries import entry_slots, read_shared
-from harnessc.install.files import file_slots, hashes, lacks_exec_bit
+from harnessc.install.files import file_slots, hashes
+from harnessc.install.launches import Launch
 from harnessc.install.ledger import Claim, Ledger, Origin, Owners, Record, owner
 from harnessc.install.place import Base, real
+from harnessc.install.scripts import faults
 from harnessc.install.slots import Slot, Verdict, Want, decide
 from harnessc.owned.formats import Document, Occupied, is_text
 from harnessc.owned.ledger_file import PATH
@@ -27,6 +29,8 @@ class Goal:
     wants: list[Want] = field(default_factory=list)
     origins: dict[str, Origin] = field(default_factory=dict)
     records: dict[tuple[str, str], Record] = field(default_factory=dict)
+    launches: dict[str, list[Launch]] = field(default_factory=dict)  # By owner.
+    private: set[str] = field(default_factory=set)  # The files that nobody but the user may read.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,20 +53,55 @@ class Plan:
         records |= goal.records
         origins = {pack: (ledger.origins | goal.origins)[pack] for pack, _ in records}
         self.after = Ledger(origins, records, {}, dict(ledger.containers), set(ledger.made), ledger.made_above)
+        self.after.executable = set(ledger.executable)
         self._plan_files()
         self._plan_shared_files()
         self._plan_folders()
+        self.switched_on = list(self._plan_launches())  # What is new or changed, with its owner.
         self.findings += self._orphaned_hooks()
 
     @property
     def changes_anything(self) -> bool:
-        """The way to a pack outside a project differs with every move and clone, which alone is no change."""
+        """The way to a pack outside a project differs with every move and clone, which alone is no change.
+
+        Nor is it one that the ledger learns more about what is there already.
+        """
 
         def comparable(ledger: Ledger) -> Ledger:
+            ledger = replace(ledger, executable=set(), commands={})
             origins = {name: origin.without_outside_paths() for name, origin in ledger.origins.items()}
             return replace(ledger, origins=origins) if self.base.place.scope is Scope.PROJECT else ledger
 
         return bool(self.changes) or comparable(self.before) != comparable(self.after)
+
+    @property
+    def changes_ledger(self) -> bool:
+        before, after = ((each.executable, each.commands) for each in (self.before, self.after))
+        return self.changes_anything or before != after
+
+    def _plan_launches(self) -> Iterator[tuple[str, Launch]]:
+        earlier, created = self.before.commands, {change.path for change in self.changes if change.is_new}
+        self.after.commands = {name: each for name, each in earlier.items() if name not in self.goal.leaving}
+        for name, launches in self.goal.launches.items():
+            for launch in launches:
+                if self._is_kept_out(name, launch):
+                    continue
+                self.after.commands.setdefault(name, set()).add(launch.digest)
+                if launch.digest not in earlier.get(name, ()) or launch.path in created:
+                    yield name, launch
+
+    def _is_kept_out(self, name: str, launch: Launch) -> bool:
+        """By what the user or another pack has in its place."""
+        claims = [
+            want.claim
+            for want in self.goal.wants
+            if want.claim.path == launch.path and name in want.owners and (launch.entry in ("", *want.claim.keys))
+        ]
+        return bool(claims) and not any(name in self.after.claims.get(claim, ()) for claim in claims)
+
+    def _is_too_open(self, path: str) -> bool:
+        file = self.base.root / path
+        return path in self.goal.private and os.name == "posix" and file.exists() and bool(file.stat().st_mode & 0o077)
 
     def _plan_files(self) -> None:
         slots = sorted(file_slots(self.before.claims, self.goal.wants).values(), key=_skills_and_removals_first)
@@ -79,6 +118,7 @@ class Plan:
             if change := self._file_change(slot, verdict):
                 self.changes.append(change)
                 removed |= {slot.path} if change.content is None else set()
+        self.after.executable &= {claim.path for claim in self.after.claims}
         if equal := [
             slot.path for slot in slots if slot.want and slot.want.claim.digest in (slot.found or ()) and not slot.owned
         ]:
@@ -101,14 +141,17 @@ class Plan:
             return Change(path=slot.path, content=None, back_up=back_up)
         if not slot.want:
             return None
-        file = slot.want.value
+        path, claim = slot.path, slot.want.claim
         is_ours = verdict is Verdict.LEAVE and slot.is_intact
-        if verdict is Verdict.WRITE or (is_ours and lacks_exec_bit(self.base.root / slot.path, file.executable)):
-            is_new = slot.found is None
-            return Change(
-                path=slot.path, content=file.content, is_new=is_new, executable=file.executable, back_up=back_up
-            )
-        return None
+        if not (is_ours or verdict is Verdict.WRITE):
+            return None
+        # A pack in the same clone has lost its exec bits too, so the ledger counts while the content is the same.
+        executable = slot.want.value.executable or (claim in slot.owned and path in self.before.executable)
+        (self.after.executable.add if executable else self.after.executable.discard)(path)
+        if is_ours and not (any(faults(self.base.root / path, claim.digest, executable)) or self._is_too_open(path)):
+            return None
+        content, is_new = slot.want.value.content, slot.found is None
+        return Change(path=path, content=content, is_new=is_new, executable=executable, back_up=back_up)
 
     def _plan_shared_files(self) -> None:
         owned: defaultdict[str, dict[Claim, Owners]] = defaultdict(dict)
@@ -142,7 +185,7 @@ class Plan:
         self.after.containers[path] = document.containers
         if not (is_claimed and document.containers):
             del self.after.containers[path]
-        if content != before:
+        if content != before or (is_claimed and self._is_too_open(path)):
             back_up = any(slot.found is not None and not slot.is_intact for slot, _ in changing)
             change = Change(
                 path=path, content=content, is_new=before is None, back_up=back_up, is_shared=True, before=before

@@ -3,11 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from harnessc import install_problems as problems
 from harnessc.bundle import Bundle
+from harnessc.checks.credentials import holds_credential
 from harnessc.install.entries import entries_of, read_shared
+from harnessc.install.launches import Launch
 from harnessc.install.ledger import Claim, Record, owner
 from harnessc.install.place import Base
 from harnessc.install.sharing import common_file, defused, guarded
@@ -19,6 +22,7 @@ from harnessc_targets import load_target
 from harnessc_targets.hook_manifest import manifest_path, setup_path
 from harnessc_targets.hooks import INTERPRETER
 from harnessc_targets.host import host_of
+from harnessc_targets.layout import Scope
 from harnessc_targets.outputs import File, Fragment
 from harnessc_targets.render import json_text
 
@@ -110,6 +114,23 @@ def _set_elsewhere(base: Base, want: Want) -> str | None:
     hosts = (host_of(load_target(name.partition(":")[2])) for name in sorted(want.owners))
     paths = (path for host in hosts for path in host.merged_settings.get(want.claim.path, ()))
     return next((path for path in paths if read_shared(base, path)[1].has(want.claim.keys)), None)
+
+
+def private_files(base: Base, bundle: Bundle, launches: Sequence[Launch]) -> set[str]:
+    """The files of a home that may get a credential. A source that is private may hold one that we do not recognise."""
+    if base.place.scope is not Scope.USER:
+        return set()
+    written = {server.location.path for server in bundle.source.pack.mcp_servers}
+    written |= {launch.location.path for launch in launches if launch.kind is Kind.MCP}
+    sources = {path for path in written if _is_private(Path(bundle.source.tree.root, path))}
+    if holds_credential(bundle.plan.pack):
+        sources |= written | {launch.location.path for launch in launches}
+    copies = (base.canonical(path) for path, file in bundle.files.items() if file.source in sources)
+    return {*copies, *(launch.path for launch in launches if launch.location.path in sources)}
+
+
+def _is_private(file: Path) -> bool:
+    return file.is_file() and file.stat().st_mode & 0o044 != 0o044
 
 
 def programs_of(bundle: Bundle) -> tuple[str, ...]:

@@ -59,7 +59,7 @@ def test_moving_the_project_or_checking_it_out_with_crlf_changes_nothing(machine
     (machine.root / "deeper").mkdir()
     machine.project = machine.project.rename(machine.root / "deeper/renamed")
     monkeypatch.chdir(machine.project)
-    for file in (path for path in machine.project.rglob("*") if path.is_file()):
+    for file in (path for path in machine.project.rglob("*") if path.is_file() and path.suffix != ".sh"):
         file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
     before = snapshot(machine.project)
     machine.install(pack, "claude,codex", "--check")
