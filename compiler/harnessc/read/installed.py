@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # That of a project, and those of the harnesses in a home, such as `.claude` and `.config/opencode`.
 _LEDGERS = tuple(f"{base}.harnessc/ledger.json" for base in ("", ".*/", ".*/*/"))
+_Listing = dict[str, EntryType]
 
 
 class Cut(NamedTuple):
@@ -67,19 +68,21 @@ class InstalledInto(Tree):
     def __init__(self, root: str, boundary: str, hidden: Iterable[str], lone: Lone | None) -> None:
         super().__init__(root, boundary, hidden, lone)
         self.cuts: dict[str, Cut] = {}
-        self._users_entries: dict[str, dict[str, EntryType]] = {}
+        self._filtered: dict[str, tuple[_Listing, _Listing]] = {}  # By folder: all of it, and the user's part.
 
-    def entries(self, folder: str) -> dict[str, EntryType]:
-        if folder not in self._users_entries:
+    def entries(self, folder: str) -> _Listing:
+        listing = super().entries(folder)
+        if folder not in self._filtered or self._filtered[folder][0] is not listing:
             # Whether an entry is ours may depend on what it holds, and reading that asks for this listing.
-            listing = self._users_entries[folder] = super().entries(folder)
+            self._filtered[folder] = listing, listing
             real = os.path.realpath(os.path.join(self.root, folder))
-            self._users_entries[folder] = {
+            users = {
                 name: kind
                 for name, kind in listing.items()
                 if not self._is_ours(posixpath.join(folder, name), os.path.join(real, name), kind)
             }
-        return self._users_entries[folder]
+            self._filtered[folder] = listing, users
+        return self._filtered[folder][1]
 
     def _is_ours(self, path: str, absolute: str, kind: EntryType) -> bool:
         real = os.path.realpath(absolute) if path in self.symlinks else absolute
