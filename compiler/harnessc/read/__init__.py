@@ -106,6 +106,7 @@ def _read_marketplace(tree: Tree, config_file: str | None, plugin: str | None) -
     for name, (folder, entry) in local.items():
         own = source_tree(os.path.join(tree.root, folder), tree.root, tree.hidden, tree.lone)
         source = read_source(own, config_file, entry)
+        source = replace(source, marketplace="" if plugin else slug(str(marketplace.data.get("name", ""))))
         yield replace(source, prefix=folder and f"{folder}/", out_folder=name if len(local) > 1 else "")
 
 
