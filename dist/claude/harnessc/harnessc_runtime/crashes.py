@@ -26,7 +26,7 @@ def path(env: Mapping[str, str]) -> str:
 
 def log(call: Call, event: str, error: BaseException | str) -> str:
     """Record a failure, on stderr too, and return its description."""
-    text = (error if isinstance(error, str) else _describe(error))[:1000]
+    text = state.excerpt(error if isinstance(error, str) else _describe(error), 1000)
     print(f"harnessc: {call.hook_id or 'the dispatcher'} failed on {event}: {text}", file=sys.stderr)
     record = {
         "version": VERSION,
@@ -42,7 +42,7 @@ def log(call: Call, event: str, error: BaseException | str) -> str:
     try:
         if os.path.exists(file) and os.path.getsize(file) > _MAX_BYTES:
             os.replace(file, file + ".1")
-        state.append_line(file, json.dumps(record))
+        state.append(file, record)
     except OSError as cause:
         print(f"harnessc: could not log that: {cause}", file=sys.stderr)
     return text

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from harnessc_runtime.dialects import Dialect
 
 DIALECT_MODULE = "harnessc_dialect"
+# These also run the hooks in Claude Code's settings, and must not be given what was typed there.
+_GUESTS = {"CURSOR_PROJECT_DIR": "cursor", "COPILOT_PROJECT_DIR": "copilot"}
 _CUT = "\n[cut to fit this harness's limit on hook context]"
 
 
@@ -63,7 +65,7 @@ def situate(events: list[Event], call: Call) -> Call:
     """Complete the events as handlers expect them, and give the call its project and session."""
     cwd = events[0].cwd or call.env.get("CLAUDE_PROJECT_DIR") or os.getcwd()
     for event in events:
-        event.harness = call.manifest["harness"]
+        event.harness = _harness(call)
         event.cwd = event.cwd or cwd
         event.agent_as_given = event.agent
         event.agent = event.agent.removeprefix(call.manifest["pack"] + ":")
@@ -73,6 +75,11 @@ def situate(events: list[Event], call: Call) -> Call:
             event.input = {**event.input, "file_path": os.path.abspath(absolute)}
     project = call.path("project") or call.env.get("CLAUDE_PROJECT_DIR") or project_root(cwd)
     return Call(call.env, project, events[0].session, manifest=call.manifest, root=call.root)
+
+
+def _harness(call: Call) -> str:
+    named = str(call.manifest["harness"])
+    return next((guest for variable, guest in _GUESTS.items() if named == "claude" and variable in call.env), named)
 
 
 def fit(rules: str, context: str, cap: int) -> str:

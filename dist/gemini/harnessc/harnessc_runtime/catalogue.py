@@ -37,6 +37,9 @@ BUILT_INS: dict[str, str] = {
     "observer": "hooks.learning:after_turn",
 }
 
+# The hooks that keep something of a session after it has ended, and the setting that stops them all.
+RECORDERS = ("observe", "session-notes", "session-summary", "skill-tracker", "cost-tracker", "end-marker")
+RECORDING_VARIABLE = "HARNESSC_RECORDING"
 
 # The compiler adds this hook itself, for the agents whose tool limits a harness cannot hold.
 AGENT_POLICY = "agent-policy"

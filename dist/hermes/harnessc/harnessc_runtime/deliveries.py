@@ -38,13 +38,14 @@ class Delivery:
 
     def __enter__(self) -> dict[str, Any]:
         call, has_id = self._call, bool(self._events[0].call_id)
+        root = state.alias(call.root)
         try:
             earlier = self._open() if call.session or has_id else {}
         except (OSError, ValueError):
             earlier = {}
-        if earlier.get("version") == VERSION and (has_id or call.root not in earlier["by"]):
+        if earlier.get("version") == VERSION and (has_id or root not in earlier["by"]):
             self._record = earlier
-        self._record["by"] = sorted({call.root, *self._record["by"]})
+        self._record["by"] = sorted({root, *self._record["by"]})
         answered: dict[str, Any] = self._record["answered"]
         return answered
 
@@ -54,9 +55,7 @@ class Delivery:
         # Written in place, as the lock is on this very file. Half a record does not parse, and counts as none.
         try:
             with self._file as file:
-                file.seek(0)
-                file.truncate()
-                file.write(json.dumps(self._record).encode())
+                state.overwrite(file, self._record)
         except OSError:
             return
 

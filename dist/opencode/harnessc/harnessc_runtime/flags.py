@@ -48,6 +48,9 @@ class Flags:
             return ""  # It stands in for a native tool list, which switching hooks off would not lift either.
         if not self.enabled:
             return "hooks are switched off"
+        recording = self._env.get(catalogue.RECORDING_VARIABLE, "").strip().lower()
+        if recording in _OFF and hook.get("builtin") in catalogue.RECORDERS:
+            return f"{catalogue.RECORDING_VARIABLE} is off"
         if self.profile not in hook.get("profiles", PROFILES):
             return f"it is not in the {self.profile} profile"
         return self.DRY_RUN if self._env.get("ECC_DRY_RUN") == "1" else ""

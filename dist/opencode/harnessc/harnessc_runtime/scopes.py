@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from harnessc_runtime import matchers, shell, state
+from harnessc_runtime import globs, matchers, shell, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 READING_TOOLS = ("Read", "Grep", "Glob", "LS")
 _PATH_KEYS = ("file_path", "notebook_path", "path")
 _SUBJECT_KEYS = {"Agent": "subagent_type", "Skill": "skill", "WebSearch": "query", "PowerShell": "command"}
-_GLOB_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 def rule_touches(rule: str, event: Event, call: Call) -> bool:
@@ -92,7 +91,7 @@ def _path_in(scope: str, path: str, project: str, call: Call) -> bool:
     else:
         base, pattern = project, scope.removeprefix(".").lstrip("/") if scope.startswith(("/", "./")) else scope
         pattern = pattern if "/" in scope.rstrip("/") else "**/" + pattern
-    parts = re.findall(r"\*\*/|\*\*|.", pattern.removesuffix("/**").rstrip("/"), re.DOTALL)
-    regex = re.escape(base.replace(os.sep, "/").rstrip("/") + "/")
-    regex += "".join(_GLOB_PARTS.get(part) or re.escape(part) for part in parts) + "(?:/.*)?"
-    return re.fullmatch(regex, path.replace(os.sep, "/"), re.DOTALL) is not None
+    start, path = base.replace(os.sep, "/").rstrip("/") + "/", path.replace(os.sep, "/")
+    # A pattern takes all that is inside a folder that it matches. `a/**` also takes `a`, where a search may start.
+    glob = globs.from_gitignore(pattern.rstrip("/")) + "/**"
+    return path.startswith(start) and globs.matches(glob, path.removeprefix(start))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import time
 
-from harnessc_runtime import catalogue, crashes, matchers
+from harnessc_runtime import catalogue, crashes, matchers, state
 from harnessc_runtime.deliveries import Delivery
 from harnessc_runtime.events import Verdict
 
@@ -29,7 +29,7 @@ class Outcome:
     def __init__(self, hook: Hook, index: int, event: Event) -> None:
         self.hook = hook
         self.event = event
-        self.key = f"{hook['id']} {hook.get('builtin') or [hook['command'], hook.get('args')]} {index}"
+        self.key = state.digest(f"{hook['id']} {hook.get('builtin') or [hook['command'], hook.get('args')]} {index}")
         self.status = "pending"  # Then: ran, replayed, started (async), failed, off, or skipped.
         self.verdict: Verdict | None = None
         self.note = ""
@@ -56,8 +56,20 @@ def run(events: list[Event], call: Call, flags: Flags, own_variables: tuple[str,
                     said = answered[outcome.key]
                     outcome.status, outcome.verdict = "replayed", Verdict(**said) if said else None
             _execute(wanted, call, flags.profile, own_variables)
-            answered.update((outcome.key, outcome.verdict and vars(outcome.verdict)) for outcome in wanted)
+            for outcome in wanted:
+                if not (outcome.verdict and _is_private(outcome.verdict.rewrite)):
+                    answered[outcome.key] = outcome.verdict and vars(outcome.verdict)
     return outcomes
+
+
+def _is_private(rewrite: dict[str, Any] | None) -> bool:
+    """A rewritten input cannot be replayed in part. If it holds a secret or a file's text, its hook runs again."""
+    if rewrite is None:
+        return False
+    from harnessc_runtime.shell.bodies import without_bodies
+
+    command = rewrite.get("command")
+    return not isinstance(command, str) or without_bodies(command) != command or state.redacted(rewrite) != rewrite
 
 
 def _execute(outcomes: list[Outcome], call: Call, profile: str, own_variables: tuple[str, ...]) -> None:

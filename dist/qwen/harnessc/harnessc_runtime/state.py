@@ -1,4 +1,7 @@
-"""Private files that many hook processes write at once, and that survive a kill at any moment."""
+"""The one writer of the runtime's files. They are private, redacted, and survive a kill or many writers at once.
+
+Values are redacted before they are encoded, because JSON's escapes hide line ends and word boundaries.
+"""
 
 from __future__ import annotations
 
@@ -7,17 +10,53 @@ import os
 import sys
 import time
 
+from harnessc_runtime import secrets
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
+    from collections.abc import Callable, Mapping
+    from typing import Any, BinaryIO
 
 LOCK_WAIT_SECONDS = 5.0
 _BINARY = getattr(os, "O_BINARY", 0)
+_MARGIN = 2_000  # Redaction sees past a cut, or it would miss a secret that the cut shortens.
 
 
 class NewerFormat(OSError):
     """A later harnessc wrote this file. It is left as it is."""
+
+
+class Encoded:
+    """A value that is stored as JSON text inside a record, as ECC stores a tool's input."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def redacted(value: Any, prose: bool = False) -> Any:
+    """`value` as it is stored. `prose` is for sentences, in which "the auth middleware" is no credential."""
+    if isinstance(value, str):
+        return secrets.redact(value, prose)
+    if isinstance(value, Encoded):
+        return json.dumps(redacted(value.value, prose), ensure_ascii=False)
+    if isinstance(value, dict):
+        return {_redacted_key(str(key), prose): redacted(item, prose) for key, item in value.items()}
+    return [redacted(item, prose) for item in value] if isinstance(value, (list, tuple)) else value
+
+
+def _redacted_key(key: str, prose: bool) -> str:
+    """A field's name is too short to be a token, and one such as `input_tokens` would have every pattern compiled."""
+    return key if len(key) < 19 and key.isidentifier() else secrets.redact(key, prose)
+
+
+def excerpt(text: str, limit: int, prose: bool = False) -> str:
+    """The start of a text. Cut what is to be stored with this, since half a secret is not recognised."""
+    return secrets.redact(text[: limit + _MARGIN], prose)[:limit]
+
+
+def alias(text: str) -> str:
+    """A stand-in that is stored unchanged, for a text that must be recognised later. Usually the text itself."""
+    return text if secrets.redact(text) == text else digest(text)[:32]
 
 
 def user_home(env: Mapping[str, str]) -> str:
@@ -66,13 +105,92 @@ def open_private(path: str, flags: int) -> int:
         return os.open(path, flags, 0o600)
 
 
-def write(path: str, text: str, durable: bool = False) -> None:
-    """Replace the file in one step: a reader sees the old text or the new. `durable` also outlasts a power cut."""
+def write(path: str, text: str) -> None:
+    """Replace the file with this prose."""
+    _replace(path, redacted(text, prose=True).encode("utf-8", "replace"))
+
+
+def write_json(path: str, data: Mapping[str, Any], indent: int | None = None) -> None:
+    _replace(path, _encode(data, prose=True, indent=indent))
+
+
+def write_document(path: str, text: str) -> None:
+    """Replace a file that is the user's own, such as an instinct, word for word. Never for what a hook has seen."""
+    _replace(path, text.encode("utf-8", "replace"), durable=True)
+
+
+def overwrite(file: BinaryIO, data: Mapping[str, Any]) -> None:
+    """Replace the JSON in an open file, for a caller whose lock is on that very file."""
+    file.seek(0)
+    file.truncate()
+    file.write(_encode(data, prose=True))
+
+
+def append(path: str, record: Mapping[str, Any], prose: bool = False) -> None:
+    """Add one line of JSON, whole. If a killed writer left half a line, this one still starts on its own."""
+    line = _encode(record, prose)
+    while True:
+        with open(open_private(path, os.O_RDWR | os.O_APPEND), "r+b", buffering=0) as file:
+            acquire(file.fileno())
+            if os.fstat(file.fileno()).st_nlink:  # Otherwise `revise` replaced the file while we waited.
+                torn = file.seek(0, os.SEEK_END) > 0 and file.seek(-1, os.SEEK_END) >= 0 and file.read(1) != b"\n"
+                file.write(b"\n" * torn + line)
+                return
+
+
+def revise(path: str, judge: Callable[[bytes], bool | Mapping[str, Any]]) -> bool:
+    """Keep (True), drop (False) or replace each line of a log, and say whether that changed it.
+
+    Those who append wait only while the last lines are judged. The file keeps its age, and goes if it is left empty.
+    """
+
+    def revised(line: bytes) -> bytes:
+        verdict = judge(line)
+        return line * verdict if isinstance(verdict, bool) else _encode(verdict, prose=False)
+
+    with open(path, "rb") as file:
+        old = file.readlines()
+        if old and not old[-1].endswith(b"\n"):
+            file.seek(-len(old.pop()), os.SEEK_CUR)
+        new = list(map(revised, old))
+        acquire(file.fileno())
+        old += file.readlines()
+        new += map(revised, old[len(new) :])
+        status = os.fstat(file.fileno())
+        if new == old:
+            return False
+        if not os.path.samestat(status, os.stat(path)):  # It was rotated or revised meanwhile.
+            return revise(path, judge)
+        if sys.platform == "win32":  # An open file cannot be replaced there.
+            file.close()
+        if any(new):
+            _replace(os.path.realpath(path), b"".join(new), durable=True)
+            os.utime(path, (status.st_atime, status.st_mtime))
+        else:
+            os.unlink(path)
+    return True
+
+
+def parse_line(line: str | bytes) -> dict[str, Any]:
+    """The object on a line of a log; empty if the line is torn or is something else."""
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _encode(data: Mapping[str, Any], prose: bool, indent: int | None = None) -> bytes:
+    return json.dumps(redacted(dict(data), prose), indent=indent).encode() + b"\n"
+
+
+def _replace(path: str, data: bytes, durable: bool = False) -> None:
+    """In one step: a reader sees the old content or the new. `durable` also outlasts a power cut."""
     folder, name = os.path.split(path)
     temporary = os.path.join(folder, f".{name}.{os.urandom(6).hex()}.tmp")
     try:
         with open(open_private(temporary, os.O_WRONLY | os.O_EXCL), "wb") as file:
-            file.write(text.encode("utf-8", "replace"))
+            file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
@@ -81,14 +199,6 @@ def write(path: str, text: str, durable: bool = False) -> None:
         if os.path.exists(temporary):
             os.unlink(temporary)
         raise
-
-
-def append_line(path: str, line: str) -> None:
-    """Add one line, whole. If a killed writer left half a line, this one still starts on its own."""
-    with open(open_private(path, os.O_RDWR | os.O_APPEND), "r+b", buffering=0) as file:
-        acquire(file.fileno())
-        torn = file.seek(0, os.SEEK_END) > 0 and file.seek(-1, os.SEEK_END) >= 0 and file.read(1) != b"\n"
-        file.write(b"\n" * torn + line.encode("utf-8", "replace") + b"\n")
 
 
 def acquire(descriptor: int, wait: float = LOCK_WAIT_SECONDS) -> None:
@@ -164,7 +274,7 @@ class Update:
         self._lock.__enter__()
         try:
             self._data = read_json(self._path, self._version)
-            self._before = self._text()
+            self._before = json.dumps(self._data)
         except BaseException:
             self._lock.__exit__()
             raise
@@ -172,10 +282,7 @@ class Update:
 
     def __exit__(self, error_type: object, *error: object) -> None:
         try:
-            if error_type is None and (text := self._text()) != self._before:
-                write(self._path, text)
+            if error_type is None and json.dumps(self._data) != self._before:
+                write_json(self._path, {"version": self._version, **self._data})
         finally:
             self._lock.__exit__()
-
-    def _text(self) -> str:
-        return json.dumps({"version": self._version, **self._data})

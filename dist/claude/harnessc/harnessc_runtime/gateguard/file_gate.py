@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
+from harnessc_runtime import state
 from harnessc_runtime.events import Verdict
 from harnessc_runtime.gateguard import session
 from harnessc_runtime.hooks import inputs
@@ -38,7 +39,7 @@ def _is_exempt(path: str, event: Event, call: Call) -> bool:
     listed = call.env.get("GATEGUARD_EXEMPT_GLOBS", "")
     if not listed:
         return False
-    from harnessc_runtime.gateguard import globs
+    from harnessc_runtime import globs
 
     whole, relative = path.replace(os.sep, "/").lower(), inputs.relative(path, call.project).lower()
     for glob in (item.strip().lower().replace("[", "[[]") for item in listed.split(",")):
@@ -50,7 +51,7 @@ def _is_exempt(path: str, event: Event, call: Call) -> bool:
 
 
 def _judge(path: str, event: Event, call: Call, memory: dict[str, Any]) -> Verdict | None:
-    key = os.path.normcase(path).replace(os.sep, "/")
+    key = state.alias(os.path.normcase(path).replace(os.sep, "/"))
     if key in memory["checked"]:
         session.measure(call, event.tool, "pass-checked")
         return None
@@ -88,7 +89,7 @@ def _leniency(target: Target, event: Event, call: Call, memory: dict[str, Any]) 
         near_miss = f"{search} did not count ({reason}): {evidence.REASONS[reason]}." if reason else ""
     is_visible = not any(segment.startswith(".") for segment in target.relative.split("/"))
     if _creates(target, event) and target.kind in ("code", "test", "prose") and is_visible:
-        family = {"class": target.kind, "folder": os.path.realpath(os.path.dirname(target.path))}
+        family = {"class": target.kind, "folder": state.alias(os.path.realpath(os.path.dirname(target.path)))}
         if any(entry["tool"] == _NEW_FILE and entry["input"] == family for entry in entries):
             return "sibling", "the questions were asked of a new file beside it"
         journal.note(event, call, tool=_NEW_FILE, input=family, cwd="", status="")

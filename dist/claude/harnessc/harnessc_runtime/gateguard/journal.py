@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from harnessc_runtime.events import Event
 
 VERSION = 1
+FILE = "gateguard-turn.jsonl"
 MAX_INPUT = 8192
 _MAX_BYTES = 256 * 1024
 _FIELDS = ("command", "pattern", "path", "glob", "type", "file_path")
@@ -32,17 +33,31 @@ def handle(event: Event, call: Call) -> None:
         if os.path.exists(_path(call)):
             state.write(_path(call), "")
         return
-    given = {key: value[: MAX_INPUT + 1] for key in _FIELDS if isinstance(value := event.input.get(key), str)}
     if event.name == "PreToolUse" or any(event.input.get(key) is True for key in BACKGROUND_KEYS):
         status = "running"
     else:
         status = "done" if event.name == "PostToolUse" and not _complains(event.output) else "failed"
-    note(event, call, tool=event.tool, input=given, cwd=event.cwd or call.project, status=status)
+    note(event, call, tool=event.tool, input=outline(event.input), cwd=event.cwd or call.project, status=status)
+
+
+def outline(given: dict[str, Any]) -> dict[str, str]:
+    """The fields that could make a call a search. One that was too long to be judged stays too long."""
+    kept = {}
+    for key in _FIELDS:
+        if isinstance(value := given.get(key), str):
+            if key == "command":
+                from harnessc_runtime.shell.bodies import without_bodies
+
+                text = state.excerpt(without_bodies(value), MAX_INPUT)
+            else:
+                text = state.excerpt(value, MAX_INPUT)
+            kept[key] = text.ljust(MAX_INPUT + 1) if len(value) > MAX_INPUT else text
+    return kept
 
 
 def note(event: Event, call: Call, **fields: Any) -> None:
     entry = {"v": VERSION, "id": event.call_id, "turn": event.turn_id, "batch": event.batch_id, **fields}
-    state.append_line(_path(call), json.dumps(entry))
+    state.append(_path(call), entry)
 
 
 def read(event: Event, call: Call) -> list[dict[str, Any]]:
@@ -71,7 +86,7 @@ def read(event: Event, call: Call) -> list[dict[str, Any]]:
 
 
 def _path(call: Call) -> str:
-    return os.path.join(call.session_dir, "gateguard-turn.jsonl")
+    return os.path.join(call.session_dir, FILE)
 
 
 def _complains(output: str) -> bool:

@@ -8,6 +8,7 @@ from collections import Counter
 from harnessc_runtime.console import one_line
 from harnessc_runtime.instincts.habit import Habit, is_usual
 from harnessc_runtime.instincts.history import CORRECTION
+from harnessc_runtime.instincts.instinct import QUOTED
 from harnessc_runtime.secrets import redact
 
 TYPE_CHECKING = False
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     # The words that matter, each with whether it is asked for (True) or ruled out.
     Meaning = frozenset[tuple[str, bool]]
 
-SOURCE = "learned-from-corrections"
+SOURCE = QUOTED
 MAX_CHARS = 200
 MAX_COMPARED = 500
 MIN_LIKENESS = 0.6
@@ -89,4 +90,6 @@ def habits(steps: list[Step]) -> Iterator[Habit]:
         trigger = "when work involves " + ", ".join(word for word, _ in terms)
         action = f'The user has said repeatedly: "{sentence}"'
         # A person may change their mind, so only the latest words have to agree.
-        yield Habit(name, trigger, action, "preference", occasions, is_usual(occasions[-4:]), SOURCE)
+        is_established = is_usual(occasions[-4:])
+        said_in = frozenset(step.harness for step, words in said if words == leader)
+        yield Habit(name, trigger, action, "preference", occasions, is_established, SOURCE, said_in)

@@ -8,6 +8,7 @@ from harnessc_runtime.console import one_line
 from harnessc_runtime.secrets import find_secrets
 
 DEFAULT_CONFIDENCE = 0.5
+QUOTED = "learned-from-corrections"  # The source of an instinct that quotes a prompt.
 _FENCE = re.compile(r"^[ \t]*---[ \t]*(?:\n|\Z)", re.MULTILINE)
 _ID = re.compile(r"(?!.*\.\.)[A-Za-z0-9][A-Za-z0-9._-]{0,127}")
 
@@ -60,6 +61,16 @@ class Instinct:
     @property
     def has_secret(self) -> bool:
         return bool(find_secrets(str(self)))
+
+    @property
+    def said_in(self) -> set[str]:
+        """Without the key, the evidence tells where the words were typed, if it names only one harness."""
+        only = re.findall(r"(?m)^- Sightings: \d+, in ([\w-]+)$", self.body)
+        return set(self.header["said_in"].replace(",", " ").split() if "said_in" in self.header else only)
+
+    def is_for(self, harness: str) -> bool:
+        """A quotation goes only where it was typed, until the user promotes or imports it, which changes its source."""
+        return self.header.get("source") != QUOTED or harness in self.said_in
 
     def changed(self, **keys: object) -> Instinct:
         """A copy with these header keys set; None removes one."""

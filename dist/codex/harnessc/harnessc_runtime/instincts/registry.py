@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from harnessc_runtime import state
@@ -56,4 +55,4 @@ def _lock(base: str) -> state.Lock:
 
 
 def _write(path: str, data: dict[str, Any]) -> None:
-    state.write(path, json.dumps(data, indent=2) + "\n")
+    state.write_json(path, data, indent=2)

@@ -27,4 +27,5 @@ def handle(event: Event, call: Call) -> None:
 
     title = inputs.shown(f"{event.harness}: {os.path.basename(call.project)}", 60)
     summary = inputs.shown(event.last_message.strip().partition("\n")[0], 100) or "Done"
-    programs.run([*argv, title, summary], call.project, call.env, 3)
+    if program := programs.find(argv[0], call.env, call.project):
+        programs.run([program, *argv[1:], title, summary], call.project, programs.confined(call.env, call.project), 3)

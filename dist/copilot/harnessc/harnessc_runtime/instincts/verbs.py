@@ -92,7 +92,7 @@ def export(project: Project, args: Namespace) -> Iterator[str]:
         path = os.path.realpath(os.path.expanduser(args.output))
         if os.path.exists(path) and not os.path.isfile(path):
             raise Refusal(f"{args.output} is not a regular file; name one, or leave out -o to print the instincts")
-        state.write(path, transfer.exported(found))
+        state.write_document(path, transfer.exported(found))
         yield f"Exported {counted(len(found), 'instinct')} to {args.output}"
     else:
         yield transfer.exported(found).rstrip()

@@ -37,7 +37,8 @@ def load(call: Call) -> list[Entry]:
     cache = os.path.join(call.state_dir, "hookify", state.digest(call.project + call.root)[:32] + ".json")
     try:
         if (cached := state.read_json(cache)).get("key") == key:
-            return list(cached["entries"])
+            pairs = enumerate(zip(cached["entries"], shipped + own))
+            return [entry or _parsed(source, position) for position, (entry, source) in pairs]
     except OSError:
         pass
     is_settled = index is None or _switch_off_tracked(own, folder, call)
@@ -46,8 +47,13 @@ def load(call: Call) -> list[Entry]:
         from contextlib import suppress
 
         with suppress(OSError):
-            state.write(cache, json.dumps({"version": _CACHE_FORMAT, "key": key, "entries": entries}))
+            state.write_json(cache, {"version": _CACHE_FORMAT, "key": key, "entries": list(map(_storable, entries))})
     return entries
+
+
+def _storable(entry: Entry) -> Entry | None:
+    """A rule about secrets may look like one, and would no longer match once redacted. It is parsed on each call."""
+    return entry if "rule" not in entry or json.dumps(state.redacted(entry)) == json.dumps(entry) else None
 
 
 def _read_folder(folder: str) -> list[Entry]:
@@ -87,10 +93,8 @@ def _switch_off_tracked(sources: list[Entry], folder: str, call: Call) -> bool:
     """A cloned repository must not be able to instruct the model. False if git gave no answer."""
     from harnessc_runtime.hooks import programs
 
-    # Inside a git hook these name another repository or index.
-    env = {key: value for key, value in call.env.items() if key not in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")}
-    listing = programs.git(["ls-files", "-z", "--", ":(icase)hookify.*"], folder, env)
-    tracked = {f".claude/{name}".lower() for name in (listing or "").split("\0")}
+    listing = programs.tracked(folder, ":(icase)hookify.*", call.env, call.project)
+    tracked = {f".claude/{name}".lower() for name in listing or ()}
     for source in sources:
         if listing is None or source["path"].lower() in tracked:
             why = "git could not say whether it is tracked" if listing is None else "it is tracked by git"

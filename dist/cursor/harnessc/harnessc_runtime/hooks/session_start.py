@@ -5,7 +5,7 @@ from __future__ import annotations
 from harnessc_runtime import crashes, worktree
 from harnessc_runtime.console import Refusal, one_line, quoted
 from harnessc_runtime.events import Verdict
-from harnessc_runtime.hooks import continuity
+from harnessc_runtime.hooks import continuity, housekeeping
 from harnessc_runtime.hooks.inputs import number
 from harnessc_runtime.instincts import identity, recall
 from harnessc_runtime.memory.vault import Vault
@@ -18,16 +18,18 @@ if TYPE_CHECKING:
 
 MAX_HANDOFFS = 5
 MAX_SUMMARY_CHARS = 5_000
+OTHER_WORK = "Earlier work exists in this worktree, from another harness. Ask the user if it matters."
 
 
 def handle(event: Event, call: Call) -> Verdict | None:
     continuity.expire(call, number(call, "ECC_SESSION_RETENTION_DAYS", 30))
+    housekeeping.run(call)
     if _is_off(call, "ECC_SESSION_START_CONTEXT"):
         return None
     root = worktree.of_session(event.cwd, call.project)
     room = number(call, "ECC_SESSION_START_MAX_CHARS", 8_000)
     parts = []
-    for section in (_handoffs, _instincts, _history):
+    for section in (_handoffs, _instincts, _other_work, _history):
         try:
             label, lines = section(event, call, root)
         except (Refusal, OSError) as error:  # One unreadable store must not silence the others.
@@ -38,7 +40,7 @@ def handle(event: Event, call: Call) -> Verdict | None:
         for line in lines:
             if len(text) + 1 + len(line) > room:
                 break
-            text += "\n" + line
+            text += "\n" * bool(text) + line
         if text != label:
             parts.append(text)
             room -= len(text) + 2
@@ -74,6 +76,7 @@ def _handoffs(event: Event, call: Call, root: str) -> tuple[str, list[str]]:
 def _instincts(event: Event, call: Call, root: str) -> tuple[str, list[str]]:
     chosen = recall.top(
         identity.identify(root, call.env),
+        event.harness,
         _threshold(call),
         number(call, "ECC_MAX_INJECTED_INSTINCTS", 6),
         by_relevance=not _is_off(call, "ECC_INSTINCT_RELEVANCE_RANKING"),
@@ -82,9 +85,19 @@ def _instincts(event: Event, call: Call, root: str) -> tuple[str, list[str]]:
     return label, [f"- [{each.header['scope']} {each.confidence:.0%}] {each.action}" for each in chosen]
 
 
-def _history(event: Event, call: Call, root: str) -> tuple[str, list[str]]:
+def _earlier(event: Event, call: Call, root: str) -> tuple[tuple[dict[str, str], str] | None, bool]:
     # After a compaction or a resume, a model takes an old summary for its present task and repeats the work.
-    found = continuity.last_summary(root, call) if event.source not in ("resume", "clear", "compact") else None
+    is_fresh = event.source not in ("resume", "clear", "compact")
+    return continuity.last_summary(root, event.harness, call) if is_fresh else (None, False)
+
+
+def _other_work(event: Event, call: Call, root: str) -> tuple[str, list[str]]:
+    """What a person typed was meant for one vendor, so no word of it goes to another."""
+    return "", [OTHER_WORK] if _earlier(event, call, root)[1] else []
+
+
+def _history(event: Event, call: Call, root: str) -> tuple[str, list[str]]:
+    found, _ = _earlier(event, call, root)
     if not found:
         return "", []
     header, text = found

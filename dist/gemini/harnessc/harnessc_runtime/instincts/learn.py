@@ -102,5 +102,7 @@ def _with_evidence(instinct: Instinct, habit: Habit) -> Instinct:
     ]
     before, *after = re.split(r"(?ms)^## Evidence$.*?(?=^## |\Z)", instinct.body, maxsplit=1)
     changed = instinct.changed(sightings=sightings, contradictions=against, last_seen=max(last_seen, seen[-1].time))
+    if habit.said_in:
+        changed = changed.changed(said_in=" ".join(sorted(instinct.said_in | habit.said_in)))
     changed.body = "\n\n".join([before.rstrip(), "## Evidence", "\n".join(evidence), *after]).strip()
     return changed

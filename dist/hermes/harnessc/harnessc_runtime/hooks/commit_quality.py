@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from harnessc_runtime.call import Call
     from harnessc_runtime.events import Event
 
-_DIFF = ["diff", "-U0", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"]
+_DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--ignore-submodules")  # Each of the three could start a program.
+_AS_PATCH = ("-U0", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
 _MAX_SUBJECT = 72
 _MAX_LISTED = 10
 
@@ -43,17 +44,18 @@ def handle(event: Event, call: Call) -> Verdict | None:
 def _added_lines(
     folder: str, additions: list[tuple[str, list[str], bool]], call: Call
 ) -> dict[str, list[tuple[int, str]]]:
-    from harnessc_runtime.hooks.programs import git
+    from harnessc_runtime.hooks import programs
 
-    added = dict(_read_diff(git([*_DIFF, "--cached"], folder, call.env) or ""))
+    def git(where: str, *args: str) -> str:
+        return programs.git(list(args), where, call.env, call.project) or ""
+
+    added = dict(_read_diff(git(folder, *_DIFF, *_AS_PATCH, "--cached")))
     for where, paths, with_new in additions:
-        for name in (git(["diff", "--name-only", "-z", "--", *paths], where, call.env) or "").split("\0"):
+        for name in git(where, *_DIFF, "--name-only", "-z", "--", *paths).split("\0"):
             added.pop(name, None)  # The staged version is about to be replaced.
-        added.update(_read_diff(git([*_DIFF, "HEAD", "--", *paths], where, call.env) or ""))
-        new = (
-            git(["ls-files", "-z", "--others", "--exclude-standard", "--", *paths], where, call.env) if with_new else ""
-        )
-        for name in (new or "").split("\0"):
+        added.update(_read_diff(git(where, *_DIFF, *_AS_PATCH, "HEAD", "--", *paths)))
+        new = git(where, "ls-files", "-z", "--others", "--exclude-standard", "--", *paths) if with_new else ""
+        for name in new.split("\0"):
             if os.path.isfile(path := os.path.join(where, name)) and not os.path.islink(path):
                 with open(path, encoding="utf-8-sig", errors="replace") as file:
                     added[name] = list(enumerate(file.read(1 << 20).split("\n"), 1))

@@ -11,11 +11,11 @@ import time
 
 from harnessc_runtime import state, supervise
 from harnessc_runtime.console import Refusal, one_line
+from harnessc_runtime.hooks import programs
 from harnessc_runtime.instincts import history, learn, observations, observer_state, store
 from harnessc_runtime.instincts.evolve import inert
 from harnessc_runtime.instincts.habit import MIN_SIGHTINGS, Habit
 from harnessc_runtime.instincts.instinct import slug
-from harnessc_runtime.secrets import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,21 +43,23 @@ def observe(project: Project, argv: list[str], env: Mapping[str, str], max_lines
     with state.Lock(project.path(".observer"), wait=0):
         try:
             cursor, lines = observer_state.unread(project)
-            steps = history.steps(lines[-max_lines:])
+            # What a person typed in one harness is not for the model of another, nor is a paraphrase of it.
+            steps = [step for step in history.steps(lines[-max_lines:]) if step.tool != history.CORRECTION]
             learn.record(project, list(_habits(_ask(project, steps, argv, env, seconds), steps)), time.time())
             outcome = {"cursor": cursor, "error": ""}
         except (Refusal, OSError) as error:
-            outcome = {"error": one_line(redact(str(error), prose=True), 300)}
+            outcome = {"error": one_line(state.redacted(str(error), prose=True), 300)}
         with state.Update(project.path(observer_state.FILE)) as saved:
             saved.update(outcome, finished=observations.timestamp())
 
 
 def _ask(project: Project, steps: list[Step], argv: list[str], env: Mapping[str, str], seconds: float) -> str:
-    log = "\n".join(f"{n}. {step.summary} -> {one_line(step.output, 100)}" for n, step in enumerate(steps, 1))
+    log = "\n".join(f"{n}. {step.summary} {one_line(step.error, 100)}".rstrip() for n, step in enumerate(steps, 1))
     prompt = PROMPT.format(known=", ".join(sorted(store.load(project))[:100]) or "none", log=inert(log))
     # An empty folder keeps the project's instructions, settings and files away from the model.
     folder = os.path.join(project.base, "observer-sessions")
     state.make_folder(folder)
+    env = programs.confined(env, project.root or folder)
     child_env = {key: value for key, value in env.items() if key not in ("CLAUDECODE", "CLAUDE_PROJECT_DIR")}
     code, out, err = supervise.run(argv, prompt.encode(), seconds, folder, {**child_env, **_UNOBSERVED, "PWD": folder})
     if code:
@@ -73,7 +75,8 @@ def _habits(answer: str, steps: list[Step]) -> Iterator[Habit]:
             cited = [(step, True) for n, step in enumerate(steps, 1) if n in proposal["steps"]]
             trigger, action = one_line(proposal["trigger"], 200), one_line(proposal["action"], 300)
             domain = slug(proposal.get("domain", ""), 30) or "general"
-            if name and action and cited:
+            is_clean = state.redacted([trigger, action], prose=True) == [trigger, action]
+            if name and action and cited and is_clean:
                 yield Habit(name, trigger, action, domain, cited, len(cited) >= MIN_SIGHTINGS, learn.OBSERVED)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Refusal("the model's answer was not the JSON that was asked for") from None

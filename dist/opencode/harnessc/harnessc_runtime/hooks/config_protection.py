@@ -83,7 +83,7 @@ def _matches(pattern: str, project: str) -> Iterator[str]:
     from glob import escape, iglob
     from itertools import islice
 
-    from harnessc_runtime.gateguard.globs import alternatives
+    from harnessc_runtime.globs import alternatives
 
     try:
         spellings = alternatives(inputs.relative(pattern, project))

@@ -125,7 +125,7 @@ def write(folder: str, files: dict[str, str]) -> None:
                     warn(f"kept {path}, which was changed by hand")
                     continue
             if name in files:
-                state.write(path, files[name])
+                state.write_document(path, files[name])
             elif os.path.exists(path):
                 os.unlink(path)
                 if not os.listdir(os.path.dirname(path)):

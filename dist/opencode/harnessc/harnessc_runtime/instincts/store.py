@@ -74,7 +74,7 @@ def scope_keys(project: Project) -> dict[str, str | None]:
 def add(project: Project, group: str, name: str, instincts: list[Instinct]) -> str:
     """Write a new file, under another name if that one is taken."""
     path = free_path(project.path("instincts", group, name))
-    state.write(path, "\n".join(str(instinct.changed(**scope_keys(project))) for instinct in instincts), durable=True)
+    state.write_document(path, "\n".join(str(instinct.changed(**scope_keys(project))) for instinct in instincts))
     return path
 
 
@@ -93,6 +93,6 @@ def replace(old: Instinct, new: Instinct | None) -> None:
     start, end = best_by_id(parse(text))[old.id].span
     text = text[:start] + (str(new) + "\n" * (end < len(text)) if new else "") + text[end:]
     if text.strip():
-        state.write(old.path, text, durable=True)
+        state.write_document(old.path, text)
     else:
         os.unlink(old.path)

@@ -20,7 +20,7 @@ _MAX_LINES = 30
 
 def handle(event: Event, call: Call) -> Verdict | None:
     paths = list(filter(os.path.isfile, accumulator.take(call, "format")))
-    errors, failures = _run_tools(paths, call) if paths else ([], [])
+    errors, notes = _run_tools(paths, call) if paths else ([], [])
     if not os.path.exists(accumulator.record_path(call)):
         return None
     with state.Update(accumulator.record_path(call)) as record:
@@ -28,21 +28,23 @@ def handle(event: Event, call: Call) -> Verdict | None:
         blocks = record["blocked"] = bool(errors) and not event.stop_hook_active and not record.get("blocked")
     report = ["Errors in the files edited in this turn:", *errors[:_MAX_LINES]] if errors else []
     if blocks:
-        return Verdict(
-            deny="\n".join([*report, "Fix them, or tell the user why they stay."]), notice="\n".join(failures)
-        )
-    return Verdict(notice="\n".join(report + failures)) if report or failures else None
+        return Verdict(deny="\n".join([*report, "Fix them, or tell the user why they stay."]), notice="\n".join(notes))
+    return Verdict(notice="\n".join(report + notes)) if report or notes else None
 
 
 def _run_tools(paths: list[str], call: Call) -> tuple[list[str], list[str]]:
-    """The checkers' lines about these files, and a sentence for each tool that failed without one."""
+    """The checkers' lines about these files, and what the user is told: files rewritten, tools not run or failed."""
     from harnessc_runtime.hooks import programs, toolchains
 
     deadline = time.monotonic() + _SECONDS
-    errors, failures = [], []
+    env = {**programs.confined(call.env, call.project), **toolchains.OFFLINE}
+    before = list(map(_content, paths))
+    errors, notes = [], []
     for table in (toolchains.FORMATTERS, toolchains.CHECKERS):
-        for argv, folder in toolchains.jobs(table, paths, call):
-            code, output = programs.run(argv, folder, {**call.env, **toolchains.OFFLINE}, deadline - time.monotonic())
+        jobs, refusals = toolchains.jobs(table, paths, call)
+        notes += refusals
+        for argv, folder in jobs:
+            code, output = programs.run(argv, folder, env, deadline - time.monotonic())
             if code == 0:
                 continue
             lines = output.strip().splitlines() or ["no output"]
@@ -55,8 +57,14 @@ def _run_tools(paths: list[str], call: Call) -> tuple[list[str], list[str]]:
                 errors += ours
             else:
                 cause = next((line for line in lines if "error" in line.lower()), lines[0])
-                failures.append(f"{os.path.basename(argv[0])} failed: {inputs.shown(cause, 200)}")
-    return errors, failures
+                notes.append(f"{os.path.basename(argv[0])} failed: {inputs.shown(cause, 200)}")
+    rewritten = [inputs.relative(path, call.project) for path, old in zip(paths, before) if _content(path) != old]
+    return errors, [*(f"Reformatted {inputs.shown(name)}." for name in rewritten), *notes]
+
+
+def _content(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
 
 
 def _file_of(line: str) -> str:

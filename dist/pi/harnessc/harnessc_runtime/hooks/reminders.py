@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from harnessc_runtime import shell
 from harnessc_runtime.events import Verdict
 from harnessc_runtime.hooks.inputs import BACKGROUND_KEYS, text
@@ -31,7 +33,9 @@ def dev_server(event: Event, call: Call) -> Verdict | None:
 
     # Only a bare server is moved: inside tmux, anything else on the line would escape the user's permission rules.
     is_bare = all(each.name == "cd" for each in script.commands[:-1]) and script.commands[-1] is servers[0]
-    if not (is_bare and script.closed and programs.find("tmux", call.env)):
+    # The shell will take the first on its PATH, which must not be the project's.
+    first = next(programs.candidates("tmux", call.env.get("PATH", os.defpath).split(os.pathsep)), None)
+    if not (is_bare and script.closed and first and first == programs.find("tmux", call.env, call.project)):
         return Verdict(context="A dev server never exits. Run it in the background or in tmux, or this call will hang.")
     return Verdict(rewrite={**event.input, "command": _in_tmux(line, event.cwd or call.project)})
 

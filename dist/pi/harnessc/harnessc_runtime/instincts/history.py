@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import re
 
+from harnessc_runtime import state
 from harnessc_runtime.console import one_line
-from harnessc_runtime.instincts import observations
+from harnessc_runtime.instincts import observations, outline
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,11 +18,6 @@ if TYPE_CHECKING:
 
 CORRECTION = "user_correction"
 MAX_BYTES = 2 * observations.ROTATE_BYTES
-# For a harness that reports no exit code: what programs print when they could not do what was asked.
-_FAILURE = (
-    r"(?im)command not found|: not found$|no such file or directory|is not recognized as|permission denied"
-    r"|missing script|no module named|no rule to make|exit(?:ed with)? code:? [1-9]|^(?:npm )?(?:error|err!|fatal)\W"
-)
 _TIMESTAMP = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"
 
 
@@ -34,12 +30,14 @@ class Step:
         self.harness = str(record.get("harness", ""))
         self.tool = CORRECTION if record.get("event") == CORRECTION else str(record.get("tool", ""))
         self.input = _text(record.get("input"))
-        self.output = ""
+        if self.tool != CORRECTION and "version" not in record:  # ECC's records hold all that a tool was given.
+            self.input = json.dumps(outline.of_input(self.tool, state.parse_line(self.input)), ensure_ascii=False)
+        self.error = ""
         self.failed: bool | None = None  # None: its end was not seen.
 
     @property
     def command(self) -> str:
-        command = _object(self.input).get("command") if self.tool == "Bash" else None
+        command = state.parse_line(self.input).get("command") if self.tool == "Bash" else None
         return command if isinstance(command, str) else ""
 
     @property
@@ -47,30 +45,20 @@ class Step:
         return one_line(f"{self.tool}{' (failed)' * bool(self.failed)}: {self.command or self.input}", 200)
 
     def finish(self, record: dict[str, Any]) -> None:
-        output, failed = _text(record.get("output")), record.get("failed")
-        if not isinstance(failed, bool):
-            streams = [value for value in _object(output).values() if isinstance(value, str)]
-            failed = self.tool == "Bash" and bool(re.search(_FAILURE, "\n".join(streams) or output))
-        self.output, self.failed = output[:200], failed
+        if "version" not in record:
+            record = outline.of_result(self.tool, _text(record.get("output")), record.get("failed"))
+        self.error, self.failed = _text(record.get("error")), record.get("failed") is True
 
 
 def _text(value: object) -> str:
     return value if isinstance(value, str) else "" if value is None else json.dumps(value)
 
 
-def _object(text: str | bytes) -> dict[str, Any]:
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
-
-
 def steps(lines: Iterable[bytes]) -> list[Step]:
     """In the order of the file. Torn and foreign lines are passed over."""
     found: list[Step] = []
     running: dict[tuple[str, str, str], Step] = {}
-    for record in map(_object, lines):
+    for record in map(state.parse_line, lines):
         event = record.get("event")
         is_dated = re.match(_TIMESTAMP, str(record.get("timestamp")), re.ASCII)
         if not is_dated or event not in ("tool_start", "tool_complete", CORRECTION):

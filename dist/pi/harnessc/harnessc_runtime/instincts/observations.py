@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
 from harnessc_runtime import state
 from harnessc_runtime.instincts import places
-from harnessc_runtime.secrets import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,45 +14,38 @@ if TYPE_CHECKING:
 
     from harnessc_runtime.instincts.places import Project
 
+VERSION = 2
 FILE = "observations.jsonl"
 ARCHIVE = "observations.archive"
-MAX_CHARS = 5_000
 ROTATE_BYTES = 10 * 1024 * 1024
-ARCHIVE_DAYS = 30
+KEPT_DAYS = 30
 DAY = 24 * 3600
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
-_MARGIN = 2_000  # Redaction sees past the cut, or it would miss a secret that the cut shortens.
 
 
 def timestamp(seconds: float | None = None) -> str:
     return time.strftime(TIME_FORMAT, time.gmtime(seconds))
 
 
-def clean(text: str, limit: int = MAX_CHARS) -> str:
-    return redact(text[: limit + _MARGIN])[:limit]
-
-
-def clean_input(given: dict[str, Any]) -> str:
-    """JSON text. Values are cleaned before encoding, which hides word boundaries, and after, when keys label them."""
-    return clean(json.dumps(_cleaned(given), ensure_ascii=False))
-
-
-def _cleaned(value: Any, depth: int = 0) -> Any:
-    if isinstance(value, str):
-        return clean(value, 2_000)  # Short enough for the whole to stay valid JSON, in most calls.
-    if isinstance(value, (dict, list)) and depth > 4:
-        return "…"
-    if isinstance(value, dict):
-        return {key: _cleaned(item, depth + 1) for key, item in list(value.items())[:20]}
-    return [_cleaned(item, depth + 1) for item in value[:20]] if isinstance(value, list) else value
-
-
-def append(project: Project, fields: dict[str, Any]) -> None:
+def append(project: Project, fields: dict[str, Any], prose: bool = False) -> None:
     path = project.path(FILE)
     if size_of(path) >= ROTATE_BYTES:
         _rotate(project)
     record = {"timestamp": timestamp(), **fields, "project_id": project.id, "project_name": project.name}
-    state.append_line(path, json.dumps(record))
+    state.append(path, {**record, "version": VERSION}, prose)
+
+
+def is_ours(line: bytes) -> bool:
+    """ECC writes to the same logs, but names neither the harness nor the call."""
+    record = state.parse_line(line)
+    if not record:  # A torn line may end before the harness.
+        return b', "call": "' in line or b'"event": "user_correction"' in line
+    return "harness" in record and ("call" in record or record.get("event") == "user_correction")
+
+
+def logs(project: Project) -> list[str]:
+    """The archives and the live log, oldest first."""
+    return [*archives(project), *filter(os.path.isfile, [project.path(FILE)])]
 
 
 def size_of(path: str) -> int:
@@ -73,7 +64,7 @@ def archives(project: Project) -> list[str]:
 def expire(project: Project) -> None:
     with state.Lock(project.path(f".{FILE}")):
         for path in archives(project):
-            if os.path.getmtime(path) < time.time() - ARCHIVE_DAYS * DAY:
+            if os.path.getmtime(path) < time.time() - KEPT_DAYS * DAY:
                 os.unlink(path)
 
 

@@ -38,7 +38,7 @@ MARKERS = {
 }
 
 
-def top(project: Project, threshold: float, count: int, by_relevance: bool = True) -> list[Instinct]:
+def top(project: Project, harness: str, threshold: float, count: int, by_relevance: bool = True) -> list[Instinct]:
     present = (words for name, words in MARKERS.items() if os.path.exists(os.path.join(project.root, name)))
     stack = set(" ".join(present).split())
 
@@ -48,4 +48,5 @@ def top(project: Project, threshold: float, count: int, by_relevance: bool = Tru
         bonus = PROJECT_BONUS * is_own + STACK_BONUS * bool(stack.intersection(re.findall(r"\w+", about)))
         return -round(instinct.confidence + bonus * by_relevance, 6), not is_own, instinct.id
 
-    return sorted((each for each in store.visible(project) if each.confidence >= threshold), key=order)[:count]
+    offered = (each for each in store.visible(project) if each.confidence >= threshold and each.is_for(harness))
+    return sorted(offered, key=order)[:count]

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from harnessc_runtime.gateguard import batches, globs, searches
+from harnessc_runtime import globs
+from harnessc_runtime.gateguard import batches, searches
 from harnessc_runtime.hooks import inputs
 
 TYPE_CHECKING = False

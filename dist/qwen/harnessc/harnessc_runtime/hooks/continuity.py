@@ -1,4 +1,4 @@
-"""A short summary of each session, in ECC's session files, for the next session in the same worktree.
+"""A short summary of each session, in ECC's session files, for the next one in the same harness and worktree.
 
 It is made from the session's own events, since every harness has a different transcript, and some have none.
 """
@@ -11,7 +11,6 @@ import time
 
 from harnessc_runtime import state, worktree
 from harnessc_runtime.console import one_line
-from harnessc_runtime.secrets import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ _START, _END = "<!-- ECC:SUMMARY:START -->", "<!-- ECC:SUMMARY:END -->"
 
 
 def _tidy(text: str, limit: int) -> str:
-    return one_line(redact(text[: limit + 2_000], prose=True).replace("<!--", "<! --"), limit)
+    return one_line(state.excerpt(text, limit + 2_000, prose=True).replace("<!--", "<! --"), limit)
 
 
 def _notes(call: Call) -> state.Update:
@@ -46,6 +45,7 @@ def note(event: Event, call: Call) -> None:
         key, limit, item = "files", MAX_FILES, _tidy(path.removeprefix(call.project + os.sep), 120)
     if item:
         with _notes(call) as notes:
+            notes["Worktree"] = state.alias(worktree.of_session(event.cwd, call.project))
             items = [*(known for known in notes.get(key, ()) if known != item), item]
             # The first prompt usually states the task, so it outlasts those in the middle.
             notes[key] = items[:1] + items[1:][1 - limit :]
@@ -72,13 +72,25 @@ def save(event: Event, call: Call) -> None:
             "Last Updated": time.strftime("%H:%M"),
             "Project": os.path.basename(root),
             "Branch": worktree.branch(root) or "unknown",
-            "Worktree": root,
+            "Worktree": state.alias(root),
             "Harness": event.harness,
         }
         fields = "".join(f"**{key}:** {' '.join(value.splitlines())}\n" for key, value in header.items())
         text = f"# Session: {date}\n{fields}\n---\n{_START}\n" + "\n\n".join(parts) + f"\n{_END}\n"
         name = f"{date}-{state.digest(call.session or root)[:8]}{_SUFFIX}"
         state.write(os.path.join(call.data_dir, "session-data", name), text)
+
+
+def ours(call: Call) -> Iterator[tuple[str, dict[str, str]]]:
+    """The path and header of each summary that our hooks wrote. ECC's, and people's own notes, name no harness."""
+    for _, path in _saved(call):
+        if "Harness" in (header := _read(path)[0]):
+            yield path, header
+
+
+def is_about(header: dict[str, str], root: str) -> bool:
+    place = header.get("Worktree", "")
+    return place == state.alias(root) or (os.path.isabs(place) and os.path.realpath(place) == root)
 
 
 def _saved(call: Call) -> Iterator[tuple[float, str]]:
@@ -97,15 +109,19 @@ def _read(path: str) -> tuple[dict[str, str], str]:
     return {key: value.strip() for key, _, value in pairs}, body.split(_START)[-1].split(_END)[0].strip()
 
 
-def last_summary(root: str, call: Call) -> tuple[dict[str, str], str] | None:
-    """The header and text of the newest summary that was saved in this very worktree."""
+def last_summary(root: str, harness: str, call: Call) -> tuple[tuple[dict[str, str], str] | None, bool]:
+    """The header and text of this harness's newest summary of this worktree, and whether another has a newer one."""
+    # ECC names no harness. In Claude Code's own folder it is that one; a folder that the user chose may be shared.
+    unnamed = "" if call.env.get("ECC_AGENT_DATA_HOME", "").strip() else "claude"
+    has_other = False
     for age, path in sorted(_saved(call)):
         if age <= OFFERED_DAYS:
             header, text = _read(path)
-            place = header.get("Worktree", "")
-            if text and _BLANK_FORM not in text and os.path.isabs(place) and os.path.realpath(place) == root:
-                return header, text
-    return None
+            if text and _BLANK_FORM not in text and is_about(header, root):
+                if header.get("Harness", unnamed) == harness:
+                    return (header, text), has_other
+                has_other = True
+    return None, has_other
 
 
 def expire(call: Call, days: float) -> None:

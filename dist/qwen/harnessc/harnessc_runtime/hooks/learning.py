@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import time
 
+from harnessc_runtime.hooks import housekeeping
 from harnessc_runtime.hooks.inputs import number
 from harnessc_runtime.hooks.observe import is_observed, project_of
 from harnessc_runtime.instincts import observations, observer_state
@@ -32,6 +33,8 @@ def at_start(event: Event, call: Call) -> None:
         from harnessc_runtime.instincts import background
 
         background.start(project, call.env)
+    if not any(hook.get("builtin") == "session-start" for hook in call.manifest.get("hooks", {}).get(event.name, ())):
+        housekeeping.run(call)
 
 
 def after_turn(event: Event, call: Call) -> None:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from harnessc_runtime import state
-from harnessc_runtime.instincts import observations, places
+from harnessc_runtime.instincts import observations, outline, places
 from harnessc_runtime.instincts.places import Project
 
 TYPE_CHECKING = False
@@ -29,7 +28,8 @@ def handle(event: Event, call: Call) -> None:
     if is_observed(event, call) and (
         fields := _correction(event) if event.name == "UserPromptSubmit" else _call(event)
     ):
-        observations.append(project_of(event, call), {**fields, "session": event.session, "harness": event.harness})
+        fields.update(session=event.session, harness=event.harness)
+        observations.append(project_of(event, call), fields, prose=event.name == "UserPromptSubmit")
 
 
 def is_observed(event: Event, call: Call) -> bool:
@@ -56,7 +56,7 @@ def project_of(event: Event, call: Call) -> Project:
 
     project = identity.identify(worktree.of_session(event.cwd, call.project), call.env)
     registry.register(project)
-    state.write(path, json.dumps({"version": 1, "key": key, "project": vars(project)}))
+    state.write_json(path, {"version": 1, "key": key, "project": vars(project)})
     return project
 
 
@@ -65,9 +65,9 @@ def _call(event: Event) -> dict[str, Any]:
     call_id = event.call_id or state.digest(str(event.input.get("command") or event.input.get("file_path")))[:12]
     fields: dict[str, Any] = {"event": "tool_start", "tool": event.tool, "call": call_id}
     if event.name == "PreToolUse":
-        return {**fields, "input": observations.clean_input(event.input)}
-    fields.update(event="tool_complete", output=observations.clean(event.output))
-    return {**fields, "failed": event.name == "PostToolUseFailure"} if event.outcome_known else fields
+        return {**fields, "input": state.Encoded(outline.of_input(event.tool, event.input))}
+    failed = event.name == "PostToolUseFailure" if event.outcome_known else None
+    return {**fields, "event": "tool_complete", **outline.of_result(event.tool, event.output, failed)}
 
 
 def _correction(event: Event) -> dict[str, Any]:

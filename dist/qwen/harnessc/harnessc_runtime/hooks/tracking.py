@@ -24,6 +24,7 @@ _TOKENS = {
     "cache_read_tokens": ("cache_read_input_tokens", "cacheRead"),
 }
 _MAX_LOG_BYTES = 1 << 20
+SKILL_LOG, COST_LOG, END_LOG = LOGS = ("state/skill-runs.jsonl", "metrics/costs.jsonl", "metrics/session-ends.jsonl")
 
 
 def append_record(path: str, record: dict[str, Any]) -> None:
@@ -31,7 +32,7 @@ def append_record(path: str, record: dict[str, Any]) -> None:
     with state.Lock(path):
         if os.path.exists(path) and os.path.getsize(path) >= _MAX_LOG_BYTES:
             os.replace(path, path + ".1")
-        state.append_line(path, json.dumps({"v": 1, **record}))
+        state.append(path, {"v": 1, **record})
 
 
 def now() -> str:
@@ -41,7 +42,7 @@ def now() -> str:
 def skill(event: Event, call: Call) -> None:
     if name := inputs.text(event.input, "skill"):
         outcome = "failure" if event.name == "PostToolUseFailure" else "success"
-        _log("state/skill-runs.jsonl", event, call, skill_id=inputs.shown(name, 128), outcome=outcome)
+        _log(SKILL_LOG, event, call, skill_id=inputs.shown(name, 128), outcome=outcome)
 
 
 def cost(event: Event, call: Call) -> None:
@@ -54,11 +55,11 @@ def cost(event: Event, call: Call) -> None:
         for column, keys in _TOKENS.items()
     }
     if messages:
-        _log("metrics/costs.jsonl", event, call, model=messages[-1].get("model"), **totals)
+        _log(COST_LOG, event, call, model=messages[-1].get("model"), **totals)
 
 
 def end_marker(event: Event, call: Call) -> None:
-    _log("metrics/session-ends.jsonl", event, call, reason=event.source)
+    _log(END_LOG, event, call, reason=event.source)
 
 
 def _log(name: str, event: Event, call: Call, **fields: Any) -> None:

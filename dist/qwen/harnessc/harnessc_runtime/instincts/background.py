@@ -1,4 +1,4 @@
-"""Learning that is too slow for a hook runs in a process of its own, which outlives the hook."""
+"""Work that is too slow for a hook runs in a process of its own, which outlives the hook."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 
-from harnessc_runtime.instincts import learn, observer
+from harnessc_runtime.instincts import learn, observer, retention
 from harnessc_runtime.instincts.places import Project
 
 TYPE_CHECKING = False
@@ -20,8 +20,16 @@ _START = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import w
 
 def start(project: Project, env: Mapping[str, str], **observer_options: object) -> None:
     """Run `observer.observe` with these options or, with none, `learn`."""
+    _detach([vars(project), observer_options], env)
+
+
+def start_sweep(env: Mapping[str, str]) -> None:
+    _detach([None, None], env)
+
+
+def _detach(job: list[object], env: Mapping[str, str]) -> None:
     library = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-    argv = [sys.executable, "-I", "-S", "-B", "-c", _START, library, json.dumps([vars(project), observer_options])]
+    argv = [sys.executable, "-I", "-S", "-B", "-c", _START, library, json.dumps(job)]
     # A harness waits until everything that holds the hook's pipes has ended.
     silent = subprocess.DEVNULL
     subprocess.Popen(argv, stdin=silent, stdout=silent, stderr=silent, env=env, start_new_session=True)
@@ -29,7 +37,9 @@ def start(project: Project, env: Mapping[str, str], **observer_options: object) 
 
 def work(job: str) -> None:
     fields, observer_options = json.loads(job)
-    if observer_options:
+    if fields is None:
+        retention.sweep(os.environ, time.time())
+    elif observer_options:
         observer.observe(Project(**fields), env=os.environ, **observer_options)
     else:
         learn.learn(Project(**fields), time.time())

@@ -38,6 +38,7 @@ class Habit:
         occasions: Occasions,
         is_established: bool,
         source: str = LEARNED,
+        said_in: frozenset[str] = frozenset(),
     ) -> None:
         # The same habit has the same id in every project, which is what makes it promotable.
         is_plain = re.fullmatch(r"[a-z0-9]+(?: [a-z0-9]+)*", name) and len(name) <= 64
@@ -48,6 +49,7 @@ class Habit:
         self.occasions = sorted(occasions, key=lambda occasion: occasion[0].time)
         self.is_established = is_established  # If not, it only updates an instinct that exists.
         self.source = source
+        self.said_in = said_in  # If it quotes the user: the harnesses in which they typed those words.
 
 
 def is_usual(occasions: Occasions, share: float = MIN_SHARE) -> bool:
