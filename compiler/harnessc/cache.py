@@ -9,17 +9,14 @@ import os
 import sys
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from platformdirs import user_cache_dir
+import platformdirs
 
 import harnessc
 import harnessc_targets
-
-if TYPE_CHECKING:
-    from harnessc.read.tree import Tree
 
 Stamp = list[int] | None
 
@@ -31,8 +28,13 @@ _COARSE_TICK_NS = 2_000_000_000
 
 class Memory(NamedTuple):
     result: dict[str, Any]
-    stamps: dict[str, Stamp]
-    texts: dict[str, tuple[bytes, dict[str, Any]]]  # Each asset that can be retouched, and what its folder listed.
+    compiler: dict[str, Stamp]
+    files: dict[str, Stamp]  # All that the build read and wrote.
+    steps: dict[bytes, Any]  # See `harnessc.memo`.
+
+    @property
+    def is_current(self) -> bool:
+        return _are_unchanged(self.files)
 
 
 def stamp_of(status: os.stat_result) -> list[int]:
@@ -46,29 +48,25 @@ def stamp(path: str) -> Stamp:
         return None
 
 
-def stamps_of(tree: "Tree") -> dict[str, Stamp]:
-    """Of all that was read or listed."""
-    links = {path: stamp(path) for path in (os.path.join(tree.root, link) for link in tree.symlinks)}
-    git = {path: status and stamp_of(status) for path, status in tree.consulted.items()}
-    return links | git | {path: stamp_of(status) for path, status in tree.footprint.items()}
+def _are_unchanged(stamps: Mapping[str, Stamp]) -> bool:
+    return all(stamp(path) == was for path, was in stamps.items())
 
 
 def recall(key: str) -> Memory | None:
+    """The last build of this kind, if this very compiler made it."""
     with suppress(OSError, EOFError, ValueError, TypeError, zlib.error), open(_path(key), "rb") as file:
         full_key, *fields = marshal.loads(zlib.decompress(file.read()))
-        return Memory(*fields) if full_key == _full(key) else None
+        memory = Memory(*fields)
+        return memory if full_key == _full(key) and _are_unchanged(memory.compiler) else None
     return None
-
-
-def changed(memory: Memory) -> Iterator[str]:
-    return (path for path, was in memory.stamps.items() if stamp(path) != was)
 
 
 def remember(key: str, memory: Memory, outputs: Mapping[str, Stamp], started_ns: int) -> None:
     """`memory` has the status of each input as it was when it was read, which was after `started_ns`."""
-    if _settled_at(was for path, was in memory.stamps.items() if path not in outputs) > started_ns:
+    inputs = {**memory.compiler, **memory.files}
+    if _settled_at(was for path, was in inputs.items() if path not in outputs) > started_ns:
         return
-    whole = memory._replace(stamps={**memory.stamps, **outputs})
+    whole = memory._replace(files={**memory.files, **outputs})
     content = zlib.compress(marshal.dumps((_full(key), *whole)), 0)  # For its checksum alone.
     wait_ns = _settled_at(outputs.values()) - time.time_ns()
     if wait_ns <= _TICK_NS:
@@ -100,14 +98,17 @@ def _full(key: str) -> str:
 
 def _path(key: str) -> str:
     name = f"{zlib.crc32(_full(key).encode()):08x}"
-    return os.path.join(user_cache_dir("harnessc", appauthor=False), "builds", name)
+    return os.path.join(platformdirs.user_cache_dir("harnessc", appauthor=False), "builds", name)
 
 
-def own_files() -> Iterator[str]:
+def compiler_stamps() -> dict[str, Stamp]:
+    """Of our own files, and of the folder of libraries, which changes when one is upgraded."""
     import harnessc_ir
     import harnessc_runtime
 
+    paths = [os.path.dirname(platformdirs.__path__[0])]
     for package in (harnessc, harnessc_ir, harnessc_runtime, harnessc_targets):
         for folder, folders, names in os.walk(package.__path__[0]):
             folders[:] = [name for name in folders if name not in ("__pycache__", "core")]
-            yield from (os.path.join(folder, name) for name in names)
+            paths += (os.path.join(folder, name) for name in names)
+    return {path: stamp(path) for path in paths}

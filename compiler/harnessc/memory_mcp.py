@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from jsonschema_rs import Draft202012Validator
+from jsonschema import Draft202012Validator
 
 from harnessc_runtime.console import Refusal
 from harnessc_runtime.memory import document
@@ -126,7 +126,7 @@ def create_server(env: Mapping[str, str], cwd: str) -> "Server[Any]":
         if tool is None:
             raise MCPError(types.INVALID_PARAMS, f"unknown tool; there are {', '.join(tools)}")
         if fault := next(Draft202012Validator(tool.schema).iter_errors(given), None):
-            place = ".".join(map(str, ["$", *fault.instance_path]))
+            place = ".".join(map(str, ["$", *fault.absolute_path]))
             raise MCPError(types.INVALID_PARAMS, f"{place}: {fault.message[:200]}")
         try:
             return result(_answer(vault, harness, params.name, given))

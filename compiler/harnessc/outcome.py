@@ -9,6 +9,7 @@ from typing import Any
 
 from harnessc import limits
 from harnessc.accept import accepts_loss
+from harnessc.builder import Build
 from harnessc.bundle import Bundle
 from harnessc.errors import PackError
 from harnessc.read import seen_from_root
@@ -19,6 +20,19 @@ from harnessc_runtime.secrets import redact
 Data = dict[str, Any]
 
 _LONGEST_EXCERPT = 2_000
+
+
+def result_of(build: Build, out: str) -> Data:
+    compilation = build.compilation
+    findings = diagnostic_data(compilation.diagnostics, compilation.reading.tree.root)
+    return {
+        "ok": build.ok,
+        "diagnostics": findings + diagnostic_data(build.faults),
+        "losses": [loss for bundle in compilation.bundles for loss in loss_data(bundle)],
+        "bundles": [bundle_data(bundle, out) for bundle in compilation.bundles],
+        "written": sum(len(survey.missing) + len(survey.changed) for survey in build.surveys),
+        "removed": sum(len(survey.stale) for survey in build.surveys),
+    }
 
 
 def diagnostic_data(diagnostics: Iterable[Diagnostic], root: str | None = None) -> list[Data]:

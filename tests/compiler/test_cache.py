@@ -9,7 +9,7 @@ import time
 import pytest
 
 import harnessc
-from harnessc.cli import full_build
+from harnessc import builder
 from tests.support import contents, document, make_pack, run
 
 TARGETS = ("claude", "codex")
@@ -25,8 +25,8 @@ def pack(tmp_path, monkeypatch):
 
 @pytest.fixture
 def compilations(monkeypatch):
-    calls, real = [], full_build.run_build
-    monkeypatch.setattr(full_build, "run_build", lambda *args: calls.append(args) or real(*args))
+    calls, real = [], builder.run_build
+    monkeypatch.setattr(builder, "run_build", lambda *args: calls.append(args) or real(*args))
     return calls
 
 
@@ -44,7 +44,16 @@ def test_a_second_build_gives_the_same_report_without_compiling(pack, compilatio
 def test_a_build_with_nothing_to_do_loads_no_compiler_library(pack):
     script = "import sys\nfrom harnessc.cli import main\nmain(['build'], standalone_mode=False)\nprint(*sys.modules)"
     first, second = (subprocess.check_output([sys.executable, "-c", script], text=True).split() for _ in range(2))
-    assert "jinja2" in first and not {"jinja2", "ruamel", "jsonschema_rs", "harnessc_ir"} & set(second)
+    assert "jinja2" in first and not {"jinja2", "ruamel", "jsonschema", "harnessc_ir"} & set(second)
+
+
+def test_a_build_after_an_edit_validates_no_shape_that_it_has_seen(pack):
+    script = "import sys\nfrom harnessc.cli import main\nmain(['build'], standalone_mode=False)\nprint(*sys.modules)"
+    time.sleep(0.015)
+    first = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    make_pack(pack, {"agents/a.md": document("Use when a test needs another text.")})
+    second = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "jsonschema" in first and "jsonschema" not in second and "harnessc_ir" in second
 
 
 @pytest.mark.parametrize("path", ["partials/p.md", "agents/a.md", "dist/claude/agents/a.md"])

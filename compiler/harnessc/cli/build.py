@@ -6,7 +6,6 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any
 
 import click
@@ -25,8 +24,6 @@ from harnessc.cli.progress import progress_line
 from harnessc.cli.summary import bundle_table
 from harnessc.errors import UsageError
 from harnessc.request import Request
-
-_TOO_MANY_CHANGES = 3  # Saving one file changes it and perhaps its folder.
 
 
 @click.command()
@@ -61,15 +58,17 @@ def build(pack: str | None, out: str, only_compare: bool, force: bool, watch: bo
 def _result(request: Request, out: str, force: bool, only_compare: bool) -> Any:
     key = repr((request, out, [os.path.realpath(path) for path in (request.pack, out, request.config or "")]))
     memory = None if only_compare else cache.recall(key)
-    changes = set(islice(cache.changed(memory), _TOO_MANY_CHANGES)) if memory else set()
-    if memory and not changes:
+    if memory and memory.is_current:
         return memory.result
     with _without_cycle_collection(), progress_line() as progress:
-        from harnessc.cli.full_build import full_build
-        from harnessc.retouch import retouch
+        from harnessc.builder import remember, run_build
+        from harnessc.outcome import result_of
 
-        retouched = memory and retouch(key, memory, changes, request, out)
-        return retouched or full_build(key, request, out, force, only_compare, progress)
+        build = run_build(request, out, force, only_compare, progress, memory.steps if memory else {})
+        result = result_of(build, out)
+        if build.ok and not only_compare:
+            remember(key, build, out, result | {"written": 0, "removed": 0})
+        return result
 
 
 @contextmanager

@@ -35,12 +35,12 @@ def carried_files(plan: Plan, source: Source, runs_hooks: bool) -> Iterator[File
     files, diagnostics = files_for(source, frozenset(needs), _left_out(plan, source))
     yield from diagnostics
     assets = {node.location.path for node in plan.pack.nodes}
-    yield from (carried_copy(plan, file, is_asset=file.path in assets) for file in files.values())
+    yield from (_copy(plan, file, is_asset=file.path in assets) for file in files.values())
     if "package.json" not in files and any(path.endswith((".js", ".ts")) for path in files):
         yield File(f"{plan.carried}/package.json", json_text(_module_type(source.tree)).encode())
 
 
-def carried_copy(plan: Plan, file: Resource, is_asset: bool) -> File:
+def _copy(plan: Plan, file: Resource, is_asset: bool) -> File:
     """The output does not depend on how an editor saved the assets, and a guard runs however it was saved."""
     content = file.content.removeprefix(b"\xef\xbb\xbf")
     is_text = is_asset or (is_a_script(file.path, content) and b"\0" not in content)

@@ -10,7 +10,7 @@ from harnessc.errors import PackError, UsageError, unknown
 from harnessc.read.document import Document, read_json
 from harnessc.read.installed import source_tree
 from harnessc.read.source import Source, read_source
-from harnessc.read.tree import Lone, Tree, inside
+from harnessc.read.tree import Tree, inside
 from harnessc_ir import Diagnostic, Location, Severity
 from harnessc_targets.naming import slug
 
@@ -59,14 +59,13 @@ def read(
     config_file: str | None = None,
     plugin: str | None = None,
     hidden: Sequence[str] = (),
-    lone: Lone | None = None,
 ) -> Reading:
     """`hidden` folders are outputs. Neither they nor what the ledgers say was installed is ever read as source."""
     if not os.path.isdir(folder):
         raise UsageError(f"'{folder}' is not a folder")
     absolute = os.path.abspath(folder)
     is_claude_folder = os.path.basename(absolute) == ".claude"
-    tree = source_tree(os.path.dirname(absolute) if is_claude_folder else absolute, hidden=hidden, lone=lone)
+    tree = source_tree(os.path.dirname(absolute) if is_claude_folder else absolute, hidden=hidden)
     if not is_claude_folder and tree.has(MARKETPLACE):
         sources: list[Source] = []
         with tree.reporting():
@@ -104,7 +103,7 @@ def _read_marketplace(tree: Tree, config_file: str | None, plugin: str | None) -
     if not local:
         raise problems.EMPTY_PACK.refusal(marketplace.locate("plugins"), "the marketplace has no local plugin to build")
     for name, (folder, entry) in local.items():
-        own = source_tree(os.path.join(tree.root, folder), tree.root, tree.hidden, tree.lone)
+        own = source_tree(os.path.join(tree.root, folder), tree.root, tree.hidden)
         source = read_source(own, config_file, entry)
         source = replace(source, marketplace="" if plugin else slug(str(marketplace.data.get("name", ""))))
         yield replace(source, prefix=folder and f"{folder}/", out_folder=name if len(local) > 1 else "")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from harnessc import limits, problems
 from harnessc.errors import PackError
-from harnessc.read.tree import EntryType, Lone, Tree
+from harnessc.read.tree import EntryType, Tree
 from harnessc.schema import Place
 from harnessc_ir import Location, Resource
 
@@ -39,7 +39,7 @@ class Cut(NamedTuple):
         return place
 
 
-def source_tree(root: str, boundary: str = "", hidden: Iterable[str] = (), lone: Lone | None = None) -> Tree:
+def source_tree(root: str, boundary: str = "", hidden: Iterable[str] = ()) -> Tree:
     """The tree to read a pack from. An unusable ledger is among its diagnostics."""
     root = os.path.realpath(root)
     folders = {root, os.path.realpath(boundary or root)}
@@ -47,10 +47,10 @@ def source_tree(root: str, boundary: str = "", hidden: Iterable[str] = (), lone:
     if os.path.basename(root).startswith("."):  # A harness's folder in a project.
         ledgers.add(os.path.join(os.path.dirname(root), _LEDGERS[0]))
     if not (found := sorted(filter(os.path.isfile, ledgers))):
-        return Tree(root, boundary, hidden, lone)
+        return Tree(root, boundary, hidden)
     from harnessc.owned import installed, ledger_file
 
-    tree = InstalledInto(root, boundary, hidden, lone)
+    tree = InstalledInto(root, boundary, hidden)
     tree.installed = installed.Installed()
     for file in found:
         tree.footprint[file] = os.stat(file)
@@ -65,8 +65,8 @@ class InstalledInto(Tree):
 
     installed: "Installed"
 
-    def __init__(self, root: str, boundary: str, hidden: Iterable[str], lone: Lone | None) -> None:
-        super().__init__(root, boundary, hidden, lone)
+    def __init__(self, root: str, boundary: str, hidden: Iterable[str]) -> None:
+        super().__init__(root, boundary, hidden)
         self.cuts: dict[str, Cut] = {}
         self._filtered: dict[str, tuple[_Listing, _Listing]] = {}  # By folder: all of it, and the user's part.
 

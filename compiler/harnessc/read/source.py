@@ -121,8 +121,6 @@ def _assets(tree: Tree, found: list[Found], context: Context) -> dict[str, Any]:
         tree.report(problems.OVER_LIMIT.at(Location("."), message))
         return {}
     paths = {each.path for each in found}
-    if tree.lone:
-        found = [each for each in found if os.path.join(tree.root, each.path) == tree.lone.file]
     assets: list[Asset] = []
     for kind, name, path in found:
         with tree.reporting():

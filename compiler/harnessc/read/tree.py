@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from harnessc import limits, problems
 from harnessc.errors import PackError
@@ -18,21 +18,13 @@ LOCK = "harnessc.lock.json"
 IGNORED = "git ignores it"
 
 
-class Lone(NamedTuple):
-    """The one asset to read of a pack."""
-
-    file: str  # Its absolute path.
-    content: bytes | None = None  # Taken in place of what the file now holds.
-
-
 class Tree:
     """Paths are relative to `root`. Names are compared exactly, so a pack reads the same on every file system."""
 
-    def __init__(self, root: str, boundary: str = "", hidden: Iterable[str] = (), lone: Lone | None = None) -> None:
+    def __init__(self, root: str, boundary: str = "", hidden: Iterable[str] = ()) -> None:
         self.root = os.path.realpath(root)
         self.boundary = os.path.realpath(boundary or root)  # A symlink may lead anywhere below this.
         self.hidden = frozenset(map(os.path.realpath, hidden))
-        self.lone = lone
         self.diagnostics: list[Diagnostic] = []
         self.symlinks: set[str] = set()
         self.footprint: dict[str, os.stat_result] = {}  # Each folder listed and file read, by absolute path.
@@ -133,8 +125,6 @@ class Tree:
             raise PackError(self._refusal(path))
         absolute = os.path.join(self.root, path)
         file = read_file(absolute, path, limit, self.footprint)
-        if self.lone and self.lone.file == absolute and self.lone.content is not None:
-            file = replace(file, content=self.lone.content)
         if path not in self._admitted and (cause := private.by_content(path, file.content)):
             raise private_file(Location(path), path, cause)
         if b"\r\n" in file.content and b"\0" not in file.content and self._checkout.added_carriage_returns(absolute):

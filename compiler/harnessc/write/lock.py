@@ -24,7 +24,7 @@ class Record:
 
 def lock_text(bundle: Bundle, hashes: Mapping[str, str]) -> bytes:
     """Unchanged lines stand between any two hashes, so that branches which edit different assets merge."""
-    files = (file_entry(file, hashes[path]) for path, file in bundle.files.items())
+    files = (_file_entry(file, hashes[path]) for path, file in bundle.files.items())
     marketplace = bundle.source.marketplace and f'  "marketplace": {quoted(bundle.source.marketplace)},\n'
     return (
         f'{{\n  "format": {FORMAT},\n  "pack": {quoted(bundle.plan.pack.name)},\n  "bundle": {quoted(bundle.name)},\n'
@@ -32,14 +32,9 @@ def lock_text(bundle: Bundle, hashes: Mapping[str, str]) -> bytes:
     ).encode()
 
 
-def file_entry(file: File, digest: str) -> str:
+def _file_entry(file: File, digest: str) -> str:
     ending = ',\n      "executable": true\n    }' if file.executable else "\n    }"
     return f'    {quoted(file.path)}: {{\n      "sha256": "{digest}",\n      "source": {quoted(file.source)}{ending}'
-
-
-def count_from(lock: str, source: str) -> int:
-    """How many of the lock's files come from this file of the pack."""
-    return lock.count(f'\n      "source": {quoted(source)}')
 
 
 def _members(lines: Iterable[str]) -> str:

@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from harnessc import builder
-from harnessc.cli import COMMANDS, full_build
+from harnessc.cli import COMMANDS
 from tests.support import contents, document, make_pack, run
 
 AGENT = {"agents/a.md": document(tools="Read", model="opus")}
@@ -123,7 +123,7 @@ def test_a_large_marketplace_needs_a_plugin_or_a_target(here):
 
 def test_a_fault_of_our_own_is_a_message_and_no_traceback(here, monkeypatch):
     monkeypatch.delenv("HARNESSC_TRACEBACK")
-    monkeypatch.setattr(full_build, "run_build", lambda *args: 1 / 0)
+    monkeypatch.setattr(builder, "run_build", lambda *args: 1 / 0)
     result = run("build")
     assert result.exit_code == 1 and "ZeroDivisionError" in result.stderr and "Traceback" not in result.stderr
 

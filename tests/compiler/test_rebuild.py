@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harnessc.cli import full_build
+from harnessc import builder
 from harnessc_targets import TARGETS
 from tests.support import contents, document, make_pack, run
 
@@ -26,8 +26,8 @@ FILES = {"agents/a.md": agent(), "commands/b.md": document(), "skills/c/SKILL.md
 def full_builds(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
-    calls, real = [], full_build.run_build
-    monkeypatch.setattr(full_build, "run_build", lambda *args: calls.append(args) or real(*args))
+    calls, real = [], builder.run_build
+    monkeypatch.setattr(builder, "run_build", lambda *args: calls.append(args) or real(*args))
     return calls
 
 
@@ -36,12 +36,11 @@ def build(*flags):
     return json.loads(run("build", "demo", "--format=json", *flags).stdout)
 
 
-def is_retouched(full_builds, *flags):
+def rebuild(*flags):
     """Builds, and holds the output and the report to those of a build that uses no cache."""
-    full_builds.clear()
-    result, was_full = build(*flags), bool(full_builds)
+    result = build(*flags)
     assert result | {"written": 0, "removed": 0} == build("--check", *flags)
-    return not was_full
+    return result
 
 
 def append(path, text):
@@ -55,10 +54,11 @@ def test_an_edit_of_prose_writes_only_its_outputs_and_the_locks(tmp_path, full_b
     for text in ("One more line.\n", "And é another.\r\n"):
         before = contents(tmp_path / "dist")
         append(pack / path, text)
-        assert is_retouched(full_builds)
+        assert rebuild()["written"]
         changed = [content for name, content in contents(tmp_path / "dist").items() if content != before[name]]
         assert changed and all(text.strip().encode() in each or b'"sha256"' in each for each in changed)
-    assert build()["written"] == 0 and len(full_builds) == 1
+    full_builds.clear()
+    assert build()["written"] == 0 and not full_builds
 
 
 def test_an_editor_may_save_by_renaming(tmp_path, full_builds):
@@ -66,7 +66,7 @@ def test_an_editor_may_save_by_renaming(tmp_path, full_builds):
     build()
     make_pack(pack, {"agents/a.new": agent("Other text.\n")})
     (pack / "agents/a.new").replace(pack / "agents/a.md")
-    assert is_retouched(full_builds)
+    assert rebuild()["written"]
 
 
 @pytest.mark.parametrize(
@@ -88,29 +88,29 @@ def test_an_editor_may_save_by_renaming(tmp_path, full_builds):
         ({"commands/b.md": document(body="[x](no.md) Old.\n")}, {"commands/b.md": document(body="[x](no.md) New.\n")}),
     ],
 )
-def test_an_edit_that_reaches_further_gets_a_full_build(tmp_path, full_builds, files, edit):
+def test_an_edit_that_reaches_further_is_built_as_from_nothing(tmp_path, full_builds, files, edit):
     pack = make_pack(tmp_path / "demo", FILES | files)
     build()
     make_pack(pack, edit)
-    assert not is_retouched(full_builds)
+    assert rebuild()["written"]
 
 
 def test_a_file_that_edited_prose_names_is_noticed_when_it_appears(tmp_path, full_builds):
     pack = make_pack(tmp_path / "demo", FILES | {"docs/old.md": ""})
     build()
     append(pack / "commands/b.md", "Read @../docs/new.md first.\n")
-    assert is_retouched(full_builds)
+    assert rebuild()["written"]
     make_pack(pack, {"docs/new.md": ""})
-    assert not is_retouched(full_builds)
+    assert rebuild()["written"]
 
 
 @pytest.mark.parametrize("out", ["./dist", "dist/", "demo/dist"])
-def test_one_edit_after_another_is_quick_however_the_output_is_spelt(tmp_path, full_builds, out):
+def test_one_edit_after_another_is_built_however_the_output_is_spelt(tmp_path, full_builds, out):
     pack = make_pack(tmp_path / "demo", FILES)
     build("--out", out)
     for _ in range(2):
         append(pack / "agents/a.md", "More.\n")
-        assert is_retouched(full_builds, "--out", out)
+        assert rebuild("--out", out)["written"]
 
 
 def test_an_edited_output_is_still_refused(tmp_path, full_builds):
@@ -131,8 +131,6 @@ def test_after_any_edits_of_bodies_the_build_equals_a_clean_one(tmp_path, full_b
     flags = [f"--target={name}" for name in chance.sample([name for name in TARGETS if name != "pi-core"], 3)]
     assets = sorted(path for pattern in ("agents/*", "commands/*.md", "skills/*/*.md") for path in pack.glob(pattern))
     build(*flags)
-    taken = []
     for _ in range(15):
         append(chance.choice(assets), chance.choices(LINES, [8, *[1] * 7])[0] + "\n")
-        taken.append(is_retouched(full_builds, *flags))
-    assert any(taken) and not all(taken)
+        assert rebuild(*flags)["ok"]
