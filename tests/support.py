@@ -5,10 +5,10 @@ import subprocess
 
 from click.testing import CliRunner
 
+from harnessc.build.pipeline import compile_pack
+from harnessc.build.request import Request
 from harnessc.cli import main
-from harnessc.pipeline import compile_pack
-from harnessc.request import Request
-from harnessc_targets.layout import Scope
+from harnessc_targets.spec.layout import Scope
 
 
 def make_pack(folder, files):

@@ -18,8 +18,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from harnessc_runtime import crashes
-from harnessc_runtime.matchers import matches
+from harnessc_runtime.dispatch.matchers import matches
+from harnessc_runtime.lib import crashes
 
 ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT / ".tools/npm/node_modules/ecc-universal"

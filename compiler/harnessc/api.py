@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from harnessc.builder import run_build
-from harnessc.errors import PackError, UsageError
-from harnessc.pipeline import compile_pack, read_request
-from harnessc.request import Request, pack_folder
+from harnessc.build.driver import run_build
+from harnessc.build.pipeline import compile_pack, read_request
+from harnessc.build.request import Request, pack_folder
+from harnessc.diagnostics.errors import PackError, UsageError
 from harnessc_ir import Diagnostic, Loss, Pack, Severity
 
 Path = str | os.PathLike[str]

@@ -7,11 +7,12 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from harnessc_runtime import catalogue, crashes, state, worktree
-from harnessc_runtime.call import Call
+from harnessc_runtime.dispatch import catalogue
 from harnessc_runtime.hooks import continuity, tracking
 from harnessc_runtime.instincts import identity, observations, observer_state, places, registry
 from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.lib import crashes, state, worktree
+from harnessc_runtime.lib.call import Call
 from harnessc_runtime.memory.store import Store
 
 SWITCH = f"{catalogue.RECORDING_VARIABLE}=off"

@@ -15,7 +15,7 @@ from harnessc_ir.assets import (
     ToolGrant,
 )
 from harnessc_ir.body import Body, Part, PartKind, plain_text, with_inner
-from harnessc_ir.findings import Diagnostic, Grade, Kind, Location, Loss, Severity
+from harnessc_ir.diagnostics import Diagnostic, Grade, Kind, Location, Loss, Severity
 from harnessc_ir.pack import Curation, Node, Pack, ScanExemption
 from harnessc_ir.processes import Handler, Hook, McpServer
 

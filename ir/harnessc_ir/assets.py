@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from harnessc_ir.body import Body
-from harnessc_ir.findings import Kind, Location
+from harnessc_ir.diagnostics import Kind, Location
 
 TIERS = ("haiku", "sonnet", "opus", "fable")
 

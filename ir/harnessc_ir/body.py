@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from harnessc_ir.findings import Location
+from harnessc_ir.diagnostics import Location
 
 
 class PartKind(StrEnum):
@@ -17,6 +17,8 @@ class PartKind(StrEnum):
     PACK_ROOT = "pack-root"  # The root variable with the path after it; the value is that path, if the pack has it.
     SKILL_DIR = "skill-dir"
     PROJECT_DIR = "project-dir"
+    MENTION = "mention"  # The name of another asset of the pack; the value is its kind and name, as in `skill:review`.
+    TOOL = "tool"  # The name of one of Claude Code's tools; the value is that name in `harnessc_ir.tools`.
     SESSION_ID = "session-id"
     VARIABLE = "variable"  # One that only Claude Code fills in, such as `${CLAUDE_PLUGIN_DATA}`.
 

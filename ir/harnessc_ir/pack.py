@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from harnessc_ir.assets import Agent, Asset, Command, Field, Resource, Rule, Skill
-from harnessc_ir.findings import Location
+from harnessc_ir.diagnostics import Location
 from harnessc_ir.processes import Hook, McpServer
 
 Node = Asset | Hook | McpServer

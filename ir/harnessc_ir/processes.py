@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from harnessc_ir.findings import Kind, Location
+from harnessc_ir.diagnostics import Kind, Location
 
 
 @dataclass(frozen=True, kw_only=True)

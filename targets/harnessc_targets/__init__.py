@@ -4,7 +4,7 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harnessc_targets.contract import Target
+    from harnessc_targets.spec.target import Target
 
 # Bundle name to the module that defines its TARGET. Modules load on first use, so a build pays only for its targets.
 TARGETS = {

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from harnessc.verify import wire
-from harnessc.verify.sandbox import Sandbox
+from harnessc.verify.mock_model import apis
+from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_runtime.hooks.session_start import OTHER_WORK
 from harnessc_runtime.instincts.observer import PROMPT
-from harnessc_targets.probe import Command, Shell, ToolCall
+from harnessc_targets.spec.probe import Shell, SlashCommand, ToolCall
 from tests.support import run
 
 pytestmark = pytest.mark.pinned
@@ -52,7 +52,7 @@ def session(box, dist, target, probe=None, **env):
 
 def test_a_handoff_saved_from_claude_code_is_announced_to_codex_and_read_there(box, dist):
     claude = session(box, dist, "claude")
-    skill = claude.play(prompts=[Command(f"{claude.site.pack}:unified-memory")]).first.text
+    skill = claude.play(prompts=[SlashCommand(f"{claude.site.pack}:unified-memory")]).first.text
     handoff = re.search(r'python3 "[^\n]* memory handoff .*?\nEND', skill, re.DOTALL)[0]
     handoff = handoff.replace("<task>", "Price cache").replace("<one concrete action, then the rest>", "warm it")
     saved = claude.play([Shell(handoff)], ["Hand the price cache over."]).outcomes[0].text
@@ -116,7 +116,7 @@ def test_the_end_of_a_turn_starts_the_observer_which_is_not_observed_itself(box,
         while not rounds() and time.monotonic() < deadline:
             time.sleep(0.1)
 
-    monkeypatch.setattr(wire, "CLOSING_WORD", ANSWER)
+    monkeypatch.setattr(apis, "CLOSING_WORD", ANSWER)
     box.put(box.home / STORE / "config.json", '{"observer": {"enabled": true}}')
     claude = session(box, dist, "claude", replace(part("claude", "probe").PROBE, converse=converse))
     played = claude.play([Shell(f"echo {n}") for n in range(10)])
@@ -131,7 +131,7 @@ def test_the_end_of_a_turn_starts_the_observer_which_is_not_observed_itself(box,
 
 @pytest.mark.parametrize("target", ["claude", "codex", "copilot", "gemini", "opencode", "pi", "qwen"])
 def test_an_observer_command_prints_the_answer_and_cannot_write(box, target, monkeypatch):
-    monkeypatch.setattr(wire, "CLOSING_WORD", ANSWER)
+    monkeypatch.setattr(apis, "CLOSING_WORD", ANSWER)
     probe, argv = part(target, "probe").PROBE, part(target, "dialect").OBSERVER
     env, asked, calls = box.session(probe, layout="user").env, [], []
 

@@ -6,10 +6,10 @@ from importlib import import_module
 
 import pytest
 
-from harnessc.verify import model, wire
-from harnessc.verify.sandbox import Sandbox
+from harnessc.verify.mock_model import apis, server
+from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets import TARGETS, load_target
-from harnessc_targets.probe import Edit, Read, Search
+from harnessc_targets.spec.probe import Edit, Grep, Read
 from tests.support import run
 
 SEEING = [name for name in TARGETS if (hooks := load_target(name).hooks) and hooks.shows_batches]
@@ -39,10 +39,10 @@ def test_a_search_in_the_same_reply_earns_no_credit(bin_dir, tmp_path, monkeypat
     probe = import_module(f"harnessc_targets.{target}.probe").PROBE
     with Sandbox(bin_dir) as box:
         box.put(FILE, "before = 1\n")
-        search, edit = Search("tokenizer", str(box.project / "src")), Edit(str(box.project / FILE), "before = 1", "x")
+        search, edit = Grep("tokenizer", str(box.project / "src")), Edit(str(box.project / FILE), "before = 1", "x")
         box.put("src/parser.py", "import tokenizer\n")
         calls = [probe.spell(action, None)[0] for action in (search, edit)]
-        monkeypatch.setattr(model, "APIS", [with_second_call(api, *calls) for api in wire.APIS])
+        monkeypatch.setattr(server, "APIS", [with_second_call(api, *calls) for api in apis.APIS])
         pack = json.loads(next(tmp_path.rglob("harnessc/manifest.json")).read_text())["pack"]
         told = box.session(probe, tmp_path / target, pack).play([Read(FILE), search]).outcomes[1].text
         assert (box.project / FILE).read_text() == "before = 1\n"

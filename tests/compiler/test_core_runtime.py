@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from harnessc_runtime.catalogue import BUILT_INS
-from harnessc_runtime.events import EVENTS
+from harnessc_runtime.dispatch.catalogue import BUILT_INS
+from harnessc_runtime.lib.events import EVENTS
 from tests.support import contents, make_pack, run
 
 ROOT = Path(__file__).parents[2]

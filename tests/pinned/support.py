@@ -1,7 +1,7 @@
 import json
 
-from harnessc.pipeline import compile_pack
-from harnessc.request import Request, pack_folder
+from harnessc.build.pipeline import compile_pack
+from harnessc.build.request import Request, pack_folder
 from harnessc.verify.prove import probe_of
 from harnessc_targets import TARGETS, load_target
 from tests.support import run

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from harnessc.budget import context_cost
+from harnessc.build.budget import context_cost
 from harnessc.verify.prove import probe_of
-from harnessc.verify.sandbox import Sandbox
+from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc.write import write
 from tests.pinned.support import CORE, built
 

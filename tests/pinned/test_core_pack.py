@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harnessc.verify.guards import SCENARIOS
+from harnessc.verify.scenarios.guards import SCENARIOS
 from harnessc_ir import Kind
 from tests.pinned.support import CORE, built, having, source_files, verified
 

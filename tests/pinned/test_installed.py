@@ -4,13 +4,13 @@ import json
 
 import pytest
 
+from harnessc.build.request import Request
 from harnessc.install import Place, install, uninstall
-from harnessc.request import Request
 from harnessc.verify.examine import examine
-from harnessc.verify.expected import Expected
-from harnessc.verify.findings import Check, Status
+from harnessc.verify.findings import Aspect, Status
 from harnessc.verify.prove import probe_of
-from harnessc.verify.sandbox import Sandbox
+from harnessc.verify.sandbox.workspace import Sandbox
+from harnessc.verify.scenarios.expected import Expected
 from harnessc_targets import TARGETS, load_target
 from tests.pinned.support import CORE, having, verified
 from tests.support import contents, document, make_pack
@@ -82,7 +82,7 @@ def test_our_assets_and_the_users_load_and_uninstall_gives_the_project_back(harn
         if any(f.message.startswith(f"{bundle.plan.target.title} also reads .claude/skills") for f in outcome.findings):
             misses = [miss for miss in misses if "duplicate skill name" not in miss]
         assert not misses, "\n".join(misses[:20])
-        loaded = {f.path for f in findings if (f.check, f.status) == (Check.LOADED, Status.PASSED)}
+        loaded = {f.path for f in findings if (f.check, f.status) == (Aspect.LOADED, Status.PASSED)}
         assert loaded >= {asset.location.path for asset in bundle.plan.pack.assets}
 
         made_by_the_run = tree(box.project).keys() - installed.keys()

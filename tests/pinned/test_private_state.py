@@ -2,14 +2,14 @@
 
 import pytest
 
+from harnessc.build.request import Request
 from harnessc.install import Place, install
-from harnessc.request import Request
 from harnessc.verify.prove import probe_of
-from harnessc.verify.sandbox import Sandbox
+from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_runtime import recorded
 from harnessc_runtime.hooks.session_start import OTHER_WORK
 from harnessc_targets import load_target
-from harnessc_targets.probe import Read, Shell, Write
+from harnessc_targets.spec.probe import Read, Shell, Write
 from tests.pinned.support import CORE
 
 pytestmark = pytest.mark.pinned

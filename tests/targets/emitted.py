@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from harnessc.bundle import merge_data
+from harnessc.build.bundle import merge_data
 
 
 def text(bundle, path):

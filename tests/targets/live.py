@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from harnessc.budget import context_cost
+from harnessc.build.budget import context_cost
 from harnessc.write import write
 from tests.support import bundle_of, document
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import harnessc_targets
-from harnessc_runtime.events import TOOL_EVENTS, Verdict
+from harnessc_runtime.lib.events import TOOL_EVENTS, Verdict
 
 TARGETS = sorted(path.parent.name for path in Path(harnessc_targets.__file__).parent.glob("*/dialect.py"))
 

@@ -8,8 +8,8 @@ import tomllib
 import pytest
 from ruamel.yaml import YAML
 
-from harnessc.pipeline import compile_pack
-from harnessc.request import Request
+from harnessc.build.pipeline import compile_pack
+from harnessc.build.request import Request
 from harnessc_ir import PartKind, plain_text
 from harnessc_targets import TARGETS, load_target
 from tests.support import make_pack

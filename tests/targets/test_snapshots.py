@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from harnessc.pipeline import compile_pack
-from harnessc.request import Request
+from harnessc.build.pipeline import compile_pack
+from harnessc.build.request import Request
 from harnessc_targets import TARGETS
 
 EVERYTHING = Path(__file__).parent.parent / "fixtures/everything"

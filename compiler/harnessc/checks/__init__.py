@@ -2,37 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from harnessc.checks import assets, health, hooks, settings, text
-from harnessc.checks.check import Subject, errors, warnings
+from harnessc.checks.catalogue import CHECKS, TEXT_SCANS
+from harnessc.checks.check import Subject
 from harnessc.read.source import Source
 from harnessc_ir import Diagnostic
-from harnessc_targets.outputs import File
-
-_TEXT_SCANS = warnings(text.secret, text.hidden_character, text.personal_path)
-CHECKS = (
-    *errors(
-        assets.duplicate_name,
-        hooks.unknown_built_in,
-        hooks.unknown_hook_profile,
-        hooks.broken_hook_rule,
-    ),
-    *warnings(
-        assets.unknown_tool,
-        assets.dead_link,
-        assets.missing_reference,
-        assets.skill_format,
-        assets.nested_skill,
-        hooks.dead_matcher,
-        hooks.slow_hook_rule,
-    ),
-    *_TEXT_SCANS,
-    *warnings(
-        health.similar_description,
-        health.oversized_skill,
-        health.no_trigger,
-        settings.unknown_code,
-    ),
-)
+from harnessc_targets.spec.outputs import File
 
 
 def check_source(source: Source) -> Iterator[Diagnostic]:
@@ -53,7 +27,7 @@ def check_carried(source: Source, files: Iterable[File]) -> Iterator[Diagnostic]
             carried[file.source] = tree.saved[file.source]
         elif tree.is_file(file.source):  # A file that was not read as text is copied, so it is its own source.
             carried[file.source] = file.content
-    for check in _TEXT_SCANS:
+    for check in TEXT_SCANS:
         yield from check.run(Subject(source, carried))
 
 

@@ -8,12 +8,12 @@ from functools import cache
 
 from harnessc.checks.check import Finding, Subject, quoted
 from harnessc.checks.scan import Hit, as_text, located
-from harnessc.errors import did_you_mean
-from harnessc.read.code import CodeMap
-from harnessc.read.lists import KNOWN_TOOLS
-from harnessc.read.marks import links
+from harnessc.diagnostics.errors import did_you_mean
+from harnessc.read.syntax.markdown import CodeMap
+from harnessc.read.syntax.placeholders import links
 from harnessc.read.tree import Tree
 from harnessc_ir import Agent, Asset, Invocable, Kind, Location, Node, Pack, PartKind, Reference, Skill
+from harnessc_ir.tools import KNOWN_TOOLS
 
 _BUILT_IN = {
     Kind.AGENT: "general-purpose explore plan bash fork statusline-setup claude-code-guide".split(),

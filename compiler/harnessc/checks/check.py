@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
-from harnessc import limits
+from harnessc.diagnostics import limits
 from harnessc.read.source import Source
 from harnessc_ir import Diagnostic, Location, Pack, Severity
-from harnessc_runtime.secrets import find_secrets, redact
+from harnessc_runtime.lib.secrets import find_secrets, redact
 
 T = TypeVar("T")
 _LONGEST_QUOTE = 100

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 from harnessc.checks.check import Finding, errors, quoted
 from harnessc.checks.literals import Literal, blanked, literals
-from harnessc.schema import dotted
+from harnessc.diagnostics.violations import dotted
 from harnessc_ir import Asset, Hook, Location, McpServer, Pack
-from harnessc_runtime.labelled import words_of
-from harnessc_targets.documents import COMMAND_KEYS
+from harnessc_runtime.lib.labelled import words_of
+from harnessc_targets.emit.documents import COMMAND_KEYS
 
 AssetT = TypeVar("AssetT", bound=Asset)
 

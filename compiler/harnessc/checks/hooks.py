@@ -6,13 +6,13 @@ from typing import Any
 
 from harnessc.checks.assets import tool_hint
 from harnessc.checks.check import Finding, Subject, quoted
-from harnessc.errors import did_you_mean
-from harnessc.read.lists import KNOWN_TOOLS, TOOL_ALIASES
+from harnessc.diagnostics.errors import did_you_mean
 from harnessc_ir import Hook, Location, Pack
-from harnessc_runtime.catalogue import BUILT_INS
-from harnessc_runtime.events import TOOL_EVENTS
-from harnessc_runtime.flags import PROFILES
-from harnessc_runtime.matchers import MATCH_ALL, plain_names
+from harnessc_ir.tools import KNOWN_TOOLS, TOOL_ALIASES
+from harnessc_runtime.dispatch.catalogue import BUILT_INS
+from harnessc_runtime.dispatch.flags import PROFILES
+from harnessc_runtime.dispatch.matchers import MATCH_ALL, plain_names
+from harnessc_runtime.lib.events import TOOL_EVENTS
 
 _TOOLS = (*KNOWN_TOOLS, *TOOL_ALIASES)
 # What a matcher is compared with, for the events where that is a closed set.
@@ -97,7 +97,7 @@ def _name_faults(hook: Hook, name: str) -> Iterator[tuple[str, str]]:
 
 
 def _pattern_faults(hook: Hook, values: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    from harnessc_runtime.hookify import patterns
+    from harnessc_runtime.hooks.hookify import patterns
 
     try:
         source = patterns.to_python(hook.matcher)
@@ -121,7 +121,7 @@ def broken_hook_rule(subject: Subject) -> Iterator[Finding]:
     """
     if not subject.pack.hook_rules:
         return
-    from harnessc_runtime.hookify.loading import MAX_RULES
+    from harnessc_runtime.hooks.hookify.loading import MAX_RULES
 
     yield from (parsed for _, parsed in _parsed_rules(subject.pack) if isinstance(parsed, Finding))
     for file in subject.pack.hook_rules[MAX_RULES : MAX_RULES + 1]:
@@ -137,7 +137,7 @@ def slow_hook_rule(subject: Subject) -> Iterator[Finding]:
     """
     if not subject.pack.hook_rules:
         return
-    from harnessc_runtime.hookify import rules
+    from harnessc_runtime.hooks.hookify import rules
 
     for path, parsed in _parsed_rules(subject.pack):
         for risk in () if isinstance(parsed, Finding) else rules.risks(parsed):
@@ -145,7 +145,7 @@ def slow_hook_rule(subject: Subject) -> Iterator[Finding]:
 
 
 def _parsed_rules(pack: Pack) -> Iterator[tuple[str, dict[str, Any] | Finding]]:
-    from harnessc_runtime.hookify import rules
+    from harnessc_runtime.hooks.hookify import rules
 
     for file in pack.hook_rules:
         try:

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from harnessc.schema import Place
-from harnessc_runtime.labelled import labelled_values, marks_credential, words_of
-from harnessc_runtime.secrets import REDACTED, find_secrets
+from harnessc.diagnostics.violations import Place
+from harnessc_runtime.lib.labelled import labelled_values, marks_credential, words_of
+from harnessc_runtime.lib.secrets import REDACTED, find_secrets
 
 _DEFAULT = r"\$\{\w+:?[-=]([^${}]*)\}"
 # As shells, harnesses, templates and password managers spell a value that comes from elsewhere.

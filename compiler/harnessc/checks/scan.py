@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from harnessc.checks.check import quoted
 from harnessc_ir import Location
-from harnessc_runtime.secrets import SHAPES, find_secrets
+from harnessc_runtime.lib.secrets import SHAPES, find_secrets
 
 _HIDDEN = re.compile(
     r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e\u200b-\u200f\u2028-\u202e"

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from harnessc.errors import PackError, UsageError, unknown
+from harnessc.diagnostics.errors import PackError, UsageError, unknown
 
 COMMANDS = {
     "build": "build",
@@ -51,7 +51,7 @@ class _Commands(click.Group):
         except UsageError as error:
             raise click.UsageError(str(error)) from error
         except PackError as error:
-            from harnessc.cli.diagnostics import print_diagnostics
+            from harnessc.cli.output.messages import print_diagnostics
 
             print_diagnostics(error.diagnostics)
             ctx.exit(1)

@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from harnessc import cache
-from harnessc.cli.diagnostics import counted, print_findings, tally
+from harnessc.build import cache
+from harnessc.build.request import Request
 from harnessc.cli.options import (
     format_option,
     pack_argument,
@@ -20,10 +20,10 @@ from harnessc.cli.options import (
     strict_option,
     target_option,
 )
-from harnessc.cli.progress import progress_line
-from harnessc.cli.summary import bundle_table
-from harnessc.errors import UsageError
-from harnessc.request import Request
+from harnessc.cli.output.messages import counted, print_findings, tally
+from harnessc.cli.output.progress import progress_line
+from harnessc.cli.output.summary import bundle_table
+from harnessc.diagnostics.errors import UsageError
 
 
 @click.command()
@@ -61,8 +61,8 @@ def _result(request: Request, out: str, force: bool, only_compare: bool) -> Any:
     if memory and memory.is_current:
         return memory.result
     with _without_cycle_collection(), progress_line() as progress:
-        from harnessc.builder import remember, run_build
-        from harnessc.outcome import result_of
+        from harnessc.build.driver import remember, run_build
+        from harnessc.build.result import result_of
 
         build = run_build(request, out, force, only_compare, progress, memory.steps if memory else {})
         result = result_of(build, out)

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from harnessc.cli.diagnostics import print_findings, tally
+from harnessc.build.pipeline import compile_reading, read_request
+from harnessc.build.result import diagnostic_data
 from harnessc.cli.options import (
     format_option,
     pack_argument,
@@ -15,9 +16,8 @@ from harnessc.cli.options import (
     strict_option,
     target_option,
 )
-from harnessc.cli.progress import progress_line
-from harnessc.outcome import diagnostic_data
-from harnessc.pipeline import compile_reading, read_request
+from harnessc.cli.output.messages import print_findings, tally
+from harnessc.cli.output.progress import progress_line
 
 
 @click.command()
@@ -34,7 +34,7 @@ def check(pack: str | None, form: str, **options: Any) -> None:
         compilation = compile_reading(read_request(request), request, progress=progress)
     root = compilation.reading.tree.root
     if form in ("sarif", "github"):
-        from harnessc.cli.check_formats import github, sarif
+        from harnessc.cli.output.pull_requests import github, sarif
 
         text = (sarif if form == "sarif" else github)(compilation.diagnostics, os.path.relpath(root))
         click.echo(text.rstrip("\n"), nl=bool(text))

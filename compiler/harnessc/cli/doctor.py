@@ -3,7 +3,7 @@
 import click
 
 from harnessc.cli import installing, options
-from harnessc.cli.diagnostics import counted, printable
+from harnessc.cli.output.messages import counted, printable
 from harnessc.install.doctor import doctor as examine
 
 

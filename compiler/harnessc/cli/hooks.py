@@ -8,21 +8,21 @@ from typing import Any
 
 import click
 
-from harnessc import problems
+from harnessc.build.request import pack_folder
 from harnessc.checks.credentials import without_credentials
-from harnessc.cli.diagnostics import printable
 from harnessc.cli.hooks_run import run
 from harnessc.cli.options import format_option, pack_argument, plugin_option
-from harnessc.errors import PackError
+from harnessc.cli.output.messages import printable
+from harnessc.diagnostics import codes
+from harnessc.diagnostics.errors import PackError
 from harnessc.read import read, within
-from harnessc.read.sidecar import sidecar_of
+from harnessc.read.claude.sidecar import sidecar_of
 from harnessc.read.source import Source
-from harnessc.realign import realign, save
-from harnessc.request import pack_folder
+from harnessc.scaffold.sidecar_update import realign, save
 from harnessc_ir import Handler, Hook, Pack, Severity
-from harnessc_runtime.call import Call, project_root
-from harnessc_runtime.hookify import loading
-from harnessc_targets.hook_manifest import hooks_of, rule_entries
+from harnessc_runtime.hooks.hookify import loading
+from harnessc_runtime.lib.call import Call, project_root
+from harnessc_targets.emit.hook_manifest import hooks_of, rule_entries
 
 
 @click.group("hooks", commands=[run])
@@ -38,7 +38,7 @@ def list_hooks(pack: str | None, plugin: str | None, form: str) -> None:
     """List the hooks of PACK, its hookify rules, and those of the project in the current folder."""
     reading = read(pack_folder(pack), plugin=plugin)
     # A project that has nothing but its own rules is no pack, and they are still worth listing.
-    is_bare = pack is None and [found.code for found in reading.diagnostics] == [problems.EMPTY_PACK.code]
+    is_bare = pack is None and [found.code for found in reading.diagnostics] == [codes.EMPTY_PACK.code]
     source = Pack(name="") if is_bare else without_credentials(reading.only_source().pack)
     listing = {"hooks": [_hook(hook) for hook in hooks_of(source)], "rules": _rules(source)}
     click.echo(json.dumps(listing, indent=2) if form == "json" else _text(listing))

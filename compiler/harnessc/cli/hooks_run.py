@@ -10,18 +10,18 @@ from typing import Any
 
 import click
 
-from harnessc import problems
-from harnessc.errors import UsageError, unknown
+from harnessc.build.request import CORE, pack_folder
+from harnessc.diagnostics import codes
+from harnessc.diagnostics.errors import UsageError, unknown
 from harnessc.read import read
-from harnessc.read.hooks import EVENTS
-from harnessc.read.lists import KNOWN_TOOLS, TOOL_ALIASES
-from harnessc.request import CORE, pack_folder
-from harnessc.trial import Trial, attempt
+from harnessc.read.claude.hooks import EVENTS
+from harnessc.verify.hook_run import HookRun, attempt
 from harnessc_ir import Hook, Pack
-from harnessc_runtime.call import project_root
-from harnessc_runtime.dialects import first_text
-from harnessc_runtime.events import TOOL_EVENTS, Verdict
-from harnessc_targets.hook_manifest import hooks_of
+from harnessc_ir.tools import KNOWN_TOOLS, TOOL_ALIASES
+from harnessc_runtime.dispatch.dialects import first_text
+from harnessc_runtime.lib.call import project_root
+from harnessc_runtime.lib.events import TOOL_EVENTS, Verdict
+from harnessc_targets.emit.hook_manifest import hooks_of
 
 _PARTS = ("deny", "context", "notice", "rewrite")
 _SPELLINGS = {name.lower(): name for name in (*KNOWN_TOOLS, *TOOL_ALIASES)}
@@ -48,7 +48,7 @@ def run(event: str, pack: str | None, plugin: str | None, form: str, **call: str
         raise unknown("event", event, EVENTS)
     payload = _payload(name, **call)
     reading = read(pack_folder(pack), plugin=plugin)
-    if pack is None and [found.code for found in reading.diagnostics] == [problems.EMPTY_PACK.code]:
+    if pack is None and [found.code for found in reading.diagnostics] == [codes.EMPTY_PACK.code]:
         click.echo(f"There is no pack here, so this tries {CORE}, which applies the project's hookify rules.", err=True)
         reading = read(pack_folder(CORE))
     source = reading.only_source()
@@ -98,7 +98,7 @@ def _said(verdict: Verdict | None) -> dict[str, Any]:
     return {part: getattr(verdict, part, None) or None for part in _PARTS}
 
 
-def _report(event: str, trial: Trial) -> dict[str, Any]:
+def _report(event: str, trial: HookRun) -> dict[str, Any]:
     hooks = [
         {"id": each.hook["id"], "status": each.status, "ms": round(each.seconds * 1000, 1), "note": each.note or None}
         | _said(each.verdict)
@@ -108,7 +108,7 @@ def _report(event: str, trial: Trial) -> dict[str, Any]:
     return about | {"denied": bool(trial.verdict.deny), "hooks": hooks} | _said(trial.verdict)
 
 
-def _text(trial: Trial) -> str:
+def _text(trial: HookRun) -> str:
     lines = list(trial.problems)
     width = max((len(each.hook["id"]) for each in trial.outcomes), default=0)
     for each in trial.outcomes:

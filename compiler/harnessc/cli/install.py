@@ -11,13 +11,13 @@ from typing import Any
 import click
 
 from harnessc import install as installer
+from harnessc.build.result import diagnostic_data
 from harnessc.cli import installing, options
-from harnessc.cli.diagnostics import printable
-from harnessc.install import NoTarget, Outcome
-from harnessc.install_problems import EDITED_FILE
-from harnessc.outcome import diagnostic_data
+from harnessc.cli.output.messages import printable
+from harnessc.diagnostics.install_codes import EDITED_FILE
+from harnessc.install import InstallResult, NoTarget
 from harnessc_ir import Kind, Loss
-from harnessc_runtime.flags import PROFILES
+from harnessc_runtime.dispatch.flags import PROFILES
 from harnessc_runtime.recorded import SWITCH
 
 
@@ -69,14 +69,14 @@ def install(
         click.echo("The install is up to date.")
 
 
-def _fault(outcome: Outcome) -> str:
+def _fault(outcome: InstallResult) -> str:
     """What `--check` fails on."""
     if any(found.code == EDITED_FILE.code for found in outcome.findings):
         return "installed files were edited by hand; change the pack instead"
     return "the install is not up to date; run this again without --check" if outcome.changes_anything else ""
 
 
-def _as_data(outcome: Outcome, is_ok: bool) -> dict[str, Any]:
+def _as_data(outcome: InstallResult, is_ok: bool) -> dict[str, Any]:
     diagnostics = [found for compilation in outcome.compilations for found in compilation.diagnostics]
     changes = [
         {"action": installing.verb_for(change), "path": plan.base.at(change.path).path}
@@ -94,7 +94,7 @@ def _as_data(outcome: Outcome, is_ok: bool) -> dict[str, Any]:
     }
 
 
-def _commands(outcome: Outcome) -> list[dict[str, Any]]:
+def _commands(outcome: InstallResult) -> list[dict[str, Any]]:
     """Each once, with all the targets that it is new for."""
     found: dict[tuple[str, str], dict[str, Any]] = {}
     for owner, launch in (each for plan in outcome.plans for each in plan.switched_on):
@@ -115,7 +115,7 @@ def _print_commands(commands: Iterable[dict[str, Any]], dry_run: bool) -> None:
         click.echo("\n".join(map(printable, (title, *lines))))
 
 
-def _summarise(outcome: Outcome, dry_run: bool) -> None:
+def _summarise(outcome: InstallResult, dry_run: bool) -> None:
     for bundle in outcome.bundles:
         pack = bundle.source.pack
         assets = Counter(kind for kind, _ in dict.fromkeys((each.kind, each.asset) for each in bundle.placements))

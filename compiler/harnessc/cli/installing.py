@@ -8,14 +8,14 @@ from pathlib import Path
 
 import click
 
-from harnessc.cli.diagnostics import counted, print_findings, printable
-from harnessc.install import Outcome, Place
+from harnessc.build.result import diagnostic_data
+from harnessc.cli.output.messages import counted, print_findings, printable
+from harnessc.diagnostics.install_codes import MISSING_FILE
+from harnessc.install import InstallResult, Place
 from harnessc.install.plan import Change
-from harnessc.install_problems import MISSING_FILE
-from harnessc.outcome import diagnostic_data
 from harnessc_ir import Diagnostic
-from harnessc_runtime.secrets import redact
-from harnessc_targets.layout import Scope
+from harnessc_runtime.lib.secrets import redact
+from harnessc_targets.spec.layout import Scope
 
 _MOST_MISSING = 10  # Past this a folder was deleted, and one line says more than a list.
 
@@ -53,7 +53,7 @@ def print_place_findings(findings: Iterable[Diagnostic]) -> None:
         last = found.help
 
 
-def report(outcome: Outcome, listing: bool = False, diffs: bool = False) -> None:
+def report(outcome: InstallResult, listing: bool = False, diffs: bool = False) -> None:
     """Ends the command if the outcome has an error."""
     for compilation in outcome.compilations:
         print_findings(diagnostic_data(compilation.diagnostics, compilation.reading.tree.root))
@@ -84,7 +84,7 @@ def _diff(change: Change) -> Iterator[str]:
     return (printable(line) for line in list(unified_diff(before, after, lineterm="", n=2))[2:])
 
 
-def changed(outcome: Outcome) -> str:
+def changed(outcome: InstallResult) -> str:
     verbs = [verb_for(change) for plan in outcome.plans for change in plan.changes]
     counts = [f"{verbs.count(verb):,} {verb}d" for verb in ("create", "update", "merge", "remove") if verb in verbs]
     return f"{counted(len(verbs), 'file')} ({', '.join(counts)})" if verbs else "no file"

@@ -4,10 +4,10 @@ import json
 
 import click
 
+from harnessc.build.request import pack_folder
 from harnessc.checks.credentials import without_credentials
 from harnessc.cli.options import config_option, pack_argument, plugin_option
 from harnessc.read import read
-from harnessc.request import pack_folder
 from harnessc_ir.export import SCHEMA, export
 
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
-from harnessc.budget import context_cost
-from harnessc.bundle import Bundle
+from harnessc.build.budget import context_cost
+from harnessc.build.bundle import Bundle
 from harnessc.cli.options import format_option, pack_argument, request_for, selection_options, target_option
-from harnessc.cli.table import table
-from harnessc.inventory import KINDS, inventory
+from harnessc.cli.output.table import table
+from harnessc.report.inventory import KINDS, inventory
 
 
 @click.command("list")

@@ -5,9 +5,9 @@ import json
 import click
 
 from harnessc.cli.options import format_option
-from harnessc.cli.table import table
-from harnessc.matrix import matrix as matrix_data
-from harnessc.matrix import rows_and_notes
+from harnessc.cli.output.table import table
+from harnessc.report.matrix import matrix as matrix_data
+from harnessc.report.matrix import rows_and_notes
 
 _INTRODUCTION = """\
 # What each harness supports

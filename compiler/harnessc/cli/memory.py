@@ -13,7 +13,7 @@ from harnessc_runtime import cli
 def memory(context: click.Context, arguments: tuple[str, ...]) -> None:
     """Save and recall notes and handoffs across harnesses."""
     if arguments == ("mcp",):
-        from harnessc.memory_mcp import serve
+        from harnessc.memory_server import serve
 
         context.exit(serve())
     context.exit(cli.main(["memory", *arguments]))

@@ -2,8 +2,8 @@
 
 import click
 
-from harnessc.read.discover import FOLDERS
-from harnessc.request import pack_folder
+from harnessc.build.request import pack_folder
+from harnessc.read.claude.discover import FOLDERS
 from harnessc.scaffold import add_asset
 from harnessc_ir import Kind
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from harnessc.request import Request, pack_folder
+from harnessc.build.request import Request, pack_folder
 from harnessc_targets import TARGETS
 
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from harnessc.cli.options import pack_argument, request_for, selection_options, target_option
-from harnessc.cli.progress import progress_line
-from harnessc.errors import UsageError
-from harnessc.inventory import inventory
+from harnessc.cli.output.progress import progress_line
+from harnessc.diagnostics.errors import UsageError
 from harnessc.report import is_report, page
+from harnessc.report.inventory import inventory
 
 
 @click.command()

@@ -4,7 +4,7 @@ import click
 
 from harnessc import install as installer
 from harnessc.cli import installing, options
-from harnessc.cli.diagnostics import printable
+from harnessc.cli.output.messages import printable
 from harnessc.install import remains
 from harnessc_runtime.recorded import Remainder
 

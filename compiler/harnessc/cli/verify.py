@@ -10,16 +10,16 @@ from typing import Any
 
 import click
 
+from harnessc.build.pipeline import compile_pack
+from harnessc.build.result import diagnostic_data
 from harnessc.cli import options
-from harnessc.cli.diagnostics import counted, print_diagnostics, printable
-from harnessc.outcome import diagnostic_data
-from harnessc.pipeline import compile_pack
-from harnessc.verify import table
+from harnessc.cli.output import proof_table
+from harnessc.cli.output.messages import counted, print_diagnostics, printable
 from harnessc.verify.findings import Proof, Status
-from harnessc.verify.prove import Options, prove_all
-from harnessc.verify.sandbox import SECONDS
+from harnessc.verify.prove import ProofOptions, prove_all
+from harnessc.verify.sandbox.workspace import SECONDS
 from harnessc_ir import Severity
-from harnessc_targets.layout import Scope
+from harnessc_targets.spec.layout import Scope
 
 
 @click.command()
@@ -68,7 +68,7 @@ def verify(
     request = options.request_for(pack, **given)
     compilation = compile_pack(request)
     errors = [found for found in compilation.diagnostics if found.severity is Severity.ERROR]
-    how = Options(
+    how = ProofOptions(
         bin_dir=bin_dir, scope=Scope(scope), everything=everything, run_pack_code=run_pack_code, seconds=seconds
     )
     # A curated package is never installed. If it was named, the installer says so.
@@ -83,7 +83,7 @@ def verify(
     ok = not errors and not any(proof.status in failing for proof in proofs)
     root = compilation.reading.tree.root
     if form == "json":
-        document = {"ok": ok, "diagnostics": diagnostic_data(errors, root), **table.document(proofs)}
+        document = {"ok": ok, "diagnostics": diagnostic_data(errors, root), **proof_table.document(proofs)}
         click.echo(json.dumps(document, indent=2))
     elif errors:
         print_diagnostics(errors, root)
@@ -99,8 +99,8 @@ def _stop_cleanly_when_terminated() -> None:
 
 
 def _report(proofs: list[Proof]) -> list[str]:
-    notes = list(dict.fromkeys(line for proof in proofs for line in table.notes(proof)))
-    misses = [line for proof in proofs for line in table.misses(proof)]
+    notes = list(dict.fromkeys(line for proof in proofs for line in proof_table.notes(proof)))
+    misses = [line for proof in proofs for line in proof_table.misses(proof)]
     tally = ", ".join(f"{n} {status}" for status in Status if (n := sum(proof.status is status for proof in proofs)))
-    sections = (table.table(proofs), notes, misses, [f"{counted(len(proofs), 'bundle')}: {tally}"])
+    sections = (proof_table.table(proofs), notes, misses, [f"{counted(len(proofs), 'bundle')}: {tally}"])
     return [line for section in sections if section for line in ("", *section)][1:]

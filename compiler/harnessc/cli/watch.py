@@ -7,9 +7,9 @@ from contextlib import suppress
 import click
 from watchfiles import DefaultFilter, watch
 
-from harnessc.builder import output_folders
-from harnessc.errors import UsageError
-from harnessc.request import Request
+from harnessc.build.driver import output_folders
+from harnessc.build.request import Request
+from harnessc.diagnostics.errors import UsageError
 
 
 def keep_building(request: Request, out: str, build: Callable[[], object]) -> None:

@@ -7,26 +7,26 @@ from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
-from harnessc import install_problems as problems
-from harnessc.errors import UsageError, unknown
+from harnessc.build.request import Request
+from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics.errors import UsageError, unknown
 from harnessc.install import ledger
 from harnessc.install.damage import damaged, missing, unrunnable
 from harnessc.install.disk import apply, locked
 from harnessc.install.goals import as_recorded, goals_of
 from harnessc.install.hosts import broken_programs, found_targets, hidden_files, steps_left, unread_hooks
 from harnessc.install.ledger import Ledger, owner
-from harnessc.install.outcome import Outcome
+from harnessc.install.outcome import InstallResult
 from harnessc.install.packs import Job, Ledgers, delisted, is_outside, mistaken_identities, named_jobs, recorded_jobs
 from harnessc.install.place import Base, Place, installable
-from harnessc.install.plan import Goal, Plan
+from harnessc.install.plan import Goal, InstallPlan
 from harnessc.install.scripts import as_written
 from harnessc.install.slots import Want
-from harnessc.owned.ledger_file import PATH
-from harnessc.request import Request
+from harnessc.write.ledger_file import PATH
 from harnessc_ir import Severity
-from harnessc_targets.layout import Scope
+from harnessc_targets.spec.layout import Scope
 
-__all__ = ["NoTarget", "Outcome", "Place", "install", "repair", "uninstall"]
+__all__ = ["InstallResult", "NoTarget", "Place", "install", "repair", "uninstall"]
 
 
 class NoTarget(UsageError):
@@ -51,9 +51,9 @@ def install(
     hook_profile: str | None = None,
     force: bool = False,
     dry_run: bool = False,
-) -> Outcome:
+) -> InstallResult:
     """With no targets it repeats the last choice for that pack, or for every pack if the user has not named it."""
-    bases, outcome = place.bases(request.targets), Outcome()
+    bases, outcome = place.bases(request.targets), InstallResult()
     with nullcontext() if dry_run else locked(place):
         ledgers = {base: ledger.read(base) for base in bases}
         repeats_all = not (is_named or request.targets)
@@ -104,9 +104,9 @@ def _refuse_to_guess(job: Job, place: Place, ledgers: Ledgers) -> None:
         raise UsageError(f"name the pack after `install`: {choices}, or . for the project's own .claude/")
 
 
-def repair(place: Place, targets: tuple[str, ...] = (), *, force: bool = False, dry_run: bool = False) -> Outcome:
+def repair(place: Place, targets: tuple[str, ...] = (), *, force: bool = False, dry_run: bool = False) -> InstallResult:
     """Writes only what the ledger has the hash of, so a pack that has changed since is not installed by the way."""
-    bases, outcome = place.bases(targets), Outcome()
+    bases, outcome = place.bases(targets), InstallResult()
     with nullcontext() if dry_run else locked(place):
         ledgers = {base: ledger.read(base) for base in bases}
         outcome.has_installs = any(
@@ -150,9 +150,9 @@ def uninstall(
     *,
     force: bool = False,
     dry_run: bool = False,
-) -> Outcome:
+) -> InstallResult:
     """Of all targets and all packs, unless some are named. It needs only the ledger, and no pack."""
-    bases, outcome = place.bases(targets), Outcome()
+    bases, outcome = place.bases(targets), InstallResult()
     with nullcontext() if dry_run else locked(place):
         ledgers = {base: ledger.read(base) for base in bases}
         installed = {name for each in ledgers.values() for name in each.origins}
@@ -167,12 +167,12 @@ def uninstall(
 
 
 def _carry_out(
-    goals: Mapping[Base, Goal], ledgers: Ledgers, outcome: Outcome, command: str, force: bool, dry_run: bool
+    goals: Mapping[Base, Goal], ledgers: Ledgers, outcome: InstallResult, command: str, force: bool, dry_run: bool
 ) -> None:
     """Every base is planned before any is changed."""
     if not outcome.ok:
         return
-    outcome.plans = [Plan(base, ledgers[base], goal, force) for base, goal in goals.items()]
+    outcome.plans = [InstallPlan(base, ledgers[base], goal, force) for base, goal in goals.items()]
     outcome.findings += (finding for plan in outcome.plans for finding in plan.findings)
     if outcome.ok and not dry_run:
         outcome.backups += (backup for plan in outcome.plans for backup in apply(plan, command))

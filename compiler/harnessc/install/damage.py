@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from harnessc import install_problems as problems
+from harnessc.diagnostics import install_codes as problems
 from harnessc.install.entries import entry_slots, read_shared
 from harnessc.install.files import file_slots, hashes
 from harnessc.install.ledger import Claim, Ledger, Owners, owner

@@ -11,14 +11,14 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from harnessc import install_problems as problems
+from harnessc.diagnostics import install_codes as problems
 from harnessc.install import ledger
 from harnessc.install.ledger import Ledger, owner
 from harnessc.install.place import Base, Place, real
-from harnessc.install.plan import Change, Plan, parents
-from harnessc.owned.ledger_file import FOLDER, PATH
+from harnessc.install.plan import Change, InstallPlan, parents
+from harnessc.write.ledger_file import FOLDER, PATH
 from harnessc_ir import Location
-from harnessc_targets.layout import Scope
+from harnessc_targets.spec.layout import Scope
 
 BACKUPS = f"{FOLDER}/backups"
 _LOCK = ".harnessc.lock"
@@ -61,7 +61,7 @@ def _acquired(file: Path) -> BaseFileLock:
         lock.release()
 
 
-def apply(plan: Plan, command: str) -> list[str]:
+def apply(plan: InstallPlan, command: str) -> list[str]:
     """Returns the backups that it made."""
     base, backups = plan.base, []
     if any(record.unfinished for record in plan.before.records.values()):
@@ -86,7 +86,7 @@ def apply(plan: Plan, command: str) -> list[str]:
     return backups
 
 
-def _while_running(plan: Plan, command: str) -> Ledger:
+def _while_running(plan: InstallPlan, command: str) -> Ledger:
     """Owns both what was there and what will be, so that the next run knows either for ours."""
     before, after, goal = plan.before, plan.after, plan.goal
     records = {
@@ -103,7 +103,7 @@ def _while_running(plan: Plan, command: str) -> Ledger:
     return Ledger(origins, records, claims, containers, made, after.made_above, before.executable, before.commands)
 
 
-def _in_order(plan: Plan) -> list[Change]:
+def _in_order(plan: InstallPlan) -> list[Change]:
     """A hook is registered after its scripts are written, and unregistered before they are removed."""
     registrations = {record.hooks for each in (plan.before, plan.after) for record in each.records.values()}
     written = {change.path for change in plan.changes if change.content is not None}

@@ -11,8 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from harnessc import install_problems as problems
-from harnessc.errors import PackError, UsageError
+from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics.errors import PackError, UsageError
 from harnessc.install import ledger
 from harnessc.install.damage import damaged, missing, unrunnable
 from harnessc.install.entries import read_shared
@@ -20,14 +20,15 @@ from harnessc.install.hosts import Installs, broken_programs, steps_left, unread
 from harnessc.install.ledger import Ledger, Origin, Record
 from harnessc.install.place import Base, Place, real
 from harnessc.install.plan import described
-from harnessc.owned.ledger_file import PATH, strings
+from harnessc.write.ledger_file import PATH, strings
 from harnessc_ir import Diagnostic, Location, Severity
-from harnessc_runtime import crashes, manifest
-from harnessc_runtime.state import NewerFormat
+from harnessc_runtime.dispatch import manifest
+from harnessc_runtime.lib import crashes
+from harnessc_runtime.lib.state import NewerFormat
 from harnessc_targets import load_target
-from harnessc_targets.hooks import ENTRY
-from harnessc_targets.host import host_of
-from harnessc_targets.layout import Scope
+from harnessc_targets.emit.hook_wiring import ENTRY
+from harnessc_targets.spec.host import host_of
+from harnessc_targets.spec.layout import Scope
 
 _OWN_SCRIPT = re.compile(r"\.claude/[\w./-]+\.(?:ba)?sh\b")
 

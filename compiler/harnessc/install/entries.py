@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from harnessc import install_problems as problems
+from harnessc.diagnostics import install_codes as problems
 from harnessc.install.ledger import Claim, Owners
 from harnessc.install.place import Base
 from harnessc.install.slots import Slot, Want
-from harnessc.owned.formats import Containers, Document, blocks
-from harnessc.owned.formats.nodes import Keys
-from harnessc.owned.ledger_file import entry_digest, mark_of, strings
-from harnessc_targets.outputs import Fragment
+from harnessc.write.ledger_file import entry_digest, mark_of, strings
+from harnessc.write.shared_files import Containers, SharedFile, blocks
+from harnessc.write.shared_files.nodes import Keys
+from harnessc_targets.spec.outputs import Fragment
 
 
 def entries_of(fragment: Fragment, path: str, pack: str) -> Iterator[tuple[Claim, Any]]:
@@ -31,14 +31,14 @@ def _entries(path: str, keys: tuple[str, ...], value: Any, depth: int) -> Iterat
         yield Claim(path, entry_digest(value), keys), value
 
 
-def read_shared(base: Base, path: str, containers: Containers | None = None) -> tuple[bytes | None, Document]:
+def read_shared(base: Base, path: str, containers: Containers | None = None) -> tuple[bytes | None, SharedFile]:
     """The file's bytes, if it exists, and what they say."""
     try:
         try:
             content = (base.root / path).read_bytes()
         except (FileNotFoundError, NotADirectoryError):
             content = None
-        return content, Document(path, content or b"", containers)
+        return content, SharedFile(path, content or b"", containers)
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         hint = "mend the file and run this again; nothing was changed"
@@ -46,7 +46,7 @@ def read_shared(base: Base, path: str, containers: Containers | None = None) -> 
 
 
 def entry_slots(
-    document: Document, owned: Mapping[Claim, Owners], wants: Iterable[Want], leaving: Owners
+    document: SharedFile, owned: Mapping[Claim, Owners], wants: Iterable[Want], leaving: Owners
 ) -> Iterator[Slot]:
     """`owned` and `wants` are those of the document's file."""
     lists: defaultdict[Keys, dict[Claim, Slot]] = defaultdict(dict)

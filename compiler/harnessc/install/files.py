@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harnessc.install.ledger import Claim, Owners
 from harnessc.install.slots import Slot, Want
-from harnessc.owned.ledger_file import digest
+from harnessc.write.ledger_file import digest
 
 
 def file_slots(owned: Mapping[Claim, Owners], wants: Iterable[Want]) -> dict[str, Slot]:

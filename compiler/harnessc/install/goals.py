@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from harnessc import install_problems as problems
-from harnessc.bundle import Bundle
+from harnessc.build.bundle import Bundle
+from harnessc.diagnostics import install_codes as problems
 from harnessc.install.launches import launches_of
 from harnessc.install.ledger import Ledger, owner
-from harnessc.install.outcome import Outcome
+from harnessc.install.outcome import InstallResult
 from harnessc.install.packs import Job, Ledgers, bundles_of, compiled
 from harnessc.install.place import Base, Place, real
 from harnessc.install.plan import Goal, described, parents
@@ -21,10 +21,10 @@ from harnessc.install.sharing import overlap
 from harnessc.install.slots import Slot, Want
 from harnessc.install.wants import private_files, programs_of, wants_of
 from harnessc_ir import Diagnostic
-from harnessc_targets.layout import Scope
+from harnessc_targets.spec.layout import Scope
 
 
-def goals_of(jobs: Iterable[Job], place: Place, ledgers: Ledgers, outcome: Outcome) -> dict[Base, Goal]:
+def goals_of(jobs: Iterable[Job], place: Place, ledgers: Ledgers, outcome: InstallResult) -> dict[Base, Goal]:
     """Adds what it compiles and finds to `outcome`."""
     goals: defaultdict[Base, Goal] = defaultdict(Goal)
     for job in jobs:

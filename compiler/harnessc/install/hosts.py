@@ -9,18 +9,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from harnessc import install_problems as problems
-from harnessc.errors import PackError
+from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics.errors import PackError
 from harnessc.install.entries import entry_slots, read_shared
 from harnessc.install.ledger import Ledger, Record, owner
 from harnessc.install.place import Base, Place, installable
-from harnessc.install.plan import Plan
-from harnessc.owned.formats import Document
-from harnessc.owned.formats.jsonc import liberties
+from harnessc.install.plan import InstallPlan
+from harnessc.write.shared_files import SharedFile
+from harnessc.write.shared_files.jsonc import liberties
 from harnessc_ir import Diagnostic, Location
 from harnessc_targets import load_target
-from harnessc_targets.hooks import INTERPRETER
-from harnessc_targets.host import Installed, Step, host_of
+from harnessc_targets.emit.hook_wiring import INTERPRETER
+from harnessc_targets.spec.host import Installed, ManualStep, host_of
 
 Installs = Mapping[tuple[str, str], Record]
 
@@ -63,7 +63,7 @@ def broken_programs(place: Place, records: Iterable[Record]) -> Iterator[Diagnos
                 yield problems.BROKEN_INTERPRETER.at(at, message, hint)
 
 
-def steps_left(base: Base, ledger: Ledger, installs: Installs) -> Iterator[Step]:
+def steps_left(base: Base, ledger: Ledger, installs: Installs) -> Iterator[ManualStep]:
     steps = (
         replace(step, text=f"{load_target(target).title}: {step.text}")
         for pack, target in installs
@@ -104,7 +104,7 @@ class _Records:
         if file not in self._read:
             self._read[file] = {}
             with suppress(OSError, ValueError):  # A record that cannot be read grants nothing.
-                self._read[file] = Document(file.name, file.read_bytes()).data
+                self._read[file] = SharedFile(file.name, file.read_bytes()).data
         return self._read[file]
 
 
@@ -122,7 +122,7 @@ def unread_hooks(base: Base, ledger: Ledger, installs: Installs) -> Iterator[Dia
                 yield problems.HIDDEN_FILE.at(base.at(record.hooks), message, "make it plain JSON")
 
 
-def hidden_files(plan: Plan) -> Iterator[Diagnostic]:
+def hidden_files(plan: InstallPlan) -> Iterator[Diagnostic]:
     base = plan.base
     written = {change.path: change.content for change in plan.changes if change.is_shared}
     ours = {claim.path for claim in plan.after.claims if claim.keys}

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from harnessc.bundle import Bundle
+from harnessc.build.bundle import Bundle
 from harnessc.checks.literals import blanked
-from harnessc.owned.ledger_file import entry_digest
+from harnessc.write.ledger_file import entry_digest
 from harnessc_ir import Kind, Location
-from harnessc_runtime.secrets import REDACTED, redact
-from harnessc_targets.hook_manifest import hooks_of
+from harnessc_runtime.lib.secrets import REDACTED, redact
+from harnessc_targets.emit.hook_manifest import hooks_of
 
 _BREAK = r"[;|`\n]|&&|[$<>]\("  # Where a shell starts another command.
 _QUOTED_OR_BREAK = rf"""(?s)(?P<quoted>'[^']*'|"(?:[^"$`\\]|\\.|\$(?!\())*")|\\.|(?P<break>{_BREAK}|&)"""

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 from harnessc.install.place import Base, installable
-from harnessc.owned.formats import Containers
-from harnessc.owned.ledger_file import PATH, VERSION, load, unusable
+from harnessc.write.ledger_file import PATH, VERSION, load, unusable
+from harnessc.write.shared_files import Containers
 
 Owners = frozenset[str]  # Each is `pack:target`.
 

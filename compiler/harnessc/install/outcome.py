@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from harnessc.bundle import Bundle
-from harnessc.install.plan import Plan
-from harnessc.pipeline import Compilation
+from harnessc.build.bundle import Bundle
+from harnessc.build.pipeline import Compilation
+from harnessc.install.plan import InstallPlan
 from harnessc_ir import Diagnostic, Severity
 
 
 @dataclass
-class Outcome:
+class InstallResult:
     compilations: list[Compilation] = field(default_factory=list)  # With the diagnostics of the packs themselves.
     bundles: list[Bundle] = field(default_factory=list)
-    plans: list[Plan] = field(default_factory=list)  # One for each base.
+    plans: list[InstallPlan] = field(default_factory=list)  # One for each base.
     findings: list[Diagnostic] = field(default_factory=list)  # About the place.
     backups: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)  # What is left for the user to do.

@@ -6,22 +6,22 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from harnessc import install_problems as problems
-from harnessc.bundle import Bundle
-from harnessc.errors import UsageError
+from harnessc.build.bundle import Bundle
+from harnessc.build.pipeline import Compilation, compile_reading
+from harnessc.build.request import CORE, Request, pack_folder
+from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics.errors import UsageError
 from harnessc.install.ledger import Choice, Ledger, Origin, Record
 from harnessc.install.place import Base, Place, real
 from harnessc.install.sharing import in_place, layout_among
-from harnessc.owned.ledger_file import PATH
-from harnessc.pipeline import Compilation, compile_reading
 from harnessc.read import Reading, listed_plugins, read
 from harnessc.read.source import Source
-from harnessc.request import CORE, Request, pack_folder
+from harnessc.write.ledger_file import PATH
 from harnessc_ir import Diagnostic, Severity
 from harnessc_targets import TARGETS, load_target
-from harnessc_targets.contract import Target
-from harnessc_targets.layout import Layout, Scope
-from harnessc_targets.naming import slug
+from harnessc_targets.emit.naming import slug
+from harnessc_targets.spec.layout import Layout, Scope
+from harnessc_targets.spec.target import Target
 
 Ledgers = Mapping[Base, Ledger]
 

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from harnessc import install_problems as problems
-from harnessc.bundle import is_plain_path
-from harnessc.errors import UsageError, unknown
+from harnessc.build.bundle import is_plain_path
+from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics.errors import UsageError, unknown
 from harnessc_ir import Location
 from harnessc_targets import TARGETS, load_target
-from harnessc_targets.layout import Scope
+from harnessc_targets.spec.layout import Scope
 
 
 @dataclass(frozen=True)

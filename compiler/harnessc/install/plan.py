@@ -7,18 +7,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from harnessc import install_problems as problems
+from harnessc.diagnostics import install_codes as problems
 from harnessc.install.entries import entry_slots, read_shared
 from harnessc.install.files import file_slots, hashes
 from harnessc.install.launches import Launch
 from harnessc.install.ledger import Claim, Ledger, Origin, Owners, Record, owner
 from harnessc.install.place import Base, real
 from harnessc.install.scripts import faults
-from harnessc.install.slots import Slot, Verdict, Want, decide
-from harnessc.owned.formats import Document, Occupied, is_text
-from harnessc.owned.ledger_file import PATH
+from harnessc.install.slots import Decision, Slot, Want, decide
+from harnessc.write.ledger_file import PATH
+from harnessc.write.shared_files import Occupied, SharedFile, is_text
 from harnessc_ir import Diagnostic
-from harnessc_targets.layout import Scope
+from harnessc_targets.spec.layout import Scope
 
 
 @dataclass
@@ -44,7 +44,7 @@ class Change:
     before: bytes | None = None  # Of a shared file.
 
 
-class Plan:
+class InstallPlan:
     def __init__(self, base: Base, ledger: Ledger, goal: Goal, force: bool) -> None:
         self.base, self.before, self.goal, self._force = base, ledger, goal, force
         self.changes: list[Change] = []
@@ -113,7 +113,7 @@ class Plan:
             if slot.is_concerned(self.goal.leaving):
                 slot.found = None if self._is_emptied(slot, removed) else hashes(self.base.root / slot.path)
             verdict = self._settle(slot)
-            if verdict in (Verdict.USERS, Verdict.ANOTHER_PACKS) and slot.path.endswith("/SKILL.md"):
+            if verdict in (Decision.USERS, Decision.ANOTHER_PACKS) and slot.path.endswith("/SKILL.md"):
                 taken.add(posixpath.dirname(slot.path))
             if change := self._file_change(slot, verdict):
                 self.changes.append(change)
@@ -135,15 +135,15 @@ class Plan:
         below = (path for path in (root / slot.path).rglob("*") if path.is_symlink() or not path.is_dir())
         return (root / slot.path).is_dir() and all(path.relative_to(root).as_posix() in removed for path in below)
 
-    def _file_change(self, slot: Slot, verdict: Verdict) -> Change | None:
+    def _file_change(self, slot: Slot, verdict: Decision) -> Change | None:
         back_up = slot.found is not None and not slot.is_intact
-        if verdict is Verdict.REMOVE:
+        if verdict is Decision.REMOVE:
             return Change(path=slot.path, content=None, back_up=back_up)
         if not slot.want:
             return None
         path, claim = slot.path, slot.want.claim
-        is_ours = verdict is Verdict.LEAVE and slot.is_intact
-        if not (is_ours or verdict is Verdict.WRITE):
+        is_ours = verdict is Decision.LEAVE and slot.is_intact
+        if not (is_ours or verdict is Decision.WRITE):
             return None
         # A pack in the same clone has lost its exec bits too, so the ledger counts while the content is the same.
         executable = slot.want.value.executable or (claim in slot.owned and path in self.before.executable)
@@ -170,7 +170,7 @@ class Plan:
         before, document = read_shared(self.base, path, self.before.containers.get(path))
         slots = list(entry_slots(document, owned, wants, self.goal.leaving))
         verdicts = [(slot, self._settle(slot)) for slot in slots]
-        changing = [(slot, verdict) for slot, verdict in verdicts if verdict in (Verdict.WRITE, Verdict.REMOVE)]
+        changing = [(slot, verdict) for slot, verdict in verdicts if verdict in (Decision.WRITE, Decision.REMOVE)]
         try:
             self._edit(path, document, changing)
             content: bytes | None = document.content()
@@ -192,10 +192,10 @@ class Plan:
             )
             self.changes.append(change)
 
-    def _edit(self, path: str, document: Document, changing: Sequence[tuple[Slot, Verdict]]) -> None:
-        dropped = [slot for slot, verdict in changing if verdict is Verdict.REMOVE]
+    def _edit(self, path: str, document: SharedFile, changing: Sequence[tuple[Slot, Decision]]) -> None:
+        dropped = [slot for slot, verdict in changing if verdict is Decision.REMOVE]
         for slot, verdict in changing:
-            if verdict is Verdict.WRITE and slot.want:
+            if verdict is Decision.WRITE and slot.want:
                 dropped += [slot] if self._put(document, slot, slot.want) else []
         preamble = [slot for slot in dropped if _is_preamble(slot)]
         for slot in sorted((slot for slot in dropped if not _is_preamble(slot)), key=_last_items_first, reverse=True):
@@ -207,7 +207,7 @@ class Plan:
                 document.drop(slot.at)
             document.tidy()
 
-    def _put(self, document: Document, slot: Slot, want: Want) -> bool:
+    def _put(self, document: SharedFile, slot: Slot, want: Want) -> bool:
         """Returns whether the earlier entry is still there, as it is in a group that holds the user's handlers too."""
         is_in_group = len(slot.at) > len(slot.keys) + 1
         at = slot.at if slot.at and not is_in_group else slot.keys
@@ -221,7 +221,7 @@ class Plan:
             self.findings.append(problems.INSTALL_CONFLICT.at(self.base.at(slot.path), message, "mend or remove it"))
         return is_in_group
 
-    def _settle(self, slot: Slot) -> Verdict:
+    def _settle(self, slot: Slot) -> Decision:
         if self._force and slot.want and slot.found and not slot.owned and self._is_in_support(slot.path):
             slot.owned = {
                 slot.want.claim: slot.want.owners & self.goal.leaving
@@ -235,15 +235,15 @@ class Plan:
     def _is_in_support(self, path: str) -> bool:
         return any(path.startswith(record.support + "/") for record in self.goal.records.values())
 
-    def _finding(self, slot: Slot, verdict: Verdict) -> Iterator[Diagnostic]:
-        if verdict in (Verdict.LEAVE, Verdict.WRITE, Verdict.REMOVE) or slot.keys == ("$schema",):
+    def _finding(self, slot: Slot, verdict: Decision) -> Iterator[Diagnostic]:
+        if verdict in (Decision.LEAVE, Decision.WRITE, Decision.REMOVE) or slot.keys == ("$schema",):
             return
         at, what = self.base.at(slot.path), described(slot)
-        if verdict is Verdict.EDITED:
+        if verdict is Decision.EDITED:
             outcome = "it is not updated" if slot.want else "it is left to you"
             hint = "pass --force to back it up and replace it" if slot.want else "delete it if you do not need it"
             yield problems.EDITED_FILE.at(at, f"{what} was edited, so {outcome}", hint)
-        elif verdict is Verdict.ANOTHER_PACKS:
+        elif verdict is Decision.ANOTHER_PACKS:
             pack = min(min(owners) for owners in slot.staying(self.goal.leaving).values()).partition(":")[0]
             hint = (
                 f"leave one of the two out with --without, or run {self.base.place.command(f'uninstall --pack {pack}')}"

@@ -4,15 +4,15 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from harnessc import install_problems as problems
-from harnessc.bundle import Bundle
+from harnessc.build.bundle import Bundle
+from harnessc.diagnostics import install_codes as problems
 from harnessc.install.disk import BACKUPS
 from harnessc.install.place import Place
 from harnessc_ir import Location
 from harnessc_runtime import recorded
 from harnessc_runtime.recorded import Remainder
-from harnessc_targets.hook_manifest import manifest_path
-from harnessc_targets.layout import Scope
+from harnessc_targets.emit.hook_manifest import manifest_path
+from harnessc_targets.spec.layout import Scope
 
 
 def records(bundle: Bundle, hook_profile: str | None) -> bool:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from harnessc.install.ledger import Claim, Owners
 from harnessc.install.slots import Want
-from harnessc.owned.ledger_file import digest
-from harnessc_targets.outputs import File
+from harnessc.write.ledger_file import digest
+from harnessc_targets.spec.outputs import File
 
 ATTRIBUTES = ".gitattributes"
 _KEEP_BYTES = b"# Written by harnessc. A script does not run if git changes its line ends.\n* -text\n"

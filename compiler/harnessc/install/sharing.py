@@ -7,16 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from harnessc import install_problems as problems
-from harnessc.bundle import Bundle
+from harnessc.build.bundle import Bundle
+from harnessc.diagnostics import install_codes as problems
 from harnessc.install.place import Place
-from harnessc.owned.formats import Document
+from harnessc.write.shared_files import SharedFile
 from harnessc_ir import Diagnostic, Kind, Location
-from harnessc_targets.contract import Feature, Support, Syntax, Target
-from harnessc_targets.hook_manifest import manifest_path
-from harnessc_targets.layout import Layout, Scope
-from harnessc_targets.outputs import File, Fragment
-from harnessc_targets.render import render
+from harnessc_targets.emit.hook_manifest import manifest_path
+from harnessc_targets.emit.render import render
+from harnessc_targets.spec.layout import Layout, Scope
+from harnessc_targets.spec.outputs import File, Fragment
+from harnessc_targets.spec.target import Feature, Support, Syntax, Target
 
 _HEADER_END = "\n---\n"
 
@@ -46,7 +46,7 @@ def _own_text(file: Path) -> str:
     """Its lines between line breaks, without our blocks; empty unless it is Markdown that can be read."""
     with suppress(OSError, ValueError):
         if file.suffix == ".md" and file.is_file():
-            document = Document(file.name, file.read_bytes())
+            document = SharedFile(file.name, file.read_bytes())
             for pack in list(document.data):
                 document.drop((pack,))
             if lines := document.content().decode("utf-8-sig").strip().splitlines():
@@ -65,7 +65,7 @@ def common_file(versions: Sequence[tuple[Bundle, File]]) -> tuple[Bundle, File]:
         header |= {key: value for key, value in (other.data or {}).items() if key not in header}
     header["description"] = min((str((other.data or {})["description"]) for _, other in versions), key=len)
     body = defused(file.content.decode().partition(_HEADER_END)[2], [each for each, _ in versions], Kind.SKILL)
-    return bundle, replace(file, content=render("templates/markdown.md.j2", header=header, body=body).encode())
+    return bundle, replace(file, content=render("emit/templates/markdown.md.j2", header=header, body=body).encode())
 
 
 def _is_adapted(file: File, versions: Sequence[tuple[Bundle, File]]) -> bool:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Any
 
 from harnessc.install.ledger import Claim, Owners
-from harnessc.owned.formats.nodes import Keys
+from harnessc.write.shared_files.nodes import Keys
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Slot:
         return bool(self.want) or any(owners & leaving for owners in self.owned.values())
 
 
-class Verdict(Enum):
+class Decision(Enum):
     LEAVE = auto()
     WRITE = auto()
     REMOVE = auto()
@@ -45,19 +45,19 @@ class Verdict(Enum):
     ANOTHER_PACKS = auto()
 
 
-def decide(slot: Slot, leaving: Owners, force: bool) -> tuple[Verdict, Mapping[Claim, Owners]]:
+def decide(slot: Slot, leaving: Owners, force: bool) -> tuple[Decision, Mapping[Claim, Owners]]:
     """Also gives what we own there afterwards. `leaving` are the owners whose earlier claims end with this run."""
     staying, want = slot.staying(leaving), slot.want
     if staying and (not want or want.claim not in staying):
-        return Verdict.ANOTHER_PACKS if want else Verdict.LEAVE, staying
+        return Decision.ANOTHER_PACKS if want else Decision.LEAVE, staying
     may_change = slot.is_intact or force
     if not want:
-        return Verdict.LEAVE if slot.found is None else Verdict.REMOVE if may_change else Verdict.EDITED, {}
+        return Decision.LEAVE if slot.found is None else Decision.REMOVE if may_change else Decision.EDITED, {}
     claims = staying | {want.claim: want.owners | staying.get(want.claim, frozenset())}
     if slot.found is None:
-        return Verdict.WRITE, claims
+        return Decision.WRITE, claims
     if not slot.owned:  # Even an equal one stays the user's, or uninstalling would delete it.
-        return Verdict.LEAVE if want.claim.digest in slot.found else Verdict.USERS, {}
+        return Decision.LEAVE if want.claim.digest in slot.found else Decision.USERS, {}
     if want.claim.digest in slot.found:
-        return Verdict.LEAVE, claims
-    return (Verdict.WRITE, claims) if may_change else (Verdict.EDITED, dict.fromkeys(slot.owned, claims[want.claim]))
+        return Decision.LEAVE, claims
+    return (Decision.WRITE, claims) if may_change else (Decision.EDITED, dict.fromkeys(slot.owned, claims[want.claim]))

@@ -6,25 +6,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from harnessc import install_problems as problems
-from harnessc.bundle import Bundle
+from harnessc.build.bundle import Bundle
 from harnessc.checks.credentials import holds_credential
+from harnessc.diagnostics import install_codes as problems
 from harnessc.install.entries import entries_of, read_shared
 from harnessc.install.launches import Launch
 from harnessc.install.ledger import Claim, Record, owner
 from harnessc.install.place import Base
 from harnessc.install.sharing import common_file, defused, guarded
 from harnessc.install.slots import Want
-from harnessc.owned.formats import is_text
-from harnessc.owned.ledger_file import digest
+from harnessc.write.ledger_file import digest
+from harnessc.write.shared_files import is_text
 from harnessc_ir import Diagnostic, Kind
 from harnessc_targets import load_target
-from harnessc_targets.hook_manifest import manifest_path, setup_path
-from harnessc_targets.hooks import INTERPRETER
-from harnessc_targets.host import host_of
-from harnessc_targets.layout import Scope
-from harnessc_targets.outputs import File, Fragment
-from harnessc_targets.render import json_text
+from harnessc_targets.emit.hook_manifest import manifest_path, setup_path
+from harnessc_targets.emit.hook_wiring import INTERPRETER
+from harnessc_targets.emit.render import json_text
+from harnessc_targets.spec.host import host_of
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.outputs import File, Fragment
 
 _INTERPRETERS = re.compile(r"(?:^|[;&|]\s*)(bash|bun|deno|jq|node|npx|perl|python3?|ruby|uvx?)\s")
 

@@ -9,9 +9,9 @@ from harnessc.link.carried import carried_files
 from harnessc.link.runtime import runtime_files
 from harnessc.read.source import Source
 from harnessc_ir import Diagnostic, Loss
-from harnessc_targets.hook_manifest import manifest_path
-from harnessc_targets.outputs import File
-from harnessc_targets.plan import Plan
+from harnessc_targets.emit.hook_manifest import manifest_path
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.spec.outputs import File
 
 
 def link(plan: Plan, emitted: Sequence[File], source: Source) -> Iterator[File | Diagnostic | Loss]:

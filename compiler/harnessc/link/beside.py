@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from harnessc.checks.assets import links_beside_skill
 from harnessc.read.tree import Tree, inside
 from harnessc_ir import Grade, Location, Loss, Skill
-from harnessc_targets.plan import Plan
+from harnessc_targets.emit.plan import Plan
 
 _Link = tuple[str, str]  # The file's path below the skill's folder, and the path that it links to, as written.
 _FOUND: WeakKeyDictionary[Tree, dict[str, dict[_Link, Location]]] = WeakKeyDictionary()  # The same for every bundle.

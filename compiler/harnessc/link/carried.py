@@ -5,19 +5,19 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from harnessc import problems
-from harnessc.errors import PackError
+from harnessc.diagnostics import codes
+from harnessc.diagnostics.errors import PackError
 from harnessc.link.line_ends import is_a_script
 from harnessc.link.reach import Need, files_for
 from harnessc.read.source import Source
 from harnessc.read.tree import Tree, inside
 from harnessc_ir import Diagnostic, Location, PartKind, Resource, with_inner
-from harnessc_targets.documents import COMMAND_KEYS
-from harnessc_targets.hook_manifest import relocated
-from harnessc_targets.mcp import strings
-from harnessc_targets.outputs import File
-from harnessc_targets.plan import Plan
-from harnessc_targets.render import json_text
+from harnessc_targets.emit.documents import COMMAND_KEYS
+from harnessc_targets.emit.hook_manifest import relocated
+from harnessc_targets.emit.mcp import strings
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.render import json_text
+from harnessc_targets.spec.outputs import File
 
 # The path after the root variable, unless the command only writes there.
 _ROOTED = re.compile(r"""(>\s*"?)?\$\{?CLAUDE_PLUGIN_ROOT\}?"?(/[^\s"'`;&|<>()$:]*)?""")
@@ -31,7 +31,7 @@ def carried_files(plan: Plan, source: Source, runs_hooks: bool) -> Iterator[File
     for written in source.config.carry or ():
         if (path := inside("", written)) is None or not source.tree.exists(path):
             message = f"'carry' names '{written}', which is not in the pack"
-            yield problems.INVALID_VALUE.at(Location("pack.yaml"), message)
+            yield codes.INVALID_VALUE.at(Location("pack.yaml"), message)
     files, diagnostics = files_for(source, frozenset(needs), _left_out(plan, source))
     yield from diagnostics
     assets = {node.location.path for node in plan.pack.nodes}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from harnessc_targets.outputs import File
+from harnessc_targets.spec.outputs import File
 
 _ATTRIBUTES = b"# A script whose line ends git has changed no longer runs.\n* -text\n"
 

@@ -11,8 +11,8 @@ from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from harnessc.errors import PackError
-from harnessc.read.about import LICENSE_FILES
+from harnessc.diagnostics.errors import PackError
+from harnessc.read.claude.about import LICENSE_FILES
 from harnessc.read.source import Source
 from harnessc.read.tree import Tree, inside, private_file
 from harnessc_ir import Diagnostic, Location, Resource, Severity

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import harnessc_runtime
-from harnessc_runtime import catalogue, cli
-from harnessc_runtime.serve import DIALECT_MODULE
-from harnessc_targets.hooks import entry_path
-from harnessc_targets.outputs import File
-from harnessc_targets.plan import Plan
-from harnessc_targets.render import render
+from harnessc_runtime import cli
+from harnessc_runtime.dispatch import catalogue
+from harnessc_runtime.dispatch.serve import DIALECT_MODULE
+from harnessc_targets.emit.hook_wiring import entry_path
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.render import render
+from harnessc_targets.spec.outputs import File
 
 LAUNCHER = "scripts/harnessc-runtime.py"
 
@@ -23,7 +24,7 @@ _BASE = Path(harnessc_runtime.__file__).parent.parent
 # Parsing the runtime would take longer than the rest of a small build. A test holds this pattern to what `ast` finds.
 _IMPORT = re.compile(rf"^ *(?:from ({_PACKAGE}[\w.]*) import (\([^)]*\)|.*)|import ({_PACKAGE}[\w.]*))", re.MULTILINE)
 # Modules that are imported only for what a manifest may lack, by the key of a hook that needs them.
-_ON_DEMAND = {"command": f"{_PACKAGE}.foreign", "if": f"{_PACKAGE}.scopes"}
+_ON_DEMAND = {"command": f"{_PACKAGE}.dispatch.foreign", "if": f"{_PACKAGE}.permissions.scopes"}
 
 
 def runtime_files(plan: Plan, emitted: Sequence[File], manifest: Mapping[str, Any]) -> Iterator[File]:
@@ -64,7 +65,9 @@ def imports(source: str) -> frozenset[str]:
 
 
 def _left_out(module: str) -> set[str]:
-    return set(_ON_DEMAND.values()) if module in (f"{_PACKAGE}.dispatch", f"{_PACKAGE}.matchers") else set()
+    return (
+        set(_ON_DEMAND.values()) if module in (f"{_PACKAGE}.dispatch.run", f"{_PACKAGE}.dispatch.matchers") else set()
+    )
 
 
 @cache
@@ -94,5 +97,5 @@ def _launchers(plan: Plan, emitted: Sequence[File]) -> Iterator[File]:
         folder, name = posixpath.split(file.path)
         if name == "SKILL.md" and LAUNCHER.encode() in file.content and f"{folder}/{LAUNCHER}" not in paths:
             runtime = posixpath.relpath(f"/{plan.layout.support}", posixpath.dirname(f"/{folder}/{LAUNCHER}"))
-            text = render("templates/launcher.py.j2", runtime=runtime, harness=plan.target.harness)
+            text = render("emit/templates/launcher.py.j2", runtime=runtime, harness=plan.target.harness)
             yield File(f"{folder}/{LAUNCHER}", text.encode(), file.source, executable=True)

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from harnessc import problems
-from harnessc.errors import PackError, UsageError, unknown
-from harnessc.read.document import Document, read_json
+from harnessc.diagnostics import codes
+from harnessc.diagnostics.errors import PackError, UsageError, unknown
 from harnessc.read.installed import source_tree
 from harnessc.read.source import Source, read_source
+from harnessc.read.syntax.document import Document, read_json
 from harnessc.read.tree import Tree, inside
 from harnessc_ir import Diagnostic, Location, Severity
-from harnessc_targets.naming import slug
+from harnessc_targets.emit.naming import slug
 
 MARKETPLACE = ".claude-plugin/marketplace.json"
 
@@ -98,10 +98,10 @@ def _read_marketplace(tree: Tree, config_file: str | None, plugin: str | None) -
             is_wanted = not plugin or slug(plugin) == slug(name)
             if is_wanted and (folder := _local_folder(tree, entry.valid("plugin"), base)) is not None:
                 if slug(name) in local:
-                    raise problems.INVALID_VALUE.refusal(entry.locate("name"), f"two plugins are named '{slug(name)}'")
+                    raise codes.INVALID_VALUE.refusal(entry.locate("name"), f"two plugins are named '{slug(name)}'")
                 local[slug(name)] = folder, entry
     if not local:
-        raise problems.EMPTY_PACK.refusal(marketplace.locate("plugins"), "the marketplace has no local plugin to build")
+        raise codes.EMPTY_PACK.refusal(marketplace.locate("plugins"), "the marketplace has no local plugin to build")
     for name, (folder, entry) in local.items():
         own = source_tree(os.path.join(tree.root, folder), tree.root, tree.hidden)
         source = read_source(own, config_file, entry)
@@ -113,12 +113,12 @@ def _local_folder(tree: Tree, entry: Document, base: str) -> str | None:
     name, written, location = entry.data["name"], entry.data["source"], entry.locate("source")
     if not isinstance(written, str) or "://" in written:
         hint = "clone it and build that folder"
-        tree.report(problems.SKIPPED_SOURCE.at(location, f"plugin '{name}' is remote, so it is skipped", hint))
+        tree.report(codes.SKIPPED_SOURCE.at(location, f"plugin '{name}' is remote, so it is skipped", hint))
         return None
     candidates = [inside("", written), inside(base, written)]
     if None in candidates:
-        raise problems.OUTSIDE_PACK.refusal(location, f"the source of plugin '{name}' leads out of the marketplace")
+        raise codes.OUTSIDE_PACK.refusal(location, f"the source of plugin '{name}' leads out of the marketplace")
     for folder in candidates[::-1]:
         if folder is not None and tree.has(folder) and tree.is_dir(folder):
             return folder
-    raise problems.INVALID_VALUE.refusal(location, f"the source of plugin '{name}' is not a folder of the marketplace")
+    raise codes.INVALID_VALUE.refusal(location, f"the source of plugin '{name}' is not a folder of the marketplace")

@@ -7,19 +7,20 @@ from fnmatch import fnmatchcase
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from harnessc import problems
-from harnessc.errors import PackError, did_you_mean
-from harnessc.read.assets import entries_of
-from harnessc.read.body import target_names
-from harnessc.read.document import Document
-from harnessc.read.header import Entry
-from harnessc.read.yaml_data import parse_yaml
-from harnessc.schema import Place
+from harnessc.diagnostics import codes
+from harnessc.diagnostics.accept import Acceptance
+from harnessc.diagnostics.errors import PackError, did_you_mean
+from harnessc.diagnostics.violations import Place
+from harnessc.read.claude.about import ABOUT_KEYS
+from harnessc.read.claude.assets import entries_of
+from harnessc.read.syntax.body import target_names
+from harnessc.read.syntax.document import Document
+from harnessc.read.syntax.header import HeaderEntry
+from harnessc.read.syntax.yaml_data import parse_yaml
 from harnessc_ir import Diagnostic, Kind, Location
 from harnessc_targets import load_target
 
 FORMAT = 1
-ABOUT_KEYS = ("name", "version", "description", "author", "license", "homepage")
 
 
 @dataclass(frozen=True)
@@ -47,15 +48,6 @@ class Profile:
 
 
 @dataclass(frozen=True)
-class Acceptance:
-    code: str
-    where: tuple[str, ...]
-    targets: tuple[str, ...]
-    reason: str
-    location: Location
-
-
-@dataclass(frozen=True)
 class Config:
     about: Mapping[str, str] = field(default_factory=dict)
     targets: tuple[str, ...] = ()
@@ -64,12 +56,12 @@ class Config:
     models: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     budgets: Mapping[str, int] = field(default_factory=dict)
     mcp: tuple[Selector, ...] = ()
-    overrides: Mapping[Selector, list[Entry]] = field(default_factory=dict)
+    overrides: Mapping[Selector, list[HeaderEntry]] = field(default_factory=dict)
     accept: tuple[Acceptance, ...] = ()
     carry: tuple[str, ...] | None = None
     curation: str = ""
 
-    def changes_for(self, kind: Kind, name: str) -> Iterator[Entry]:
+    def changes_for(self, kind: Kind, name: str) -> Iterator[HeaderEntry]:
         for selector, entries in self.overrides.items():
             yield from entries if selector.matches(kind, name) else ()
 
@@ -82,7 +74,7 @@ def parse_config(text: str, path: str) -> tuple[Config, tuple[Diagnostic, ...]]:
         written = {key: value for key, value in written.items() if value is not None}
         if isinstance(written.get("format"), int) and written["format"] > FORMAT:
             message = f"this file has format {written['format']}, and this harnessc reads up to {FORMAT}"
-            raise problems.INVALID_VALUE.refusal(parsed.locate("format"), message, "upgrade harnessc")
+            raise codes.INVALID_VALUE.refusal(parsed.locate("format"), message, "upgrade harnessc")
     document = Document(written, parsed.places).valid("pack")
     if faults := list(_faults(document)):
         raise PackError(*faults)
@@ -147,13 +139,13 @@ def _faults(document: Document) -> Iterator[Diagnostic]:
         try:
             names = target_names(list(_listed(value)), document.locate(*place))
         except PackError as error:
-            yield from (problems.INVALID_VALUE.at(d.location, d.message, d.help) for d in error.diagnostics)
+            yield from (codes.INVALID_VALUE.at(d.location, d.message, d.help) for d in error.diagnostics)
         else:
             yield from _model_faults(document, value, names[0]) if place[0] == "models" else ()
     for index, acceptance in enumerate(data.get("accept", ())):
         if acceptance["code"].startswith("widened-") and "target" not in acceptance:
             message = "a widened permission can be accepted only for a named target"
-            yield problems.INVALID_VALUE.at(document.locate("accept", index), message, "add `target:`")
+            yield codes.INVALID_VALUE.at(document.locate("accept", index), message, "add `target:`")
     yield from _profile_faults(document)
 
 
@@ -162,7 +154,7 @@ def _model_faults(document: Document, key: str, target_name: str) -> Iterator[Di
     for tier, model in document.data["models"][key].items():
         if not (target.gateway_models or re.fullmatch(target.model_pattern, model)):
             message = f"'{model}' is not a model id that {target.title} accepts"
-            yield problems.INVALID_VALUE.at(
+            yield codes.INVALID_VALUE.at(
                 document.locate("models", key, tier), message, f"it must match {target.model_pattern}"
             )
 
@@ -173,13 +165,11 @@ def _profile_faults(document: Document) -> Iterator[Diagnostic]:
         location = document.locate("profiles", name, "extends")
         for parent in extended:
             if parent not in parents:
-                yield problems.INVALID_VALUE.at(
-                    location, f"there is no profile '{parent}'", did_you_mean(parent, parents)
-                )
+                yield codes.INVALID_VALUE.at(location, f"there is no profile '{parent}'", did_you_mean(parent, parents))
     try:
         TopologicalSorter(parents).prepare()
     except CycleError as error:
         cycle = error.args[1]
-        yield problems.INVALID_VALUE.at(
+        yield codes.INVALID_VALUE.at(
             document.locate("profiles", cycle[0]), f"profiles extend each other: {' -> '.join(cycle)}"
         )

@@ -9,14 +9,14 @@ from glob import glob
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from harnessc import limits, problems
-from harnessc.errors import PackError
+from harnessc.diagnostics import codes, limits
+from harnessc.diagnostics.errors import PackError
+from harnessc.diagnostics.violations import Place
 from harnessc.read.tree import EntryType, Tree
-from harnessc.schema import Place
 from harnessc_ir import Location, Resource
 
 if TYPE_CHECKING:
-    from harnessc.owned.installed import Installed
+    from harnessc.write.owned import OwnedPaths
 
 # That of a project, and those of the harnesses in a home, such as `.claude` and `.config/opencode`.
 _LEDGERS = tuple(f"{base}.harnessc/ledger.json" for base in ("", ".*/", ".*/*/"))
@@ -48,10 +48,10 @@ def source_tree(root: str, boundary: str = "", hidden: Iterable[str] = ()) -> Tr
         ledgers.add(os.path.join(os.path.dirname(root), _LEDGERS[0]))
     if not (found := sorted(filter(os.path.isfile, ledgers))):
         return Tree(root, boundary, hidden)
-    from harnessc.owned import installed, ledger_file
+    from harnessc.write import ledger_file, owned
 
     tree = InstalledInto(root, boundary, hidden)
-    tree.installed = installed.Installed()
+    tree.installed = owned.OwnedPaths()
     for file in found:
         tree.footprint[file] = os.stat(file)
         with tree.reporting():
@@ -63,7 +63,7 @@ def source_tree(root: str, boundary: str = "", hidden: Iterable[str] = ()) -> Tr
 class InstalledInto(Tree):
     """Lists no file of ours, and gives only the user's part of a shared one."""
 
-    installed: "Installed"
+    installed: "OwnedPaths"
 
     def __init__(self, root: str, boundary: str, hidden: Iterable[str]) -> None:
         super().__init__(root, boundary, hidden)
@@ -102,6 +102,6 @@ class InstalledInto(Tree):
             content, places = self.installed.users_part(real, file.content)
         except (ValueError, LookupError) as error:
             message = f"what was installed into this file cannot be told from the rest: {error}"
-            raise problems.UNREADABLE_FILE.refusal(Location(path), message) from error
+            raise codes.UNREADABLE_FILE.refusal(Location(path), message) from error
         self.cuts[path] = Cut(file, places)
         return replace(file, content=content)

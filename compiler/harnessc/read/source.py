@@ -6,16 +6,16 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from harnessc import limits, problems
-from harnessc.read.about import read_about
-from harnessc.read.assets import Context, read_asset
+from harnessc.diagnostics import codes, limits
+from harnessc.read.claude.about import read_about
+from harnessc.read.claude.assets import Context, read_asset
+from harnessc.read.claude.discover import Found, is_markdown, is_visible
+from harnessc.read.claude.mcp import read_servers
+from harnessc.read.claude.places import Contents, is_project, read_plugin, read_project
 from harnessc.read.config import Config, Selector, parse_config
-from harnessc.read.curation import DEFAULT_MANIFEST, read_curation
-from harnessc.read.discover import Found, is_markdown, is_visible
-from harnessc.read.document import Document, read_json
-from harnessc.read.install_manifests import read_install_manifests
-from harnessc.read.mcp import read_servers
-from harnessc.read.shapes import Contents, is_project, read_plugin, read_project
+from harnessc.read.ecc.curation import DEFAULT_MANIFEST, read_curation
+from harnessc.read.ecc.install_manifests import read_install_manifests
+from harnessc.read.syntax.document import Document, read_json
 from harnessc.read.tree import IGNORED, Tree, decode, inside, read_file
 from harnessc_ir import Asset, Diagnostic, Kind, Location, McpServer, Pack, Resource
 
@@ -71,12 +71,12 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
             "name the folder that holds agents/, skills/, commands/, rules/, hooks/ or .claude/, "
             "or @core for our own pack; or run `harnessc init`"
         )
-        tree.report(problems.EMPTY_PACK.at(Location("."), "there is nothing to build here", hint))
+        tree.report(codes.EMPTY_PACK.at(Location("."), "there is nothing to build here", hint))
     with tree.reporting():
         if config.curation or tree.has(contents.base + DEFAULT_MANIFEST):
             path = inside("", config.curation or contents.base + DEFAULT_MANIFEST)
             if path is None:
-                raise problems.OUTSIDE_PACK.refusal(Location(config.curation), "the manifest is outside the pack")
+                raise codes.OUTSIDE_PACK.refusal(Location(config.curation), "the manifest is outside the pack")
             pack = replace(pack, curation=read_curation(tree, path, pack.name))
     return Source(pack, tree, config, components, config_file, tuple(contents.hook_files))
 
@@ -86,7 +86,7 @@ def _personal_files(tree: Tree) -> Iterator[Diagnostic]:
     for path in (".claude", ".claude/settings.json", ".mcp.json", "CLAUDE.md"):
         if tree.exists(os.path.dirname(path)) and tree.why_withheld(path) == IGNORED:
             hint = "it is taken for personal; to share it, stop ignoring it"
-            yield problems.SKIPPED_SOURCE.at(Location(path), f"{IGNORED}, so it is not part of the pack", hint)
+            yield codes.SKIPPED_SOURCE.at(Location(path), f"{IGNORED}, so it is not part of the pack", hint)
 
 
 def _read_config(tree: Tree, base: str, config_file: str | None) -> Config:
@@ -94,7 +94,7 @@ def _read_config(tree: Tree, base: str, config_file: str | None) -> Config:
     with tree.reporting():
         if config_file:
             if os.path.exists(config_file) and not os.path.isfile(config_file):  # Opening a pipe may never return.
-                raise problems.UNREADABLE_FILE.refusal(Location(config_file), "it is not a regular file")
+                raise codes.UNREADABLE_FILE.refusal(Location(config_file), "it is not a regular file")
             file = read_file(os.path.abspath(config_file), config_file, limits.PACK_YAML_BYTES, tree.footprint)
         elif own:
             file = tree.resource(own[0], limits.PACK_YAML_BYTES)
@@ -118,7 +118,7 @@ def _own_servers(plugin_names: Iterable[str], servers: Sequence[McpServer]) -> d
 def _assets(tree: Tree, found: list[Found], context: Context) -> dict[str, Any]:
     if len(found) > limits.ASSETS:
         message = f"the pack has {len(found):,} assets, and the limit is {limits.ASSETS:,}"
-        tree.report(problems.OVER_LIMIT.at(Location("."), message))
+        tree.report(codes.OVER_LIMIT.at(Location("."), message))
         return {}
     paths = {each.path for each in found}
     assets: list[Asset] = []

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Literal
 
-from harnessc import limits, problems
-from harnessc.errors import PackError
+from harnessc.diagnostics import codes, limits
+from harnessc.diagnostics.errors import PackError
 from harnessc.read import private
 from harnessc.read.checkout import Checkout
 from harnessc_ir import Diagnostic, Location, Resource
@@ -98,7 +98,7 @@ class Tree:
 
     def _walk(self, folder: str, wanted: Callable[[str], bool], followed: set[str], depth: int) -> Iterator[str]:
         if depth > limits.DEPTH:
-            self.report(problems.OVER_LIMIT.at(Location(folder), f"folders nest more than {limits.DEPTH} deep"))
+            self.report(codes.OVER_LIMIT.at(Location(folder), f"folders nest more than {limits.DEPTH} deep"))
             return
         for name, kind in self.entries(folder).items():
             path = posixpath.join(folder, name)
@@ -136,7 +136,7 @@ class Tree:
         try:
             return self.resource(path)
         except PackError as error:
-            if error.diagnostics[0].code != problems.PRIVATE_FILE.code:
+            if error.diagnostics[0].code != codes.PRIVATE_FILE.code:
                 raise
             return None
 
@@ -151,7 +151,7 @@ class Tree:
         if path not in self.symlinks:
             return _unreadable(path, "it is not a regular file" if self.type_of(path) else "there is no such file")
         message = "this symlink leads out of the pack, nowhere, or round in a loop"
-        return problems.OUTSIDE_PACK.at(Location(path), message, "replace it with the file or folder itself")
+        return codes.OUTSIDE_PACK.at(Location(path), message, "replace it with the file or folder itself")
 
     def folders_changed_only_by(self, out: str) -> list[str]:
         """The folders above `out` that still list what they did. Making `out` changes their status and nothing else."""
@@ -223,7 +223,7 @@ class Tree:
 
 def private_file(location: Location, path: str, cause: str) -> PackError:
     message = f"'{path}' is needed, but is not part of the pack: {cause}"
-    return problems.PRIVATE_FILE.refusal(
+    return codes.PRIVATE_FILE.refusal(
         location, message, "to publish it all the same, list it under 'carry' in pack.yaml"
     )
 
@@ -235,7 +235,7 @@ def read_file(absolute: str, shown: str, limit: int, footprint: dict[str, os.sta
             status = footprint[absolute] = os.fstat(file.fileno())
             if status.st_size > limit:
                 message = f"the file is larger than the limit of {limits.size_in_words(limit)}"
-                raise problems.OVER_LIMIT.refusal(Location(shown), message)
+                raise codes.OVER_LIMIT.refusal(Location(shown), message)
             return Resource(shown, file.read(), bool(status.st_mode & 0o100))
     except OSError as error:
         raise PackError(_unreadable(shown, error.strerror or str(error))) from error
@@ -248,10 +248,10 @@ def decode(file: Resource) -> str:
         text = file.content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         location = Location(file.path, file.content.count(b"\n", 0, error.start) + 1)
-        raise problems.UNREADABLE_FILE.refusal(location, "the file is not UTF-8 text", "save it as UTF-8") from error
+        raise codes.UNREADABLE_FILE.refusal(location, "the file is not UTF-8 text", "save it as UTF-8") from error
     if "\0" in text:
         location = Location(file.path).after(text, text.index("\0"))
-        raise problems.UNREADABLE_FILE.refusal(location, "the file has a NUL byte, so it is not UTF-8 text")
+        raise codes.UNREADABLE_FILE.refusal(location, "the file has a NUL byte, so it is not UTF-8 text")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
@@ -266,4 +266,4 @@ def _is_within(path: str, folder: str, separator: str = os.sep) -> bool:
 
 
 def _unreadable(path: str, cause: str) -> Diagnostic:
-    return problems.UNREADABLE_FILE.at(Location(path), f"cannot be read: {cause}")
+    return codes.UNREADABLE_FILE.at(Location(path), f"cannot be read: {cause}")

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from harnessc.bundle import Bundle
-from harnessc.inventory import Entry
+from harnessc.build.bundle import Bundle
 from harnessc.report.data import report_data
+from harnessc.report.inventory import AssetRow
 
 _HERE = Path(__file__).parent
 _MARK = b'<meta name="generator" content="harnessc">'
 
 
-def page(bundles: Sequence[Bundle], entries: Sequence[Entry]) -> str:
+def page(bundles: Sequence[Bundle], entries: Sequence[AssetRow]) -> str:
     """The pack's text enters the page only as JSON, and the policy lets no script but ours run."""
     environment = Environment(loader=FileSystemLoader(_HERE), autoescape=True, undefined=StrictUndefined)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}

@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from harnessc.budget import context_cost
-from harnessc.bundle import Bundle
+from harnessc.build.budget import context_cost
+from harnessc.build.bundle import Bundle
 from harnessc.checks.credentials import blanked_source
-from harnessc.inventory import Entry
-from harnessc.matrix import NEVER_LOADED, matrix
 from harnessc.read.tree import Tree
+from harnessc.report.inventory import AssetRow
+from harnessc.report.matrix import NEVER_LOADED, matrix
 from harnessc_ir import Asset, Hook, Kind, Loss, Node, Skill
-from harnessc_runtime.secrets import find_secrets, redact
+from harnessc_runtime.lib.secrets import find_secrets, redact
 
 Run = str | list[int]  # A line of its own, or the start and end of some lines of the pool.
 
@@ -19,7 +19,7 @@ _LARGEST_SHOWN = 5
 _SERVER_KEYS = ("transport", "command", "args", "env", "cwd", "url", "headers", "timeout")
 
 
-def report_data(bundles: Sequence[Bundle], entries: Sequence[Entry]) -> dict[str, Any]:
+def report_data(bundles: Sequence[Bundle], entries: Sequence[AssetRow]) -> dict[str, Any]:
     pool: list[str] = []
     spans = []
     as_read = {asset.location.path: asset for asset in bundles[0].source.pack.assets}
@@ -50,7 +50,7 @@ def _source_text(tree: Tree, node: Node, as_read: Mapping[str, Asset]) -> str:
     return _shareable(json.dumps(data, indent=2, ensure_ascii=False), is_config=True)
 
 
-def _asset(entry: Entry, span: list[int]) -> dict[str, Any]:
+def _asset(entry: AssetRow, span: list[int]) -> dict[str, Any]:
     node = entry.node
     return {
         "kind": node.kind,
@@ -83,7 +83,7 @@ def _target(bundle: Bundle, files: Mapping[str, list[Run]]) -> dict[str, Any]:
 
 
 def _files(
-    bundle: Bundle, entries: Sequence[Entry], spans: Sequence[list[int]], pool: Sequence[str]
+    bundle: Bundle, entries: Sequence[AssetRow], spans: Sequence[list[int]], pool: Sequence[str]
 ) -> Iterator[tuple[str, list[Run]]]:
     sources: dict[str, list[list[int]]] = {}
     configs = set[str]()

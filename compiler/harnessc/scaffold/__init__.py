@@ -7,14 +7,14 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from harnessc import problems
-from harnessc.errors import PackError, UsageError
+from harnessc.diagnostics import codes
+from harnessc.diagnostics.errors import PackError, UsageError
 from harnessc.read import read
-from harnessc.read.discover import FOLDERS
-from harnessc.schema import SCHEMAS
+from harnessc.read.claude.discover import FOLDERS
+from harnessc.read.syntax.document import SCHEMAS
 from harnessc_ir import Kind, Location
-from harnessc_targets.naming import NAME_LIMIT, slug
-from harnessc_targets.render import yaml_value
+from harnessc_targets.emit.naming import NAME_LIMIT, slug
+from harnessc_targets.emit.render import yaml_value
 
 PACK_SCHEMA = SCHEMAS / "pack.json"
 _NAME = r"[a-z0-9]+(?:-[a-z0-9]+)*"
@@ -43,7 +43,7 @@ def start_pack(folder: str) -> list[Path]:
         raise UsageError(f"'{folder}' is not a folder")
     if root.is_dir() and any(source.pack.nodes for source in read(folder).sources):
         hint = "build it as it is, add to it with `harnessc new`, or name another folder"
-        raise problems.ALREADY_THERE.refusal(Location(folder), "this folder already holds a pack", hint)
+        raise codes.ALREADY_THERE.refusal(Location(folder), "this folder already holds a pack", hint)
     name = slug(root.resolve().name)
     files = {path: _render(f"starter/{path.lstrip('.')}", name) for path in _STARTER}
     return _create(root, files | {"pack.schema.json": PACK_SCHEMA.read_text(encoding="utf-8")})
@@ -61,7 +61,7 @@ def add_asset(folder: str, kind: Kind, name: str) -> list[Path]:
     source = sources[0]
     for asset in source.pack.assets:
         if asset.kind is kind and asset.name == name:
-            raise problems.ALREADY_THERE.refusal(asset.location, f"the pack already has the {kind} '{name}'")
+            raise codes.ALREADY_THERE.refusal(asset.location, f"the pack already has the {kind} '{name}'")
     base = f"{'.claude/' if source.pack.is_project else ''}{FOLDERS[kind]}/{name}"
     path = f"{base}/SKILL.md" if kind is Kind.SKILL else f"{base}.md"
     return _create(Path(os.path.relpath(source.tree.root)), {path: _render(f"{kind}.md", name)})
@@ -80,7 +80,7 @@ def _create(root: Path, files: Mapping[str, str]) -> list[Path]:
     """All of the files or, if one is in the way, none."""
     paths = [root / path for path in files]
     if blocked := sorted({obstacle for path in files if (obstacle := _obstacle(root, path))}):
-        raise PackError(*(problems.ALREADY_THERE.at(Location(path.as_posix()), why) for path, why in blocked))
+        raise PackError(*(codes.ALREADY_THERE.at(Location(path.as_posix()), why) for path, why in blocked))
     for path, text in zip(paths, files.values(), strict=True):
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8", newline="\n") as file:

@@ -4,19 +4,32 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from glob import has_magic
 from graphlib import TopologicalSorter
+from typing import Protocol
 
-from harnessc import problems
-from harnessc.errors import UsageError, did_you_mean, unknown
+from harnessc.diagnostics import codes
+from harnessc.diagnostics.errors import UsageError, did_you_mean, unknown
 from harnessc.read.config import Profile, Selector
 from harnessc.read.source import Source
-from harnessc.request import Request
 from harnessc.select.closure import Key, close
 from harnessc_ir import Diagnostic, Kind, Pack
 
 Items = Mapping[Key, str]  # All that can be selected, with its source path.
 
 
-def validate(sources: Sequence[Source], request: Request) -> None:
+class Selection(Protocol):
+    """The flags `--profile`, `--with`, `--without` and `--mcp`."""
+
+    @property
+    def profile(self) -> str | None: ...
+    @property
+    def include(self) -> Sequence[str]: ...
+    @property
+    def exclude(self) -> Sequence[str]: ...
+    @property
+    def mcp(self) -> Sequence[str]: ...
+
+
+def validate(sources: Sequence[Source], request: Selection) -> None:
     """Raises UsageError for a name that no source has."""
     profiles = {name for source in sources for name in source.config.profiles}
     if request.profile is not None and request.profile not in profiles:
@@ -33,7 +46,7 @@ def validate(sources: Sequence[Source], request: Request) -> None:
             raise UsageError(f"'{text}' matches nothing in the pack; {hint}")
 
 
-def select(source: Source, request: Request) -> tuple[Pack, list[Diagnostic]]:
+def select(source: Source, request: Selection) -> tuple[Pack, list[Diagnostic]]:
     pack, config, items = source.pack, source.config, _items(source.pack)
     catalogue = {(Kind.MCP, server.name) for server in pack.mcp_servers if not server.enabled}
     added = _matching(items, _expanded(source, request.include), catalogue)
@@ -105,7 +118,7 @@ def _unmatched(source: Source, items: Items) -> Iterator[Diagnostic]:
     for selector in (*in_profiles, *config.overrides, *config.mcp):
         if selector.location and not selector.text.endswith(":*") and not _matching(items, [selector]):
             message = f"'{selector.text}' matches nothing in the pack"
-            yield problems.UNMATCHED_SELECTOR.at(selector.location, message, did_you_mean(selector.text, _names(items)))
+            yield codes.UNMATCHED_SELECTOR.at(selector.location, message, did_you_mean(selector.text, _names(items)))
 
 
 def _cut(pack: Pack, chosen: set[Key]) -> Pack:

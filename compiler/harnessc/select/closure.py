@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from harnessc import problems
+from harnessc.diagnostics import codes
 from harnessc_ir import Agent, Asset, Diagnostic, Kind, Location, Pack, Part, PartKind, with_inner
-from harnessc_targets.tools import mcp_parts
+from harnessc_targets.emit.tool_lists import mcp_parts
 
 Key = tuple[Kind, str]
 AssetT = TypeVar("AssetT", bound=Asset)
@@ -27,7 +27,7 @@ def close(pack: Pack, chosen: set[Key], excluded: set[Key]) -> tuple[Pack, set[K
         for key, location in _needs(asset, owners):
             if key in excluded:
                 message = f"{asset.kind} '{asset.name}' needs {key[0]} '{key[1]}', which is excluded"
-                warnings.append(problems.EXCLUDED_REFERENCE.at(location, message, f"exclude this {asset.kind} too"))
+                warnings.append(codes.EXCLUDED_REFERENCE.at(location, message, f"exclude this {asset.kind} too"))
             elif key in known and key not in closed:
                 closed.add(key)
                 waiting += [key] if key in assets else []

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from harnessc.read.fields import attributes
+from harnessc.read.claude.fields import attributes
 from harnessc.select.closure import AssetT
 from harnessc_ir import TIERS, Curation, Pack, Skill
-from harnessc_targets.contract import Target
+from harnessc_targets.spec.target import Target
 
 # Written for one target, these still go through its translation. Any other key is passed on as it is.
 _TRANSLATED = frozenset(["tools", "disallowedTools", "allowed-tools", "argument-hint", "disable-model-invocation"])

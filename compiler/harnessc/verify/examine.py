@@ -3,21 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from harnessc.verify import foreign, guards
-from harnessc.verify.agents import unenforced
-from harnessc.verify.expected import Expected, finding
-from harnessc.verify.findings import Check, Finding, Status
-from harnessc.verify.invoked import choose, invocations
-from harnessc.verify.loaded import Loaded, complaint_finding
-from harnessc.verify.sandbox import Session
-from harnessc.verify.trials import Trial, run_trials
+from harnessc.verify.findings import Aspect, Observation, Status
+from harnessc.verify.sandbox.workspace import Session
+from harnessc.verify.scenarios import foreign_hooks, guards
+from harnessc.verify.scenarios.agents import unenforced
+from harnessc.verify.scenarios.conversations import Trial, run_trials
+from harnessc.verify.scenarios.expected import Expected, finding
+from harnessc.verify.scenarios.invoked import choose, invocations
+from harnessc.verify.scenarios.loaded import Loaded, complaint_finding
 from harnessc_ir import Asset, Grade, Hook, Kind
-from harnessc_runtime import crashes
+from harnessc_runtime.lib import crashes
 
 
 def examine(
-    session: Session, expected: Expected, everything: bool, denied: Sequence[tuple[Hook, foreign.Bait]] = ()
-) -> Iterator[Finding]:
+    session: Session, expected: Expected, everything: bool, denied: Sequence[tuple[Hook, foreign_hooks.Bait]] = ()
+) -> Iterator[Observation]:
     """`denied` are the calls that the pack's own hooks must stop."""
     pack = expected.plan.pack
     guards.seed_session_start(expected, session.box)
@@ -32,13 +32,13 @@ def examine(
             yield loaded.server_finding(server)
 
     planned = [*guards.guard_trials(expected), *invocations(loaded, choose(loaded, everything))]
-    own_hooks = foreign.own_hooks(expected)
-    planned += [foreign.trial(own_hooks, denied)] if own_hooks else []
-    tried = [each for each in planned if isinstance(each, Finding)]
+    own_hooks = foreign_hooks.own_hooks(expected)
+    planned += [foreign_hooks.trial(own_hooks, denied)] if own_hooks else []
+    tried = [each for each in planned if isinstance(each, Observation)]
     tried += guards.session_start_findings(expected, opening.first)
     tried += run_trials(session, [each for each in planned if isinstance(each, Trial)])
     yield from tried
-    yield from (foreign.fired(hook, session.box.home) for hook in own_hooks)
+    yield from (foreign_hooks.fired(hook, session.box.home) for hook in own_hooks)
     judged = {found.asset for found in tried if found.kind == Kind.HOOK} | {hook.name for hook in own_hooks}
     yield from (_untried(expected, hook) for hook in pack.hooks if hook.name not in judged)
     yield from _crashes(session, expected)
@@ -47,24 +47,24 @@ def examine(
     yield from (unenforced(a) for a in pack.agents if a.restricted and expected.placement(a).form is Kind.SKILL)
 
 
-def _loaded_by_use(assets: Sequence[Asset], tried: Sequence[Finding]) -> Iterator[Finding]:
-    invoked = {(found.kind, found.asset): found for found in tried if found.check is Check.INVOKED}
+def _loaded_by_use(assets: Sequence[Asset], tried: Sequence[Observation]) -> Iterator[Observation]:
+    invoked = {(found.kind, found.asset): found for found in tried if found.check is Aspect.INVOKED}
     for asset in assets:
-        yield replace(invoked[asset.kind, asset.name], check=Check.LOADED)
+        yield replace(invoked[asset.kind, asset.name], check=Aspect.LOADED)
         if asset.kind is not Kind.RULE and asset.description:
-            yield finding(asset, Check.DESCRIBED, Status.NOT_OBSERVABLE, "the harness does not list it")
+            yield finding(asset, Aspect.DESCRIBED, Status.NOT_OBSERVABLE, "the harness does not list it")
 
 
-def _untried(expected: Expected, hook: Hook) -> Finding:
+def _untried(expected: Expected, hook: Hook) -> Observation:
     if expected.never_runs(hook):
-        return finding(hook, Check.OBEYED, Status.NOT_RUN, "the build reports that it never runs in this harness")
-    return finding(hook, Check.OBEYED, Status.NOT_OBSERVABLE, "no scenario shows its effect")
+        return finding(hook, Aspect.OBEYED, Status.NOT_RUN, "the build reports that it never runs in this harness")
+    return finding(hook, Aspect.OBEYED, Status.NOT_OBSERVABLE, "no scenario shows its effect")
 
 
-def _crashes(session: Session, expected: Expected) -> Iterator[Finding]:
+def _crashes(session: Session, expected: Expected) -> Iterator[Observation]:
     """A hook that fails lets the call through, so only the runtime's log shows it."""
     hooks = {hook.name: hook for hook in expected.plan.pack.hooks}
     logged = {record["hook"]: record["error"] for record in crashes.read(session.box.environment)}
     for name, error in logged.items():
         path = hooks[name].location.path if name in hooks else ""
-        yield Finding(Check.INVOKED, Status.MISSED, Kind.HOOK, name or "dispatcher", path, f"it failed: {error}")
+        yield Observation(Aspect.INVOKED, Status.MISSED, Kind.HOOK, name or "dispatcher", path, f"it failed: {error}")

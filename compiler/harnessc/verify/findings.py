@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Check(StrEnum):
+class Aspect(StrEnum):
     LOADED = "loaded"
     DESCRIBED = "described"
     INVOKED = "invoked"
@@ -21,8 +21,8 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Finding:
-    check: Check
+class Observation:
+    check: Aspect
     status: Status
     kind: str  # The asset's kind in the source, or "harness" for what concerns no one asset.
     asset: str
@@ -36,18 +36,18 @@ class Proof:
 
     target: str
     status: Status  # Never widened.
-    findings: Sequence[Finding] = ()
+    findings: Sequence[Observation] = ()
     message: str = ""  # Why it was not run, or that the harness is not the version which we proved.
     version: str = ""
     seconds: float = 0.0
     pack: str = ""
 
     @property
-    def misses(self) -> list[Finding]:
+    def misses(self) -> list[Observation]:
         return [finding for finding in self.findings if finding.status is Status.MISSED]
 
 
-def overall(findings: Sequence[Finding]) -> Status:
+def overall(findings: Sequence[Observation]) -> Status:
     """A bundle in which nothing could be seen has not passed."""
     statuses = {found.status for found in findings}
     return next((status for status in (Status.MISSED, Status.PASSED) if status in statuses), Status.NOT_OBSERVABLE)

@@ -11,24 +11,24 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
-from harnessc.bundle import Bundle, make_bundle
-from harnessc.errors import PackError
+from harnessc.build.bundle import Bundle, make_bundle
+from harnessc.build.request import Request
+from harnessc.diagnostics.errors import PackError
 from harnessc.install import Place, install
-from harnessc.request import Request
 from harnessc.select import select
-from harnessc.verify import foreign
-from harnessc.verify.disarm import disarmed, witnessed
 from harnessc.verify.examine import examine
-from harnessc.verify.expected import Expected, finding
-from harnessc.verify.findings import Check, Finding, Proof, Status, overall
-from harnessc.verify.loaded import complaint_finding
-from harnessc.verify.process import HarnessError
-from harnessc.verify.sandbox import SECONDS, Sandbox, Session, locate
+from harnessc.verify.findings import Aspect, Observation, Proof, Status, overall
+from harnessc.verify.sandbox.disarm import disarmed, witnessed
+from harnessc.verify.sandbox.process import HarnessError
+from harnessc.verify.sandbox.workspace import SECONDS, Sandbox, Session, locate
+from harnessc.verify.scenarios import foreign_hooks
+from harnessc.verify.scenarios.expected import Expected, finding
+from harnessc.verify.scenarios.loaded import complaint_finding
 from harnessc.write import write
 from harnessc_ir import Hook, Severity
-from harnessc_targets.contract import Target
-from harnessc_targets.layout import Scope
-from harnessc_targets.probe import Probe
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.probe import Probe
+from harnessc_targets.spec.target import Target
 
 VERSION = re.compile(r"\d+\.\d+\.\d+")
 MOST_AT_ONCE = 4
@@ -37,7 +37,7 @@ _ONE_READER = threading.Lock()  # The bundles of one source share its tree, whic
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class ProofOptions:
     bin_dir: Path | None = None
     scope: Scope = Scope.BUNDLE
     everything: bool = False  # Invoke every asset, not a sample.
@@ -55,7 +55,7 @@ def probe_of(target: Target) -> Probe | None:
     return probe
 
 
-def prove_all(request: Request, bundles: Sequence[Bundle], options: Options) -> Iterator[Proof]:
+def prove_all(request: Request, bundles: Sequence[Bundle], options: ProofOptions) -> Iterator[Proof]:
     """`bundles` are what `request` compiles to. They are proved several at a time, and given in order."""
     request = replace(request, adapt=witnessed if options.run_pack_code else disarmed)
     running: list[Sandbox] = []
@@ -69,7 +69,7 @@ def prove_all(request: Request, bundles: Sequence[Bundle], options: Options) -> 
                 box.cancel()
 
 
-def _prove(request: Request, built: Bundle, options: Options, running: list[Sandbox]) -> Proof:
+def _prove(request: Request, built: Bundle, options: ProofOptions, running: list[Sandbox]) -> Proof:
     target, started = built.plan.target, time.monotonic()
     proof = Proof(target.name, Status.NOT_RUN, pack=built.source.pack.name)
     if not (probe := probe_of(target)):
@@ -126,13 +126,13 @@ def _version(session: Session) -> str:
     return match[0] if (match := VERSION.search(printed)) else ""
 
 
-def _denials(bundle: Bundle, box: Sandbox) -> list[tuple[Hook, foreign.Bait]]:
+def _denials(bundle: Bundle, box: Sandbox) -> list[tuple[Hook, foreign_hooks.Bait]]:
     root = _written(bundle, box) / bundle.plan.carried
-    return foreign.denials(Expected(bundle.plan, bundle.losses), root, box)
+    return foreign_hooks.denials(Expected(bundle.plan, bundle.losses), root, box)
 
 
-def _not_run(bundle: Bundle) -> Iterator[Finding]:
+def _not_run(bundle: Bundle) -> Iterator[Observation]:
     pack = bundle.plan.pack
     hooks = (hook for hook in pack.hooks if not all(handler.builtin for handler in hook.handlers))
-    yield from (finding(hook, Check.OBEYED, Status.NOT_RUN, NEEDS_CONSENT) for hook in hooks)
-    yield from (finding(server, Check.LOADED, Status.NOT_RUN, NEEDS_CONSENT) for server in pack.mcp_servers)
+    yield from (finding(hook, Aspect.OBEYED, Status.NOT_RUN, NEEDS_CONSENT) for hook in hooks)
+    yield from (finding(server, Aspect.LOADED, Status.NOT_RUN, NEEDS_CONSENT) for server in pack.mcp_servers)

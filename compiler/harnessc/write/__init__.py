@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 
-from harnessc import problems
-from harnessc.bundle import Bundle
-from harnessc.errors import PackError
+from harnessc.build.bundle import Bundle
+from harnessc.diagnostics import codes
+from harnessc.diagnostics.errors import PackError
 from harnessc.read.tree import LOCK
 from harnessc.write.apply import apply
 from harnessc.write.lock import lock_text, parse_record
 from harnessc.write.survey import INTENT, Survey, survey
 from harnessc_ir import Diagnostic, Location
 from harnessc_targets import TARGETS
-from harnessc_targets.outputs import File
+from harnessc_targets.spec.outputs import File
 
 
 def write(bundles: Sequence[Bundle], out: str, force: bool = False, is_complete: bool = False) -> list[Survey]:
@@ -40,7 +40,7 @@ def write(bundles: Sequence[Bundle], out: str, force: bool = False, is_complete:
 def drift(bundles: Sequence[Bundle], out: str, is_complete: bool = False) -> list[Diagnostic]:
     """Each file that a build would change."""
     return [
-        problems.OUTPUT_DRIFT.at(_located(each, path), message, "run the build and commit the result")
+        codes.OUTPUT_DRIFT.at(_located(each, path), message, "run the build and commit the result")
         for each, _ in _surveys(bundles, out, is_complete)
         for paths, message in (
             (each.missing, "this file is missing"),
@@ -89,10 +89,10 @@ def _listed(folder: str) -> list[str]:
 
 def _refusals(found: Survey, force: bool) -> Iterator[Diagnostic]:
     for path, cause in found.obstacles.items():
-        yield problems.OUTPUT_CONFLICT.at(_located(found, path), cause, "move it away; even --force never deletes it")
+        yield codes.OUTPUT_CONFLICT.at(_located(found, path), cause, "move it away; even --force never deletes it")
     for path, cause in () if force else found.conflicts.items():
         hint = "keep the change in the source or move the file away, or pass --force to overwrite it"
-        yield problems.OUTPUT_CONFLICT.at(_located(found, path), cause, hint)
+        yield codes.OUTPUT_CONFLICT.at(_located(found, path), cause, hint)
 
 
 def _located(found: Survey, path: str) -> Location:

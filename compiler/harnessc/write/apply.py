@@ -5,7 +5,7 @@ import posixpath
 from contextlib import suppress
 
 from harnessc.read.tree import LOCK
-from harnessc.write.lock import Record, intent_text
+from harnessc.write.lock import Lock, intent_text
 from harnessc.write.survey import INTENT, TEMPORARY, Survey
 
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
@@ -21,7 +21,7 @@ def apply(found: Survey, pack: str) -> None:
     for path in (*found.missing, *found.changed):
         if path != LOCK:
             intended[path] = list(dict.fromkeys([*intended.get(path, ()), found.hashes[path]]))
-    _replace(folder, INTENT, intent_text(Record(pack, intended)))
+    _replace(folder, INTENT, intent_text(Lock(pack, intended)))
     for path in found.stale:
         os.unlink(f"{folder}/{path}")
     _prune(folder, [*found.stale, *(found.intent.hashes.keys() - found.files.keys())])

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from json.encoder import encode_basestring as quoted
 from typing import Any
 
-from harnessc.bundle import Bundle, is_plain_path
+from harnessc.build.bundle import Bundle, is_plain_path
 from harnessc_ir import Loss
-from harnessc_targets.outputs import File
+from harnessc_targets.spec.outputs import File
 
 FORMAT = 1
 _HASH = re.compile(r"[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
-class Record:
+class Lock:
     pack: str = ""
     hashes: Mapping[str, list[str]] = field(default_factory=dict)  # What each of our files may hold.
     marketplace: str = ""
@@ -50,11 +50,11 @@ def _loss(loss: Loss) -> str:
     )
 
 
-def intent_text(record: Record) -> bytes:
+def intent_text(record: Lock) -> bytes:
     return json.dumps({"format": FORMAT, "pack": record.pack, "files": record.hashes}).encode()
 
 
-def parse_record(content: bytes) -> Record:
+def parse_record(content: bytes) -> Lock:
     """Reads a lock or an intent. Raises ValueError with the cause."""
     try:
         data = json.loads(content)
@@ -63,7 +63,7 @@ def parse_record(content: bytes) -> Record:
         hashes = {path: _hashes(entry) for path, entry in data["files"].items()}
         if not all(is_plain_path(path) and all(map(_HASH.fullmatch, each)) for path, each in hashes.items()):
             raise ValueError("it lists a path outside the bundle, or a malformed hash")
-        return Record(str(data["pack"]), hashes, str(data.get("marketplace", "")))
+        return Lock(str(data["pack"]), hashes, str(data.get("marketplace", "")))
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise ValueError("it is not valid JSON") from error
     except (KeyError, TypeError, AttributeError) as error:

@@ -8,8 +8,8 @@ from hashlib import sha256
 
 from harnessc.link.line_ends import needs_exact_bytes
 from harnessc.read.tree import LOCK
-from harnessc.write.lock import Record, parse_record
-from harnessc_targets.outputs import File
+from harnessc.write.lock import Lock, parse_record
+from harnessc_targets.spec.outputs import File
 
 INTENT = ".harnessc-intent.json"
 TEMPORARY = ".harnessc-writing"
@@ -21,7 +21,7 @@ class Survey:
     folder: str
     files: Mapping[str, File]  # What should be there, with the lock.
     hashes: Mapping[str, str]
-    intent: Record = field(default_factory=Record)
+    intent: Lock = field(default_factory=Lock)
     present: dict[str, os.DirEntry[str]] = field(default_factory=dict)
     unchanged: dict[str, os.stat_result] = field(default_factory=dict)
     missing: list[str] = field(default_factory=list)
@@ -74,12 +74,12 @@ def _scan(found: Survey, folders: Iterable[str]) -> None:
                 found.present.update((prefix + child.name, child) for child in listing)
 
 
-def _record(found: Survey, name: str) -> Record:
+def _record(found: Survey, name: str) -> Lock:
     try:
-        return parse_record(_content(found.present[name]) or b"") if name in found.present else Record()
+        return parse_record(_content(found.present[name]) or b"") if name in found.present else Lock()
     except ValueError as error:
         found.conflicts[name] = f"this cannot be read ({error}), so it is unknown which files are ours"
-        return Record()
+        return Lock()
 
 
 def _content(entry: os.DirEntry[str]) -> bytes | None:
@@ -89,7 +89,7 @@ def _content(entry: os.DirEntry[str]) -> bytes | None:
         return file.read()
 
 
-def _compare(found: Survey, lock: Record, path: str, file: File) -> None:
+def _compare(found: Survey, lock: Lock, path: str, file: File) -> None:
     entry = found.present.get(path)
     if entry is None:
         found.missing.append(path)
@@ -107,7 +107,7 @@ def _compare(found: Survey, lock: Record, path: str, file: File) -> None:
         found.unchanged[path] = entry.stat()
 
 
-def _is_converted(found: Survey, lock: Record, file: File, content: bytes | None) -> bool:
+def _is_converted(found: Survey, lock: Lock, file: File, content: bytes | None) -> bool:
     """Whether a clone gave an up-to-date file CRLF line ends, which harm only a script."""
     is_current = file.path == LOCK or found.hashes[file.path] in lock.hashes.get(file.path, ())
     return (
@@ -129,7 +129,7 @@ def _hashes(content: bytes) -> set[str]:
     return {sha256(each).hexdigest() for each in (content, content.replace(b"\r\n", b"\n"))}
 
 
-def _claim(found: Survey, lock: Record, path: str, content: bytes | None) -> None:
+def _claim(found: Survey, lock: Lock, path: str, content: bytes | None) -> None:
     """Records a conflict unless the file is as some build left it, which after a kill may be half written."""
     intended = found.intent.hashes.get(path, [])
     wanted = found.files[path].content if path in found.files else b""

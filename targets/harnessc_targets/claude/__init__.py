@@ -3,8 +3,8 @@
 from harnessc_ir import Kind, PartKind
 from harnessc_targets.claude.emit import INVOCABLE_KEYS, emit
 from harnessc_targets.claude.hooks import HOOKS
-from harnessc_targets.contract import Feature, Listing, Naming, Support, Syntax, Target
-from harnessc_targets.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target
 
 LAYOUTS = {
     Scope.BUNDLE: Layout(

@@ -5,16 +5,16 @@ from typing import Any
 
 from harnessc_ir import Agent, Command, Grade, Kind, McpServer, Rule, ToolGrant
 from harnessc_targets.claude.hooks import hooks, user_config
-from harnessc_targets.documents import json_file, markdown, present
-from harnessc_targets.layout import Scope
-from harnessc_targets.mcp import server_placed, with_root
-from harnessc_targets.models import model_id
-from harnessc_targets.outputs import Fragment, Output
-from harnessc_targets.plan import Plan
-from harnessc_targets.plugin_agents import IGNORED_IN_A_PLUGIN, is_withheld
-from harnessc_targets.restrictions import header_key_restricts
-from harnessc_targets.skills import invocable_header
-from harnessc_targets.tools import mcp_parts, scope_loss
+from harnessc_targets.emit.documents import json_file, markdown, present
+from harnessc_targets.emit.mcp import server_placed, with_root
+from harnessc_targets.emit.models import model_id
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.plugin_agents import IGNORED_IN_A_PLUGIN, is_withheld
+from harnessc_targets.emit.restrictions import header_key_restricts
+from harnessc_targets.emit.skills import invocable_header
+from harnessc_targets.emit.tool_lists import mcp_parts, scope_loss
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.outputs import Fragment, Output
 
 INVOCABLE_KEYS = frozenset(
     "when_to_use argument-hint arguments allowed-tools disallowed-tools model effort disable-model-invocation "

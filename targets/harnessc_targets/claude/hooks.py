@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from harnessc_ir import Grade, Handler, Hook, Pack
-from harnessc_runtime.events import EVENTS
-from harnessc_runtime.flags import PROFILES
-from harnessc_runtime.foreign_protocol import PLACEHOLDER, quote_placeholders
-from harnessc_targets.documents import json_file, present
-from harnessc_targets.hook_manifest import hooks_of, placed, relocated
-from harnessc_targets.hooks import HookSupport, wire
-from harnessc_targets.layout import Scope
-from harnessc_targets.outputs import Emitting, Fragment, Output
-from harnessc_targets.plan import Plan
+from harnessc_runtime.dispatch.flags import PROFILES
+from harnessc_runtime.dispatch.foreign_protocol import PLACEHOLDER, quote_placeholders
+from harnessc_runtime.lib.events import EVENTS
+from harnessc_targets.emit.documents import json_file, present
+from harnessc_targets.emit.hook_manifest import hooks_of, placed, relocated
+from harnessc_targets.emit.hook_wiring import HookSupport, wire
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.outputs import Emitting, Fragment, Output
 
 HOOKS = HookSupport(
     events={event: event for event in (*EVENTS, "SubagentStart")},

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from harnessc_targets import probe as p
+from harnessc_targets.spec import probe as p
 
 ALLOWED = "Agent,Bash,Edit,Glob,Grep,Read,Skill,Write"
 LOADER_WARNING = re.compile(r"unknown keys?\b|Failed to (load|parse)|YAML frontmatter", re.IGNORECASE)
@@ -48,7 +48,7 @@ def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
         )
 
 
-def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
+def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
     match action:
         case p.Shell(command):
             return [p.ToolCall("Bash", {"command": command})]
@@ -58,7 +58,7 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
             return [p.ToolCall("Write", {"file_path": path, "content": content})]
         case p.Edit(path, old, new):
             return [p.ToolCall("Edit", {"file_path": path, "old_string": old, "new_string": new})]
-        case p.Search(pattern, path):
+        case p.Grep(pattern, path):
             return [p.ToolCall("Grep", {"pattern": pattern, "path": path})]
         case p.UseSkill(name):
             return [p.ToolCall("Skill", {"skill": name})]
@@ -68,25 +68,25 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
     return []
 
 
-def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
+def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
     records = output.records
     started = next(record for record in records if record.get("subtype") == "init")
     parsed = next(record for record in records if record.get("type") == "control_response")["response"]["response"]
     for agent in parsed["agents"]:
-        yield p.Entry("agent", agent["name"], agent["description"])
+        yield p.Listed("agent", agent["name"], agent["description"])
     for command in parsed["commands"]:
         # Skills and commands are one mechanism. The list adds where each came from to its description.
         description = re.sub(rf"^\({re.escape(site.pack)}\) | \((project|user)\)$", "", command["description"])
         for name in (command["name"], *command.get("aliases", ())):
-            yield p.Entry("command", name, description)
-            yield p.Entry("skill", name, description)
+            yield p.Listed("command", name, description)
+            yield p.Listed("skill", name, description)
     # A skill with no slash command shows only in the model's list, which drops descriptions when it is full.
     for name, description in re.findall(r"^- ([\w:.-]+?)(?:: (.*))?$", request.text, re.MULTILINE):
         if "(Tools: " not in description:  # The list of agents has the same form.
-            yield p.Entry("skill", name, description.removesuffix("…") or None, cut=description.endswith("…"))
+            yield p.Listed("skill", name, description.removesuffix("…") or None, cut=description.endswith("…"))
     for server in started["mcp_servers"]:
         if server["status"] == "connected":
-            yield p.Entry("mcp", server["name"].rpartition(":")[2])
+            yield p.Listed("mcp", server["name"].rpartition(":")[2])
     for error in started.get("plugin_errors", ()):
         yield p.Complaint(json.dumps(error))
     for line in _log(site).read_text("utf-8", "replace").splitlines():

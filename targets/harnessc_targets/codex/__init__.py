@@ -3,8 +3,8 @@
 from harnessc_ir import Kind
 from harnessc_targets.codex.emit import HOOKS, emit
 from harnessc_targets.codex.skills import skill_files
-from harnessc_targets.contract import Feature, Listing, Naming, Support, Target
-from harnessc_targets.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Target
 
 # Codex cuts a project's instructions at 32 KiB, in the middle of a rule. The markers around our block count too.
 _AGENTS_MD_CAP = 32_768 - 256

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from harnessc_ir import Agent, Grade, Kind, Loss
-from harnessc_targets.body import body_text
 from harnessc_targets.codex.servers import servers
-from harnessc_targets.documents import finished_header, json_file, present, shared_json, toml_file
-from harnessc_targets.hooks import HookSupport, wire
-from harnessc_targets.layout import Scope
-from harnessc_targets.models import model_id
-from harnessc_targets.outputs import Output
-from harnessc_targets.plan import Plan
-from harnessc_targets.tools import SHELL_TOOLS, WRITING_TOOLS, edit_creates, granted, mcp_parts
+from harnessc_targets.emit.body import body_text
+from harnessc_targets.emit.documents import finished_header, json_file, present, shared_json, toml_file
+from harnessc_targets.emit.hook_wiring import HookSupport, wire
+from harnessc_targets.emit.models import model_id
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.tool_lists import SHELL_TOOLS, WRITING_TOOLS, edit_creates, granted, mcp_parts
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.outputs import Output
 
 _EVENTS = "SessionStart UserPromptSubmit PreToolUse PostToolUse PreCompact Stop SessionEnd SubagentStart SubagentStop"
 _HOUSEKEEPING = (

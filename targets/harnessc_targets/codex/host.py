@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from harnessc_targets.host import Host, Installed, Liberty, Step
+from harnessc_targets.spec.host import Host, Installed, Liberty, ManualStep
 
 
-def _steps_left(installed: Installed) -> Iterator[Step]:
+def _steps_left(installed: Installed) -> Iterator[ManualStep]:
     config = installed.user_base / "config.toml"
     needs_trust = installed.in_project and any(path.startswith(".codex/") for path in installed.files)
     if needs_trust and installed.decision(config, "projects", field="trust_level") != "trusted":
-        yield Step("start `codex` here and trust the project; until then it skips .codex/")
+        yield ManualStep("start `codex` here and trust the project; until then it skips .codex/")
     skipped = 0
     for event, position, group in installed.hooks:
         name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", event).lower()
@@ -22,7 +22,9 @@ def _steps_left(installed: Installed) -> Iterator[Step]:
             trusted = installed.setting(config, "hooks", "state", key, "trusted_hash")
             skipped += trusted != _hash(name, group, handler)
     if skipped:
-        yield Step(f"in `codex`, type /hooks and trust the hooks ({skipped} new or changed); until then it skips them")
+        yield ManualStep(
+            f"in `codex`, type /hooks and trust the hooks ({skipped} new or changed); until then it skips them"
+        )
 
 
 def _hash(event: str, group: dict[str, Any], handler: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Generator, Sequence
 from itertools import count
 from shlex import join
 
-from harnessc_targets import probe as p
+from harnessc_targets.spec import probe as p
 
 # The model's name picks the tools. This one shows the roles and, like all but one, calls tools from a script.
 MODEL = "gpt-6.1-sol"
@@ -78,7 +78,7 @@ def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
         return record.get("method") == "turn/completed" and record["params"]["threadId"] == thread
 
     for prompt in prompts:
-        text = f"${prompt.name} {prompt.arguments}" if isinstance(prompt, p.Command) else prompt
+        text = f"${prompt.name} {prompt.arguments}" if isinstance(prompt, p.SlashCommand) else prompt
         params = {"threadId": thread, "input": [{"type": "text", "text": text}]}
         yield p.Send({"id": next(_ids), "method": "turn/start", "params": params}, until=has_ended)
 
@@ -93,7 +93,7 @@ def _patch(*lines: str) -> p.ToolCall:
     return p.ToolCall("exec", f"text(await tools.apply_patch({json.dumps(text)}))")
 
 
-def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
+def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
     match action:
         case p.Shell(command):
             return [_shell(command)]
@@ -103,7 +103,7 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
             return [_patch(f"*** Add File: {path}", *(f"+{line}" for line in content.splitlines()))]
         case p.Edit(path, old, new):
             return [_patch(f"*** Update File: {path}", "@@", f"-{old}", f"+{new}")]
-        case p.Search(pattern, path):
+        case p.Grep(pattern, path):
             return [_shell(join(["grep", "-rn", pattern, path]))]
         case p.Delegate(agent, _, prompt):
             task = {"task_name": f"task_{next(_ids)}", "message": prompt, "agent_type": agent, "fork_turns": "none"}
@@ -112,17 +112,17 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
     return []
 
 
-def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
+def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
     roles = request.tools["spawn_agent"].schema["properties"].get("agent_type", {}).get("description", "")
     for name, description in ROLE.findall(roles):
-        yield p.Entry("agent", name, description)
+        yield p.Listed("agent", name, description)
     for record in output.records:
         if record.get("method") in WARNINGS:
             yield p.Complaint(record["params"].get("summary") or record["params"]["message"])
     yield from _start()
     skills = (yield from _ask("skills/list", cwds=[str(site.project)]))["data"][0]
     for skill in skills["skills"]:
-        yield p.Entry("skill", skill["name"], skill["description"], path=skill["path"], withheld=True)
+        yield p.Listed("skill", skill["name"], skill["description"], path=skill["path"], withheld=True)
     hooks = (yield from _ask("hooks/list", cwds=[str(site.project)]))["data"][0]
     yield from (p.Complaint(f"{error['path']}: {error['message']}") for error in skills["errors"] + hooks["errors"])
     yield from map(p.Complaint, hooks["warnings"])
@@ -133,7 +133,7 @@ def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
     thread = (yield from _ask("thread/start", cwd=str(site.project)))["thread"]["id"]
     for server in (yield from _ask("mcpServerStatus/list", threadId=thread))["data"]:
         if server["tools"]:
-            yield p.Entry("mcp", server["name"])
+            yield p.Listed("mcp", server["name"])
 
 
 PROBE = p.Probe(

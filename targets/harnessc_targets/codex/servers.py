@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from harnessc_ir import Grade, McpServer
-from harnessc_targets.documents import present
-from harnessc_targets.layout import Scope
-from harnessc_targets.mcp import PROJECT_REFERENCE, REFERENCE, ROOT_REFERENCE, server_placed, strings
-from harnessc_targets.outputs import Emitting, Fragment, Output
-from harnessc_targets.plan import Plan
+from harnessc_targets.emit.documents import present
+from harnessc_targets.emit.mcp import PROJECT_REFERENCE, REFERENCE, ROOT_REFERENCE, server_placed, strings
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.outputs import Emitting, Fragment, Output
 
 _VARIABLE = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 

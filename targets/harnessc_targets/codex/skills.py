@@ -5,9 +5,9 @@ import posixpath
 from collections.abc import Iterator
 
 from harnessc_ir import Asset, Grade, Location
-from harnessc_targets.outputs import File, Output
-from harnessc_targets.plan import Plan
-from harnessc_targets.render import yaml_block
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.render import yaml_block
+from harnessc_targets.spec.outputs import File, Output
 
 _POLICY = {"allow_implicit_invocation": False}
 

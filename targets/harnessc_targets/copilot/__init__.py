@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from harnessc_ir import Kind, PartKind
-from harnessc_targets.contract import Feature, Listing, Naming, Support, Syntax, Target, Trap
 from harnessc_targets.copilot.emit import HOOKS, PLACEHOLDER, emit
-from harnessc_targets.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
 
 LAYOUTS = {
     Scope.BUNDLE: Layout(

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 
 from harnessc_ir import Agent, Grade, Kind, Loss, PartKind, Rule, Skill, ToolGrant
-from harnessc_runtime.events import EVENTS
+from harnessc_runtime.lib.events import EVENTS
 from harnessc_targets.copilot.servers import servers
-from harnessc_targets.documents import comma_globs, json_file, markdown, present
-from harnessc_targets.hooks import HookSupport, anchored, wire
-from harnessc_targets.layout import Scope
-from harnessc_targets.models import model_id
-from harnessc_targets.outputs import Output
-from harnessc_targets.plan import Plan
-from harnessc_targets.tools import allowlist, denials_within_servers, edit_creates
+from harnessc_targets.emit.documents import comma_globs, json_file, markdown, present
+from harnessc_targets.emit.hook_wiring import HookSupport, anchored, wire
+from harnessc_targets.emit.models import model_id
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.tool_lists import allowlist, denials_within_servers, edit_creates
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.outputs import Output
 
 PLACEHOLDER = re.compile(r"\$(?=[0-9]|ARGUMENTS\b)")
 _EFFORTS = ("low", "medium", "high", "xhigh", "max")

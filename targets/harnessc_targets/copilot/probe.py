@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from harnessc_targets import probe as p
+from harnessc_targets.spec import probe as p
 
 SKILL = re.compile(r"<name>([^<]*)</name>\s*<description>([^<]*)</description>")
 NAMES_ONLY = re.compile(r"^Additional skills available \(invoke by name\): (.*)", re.MULTILINE)
@@ -42,7 +42,7 @@ def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
     if "error" in answer:
         raise p.HarnessError(answer["error"].get("message"))
     for number, prompt in enumerate(prompts, 2):
-        is_packaged = isinstance(prompt, p.Command) and site.layout == "bundle"
+        is_packaged = isinstance(prompt, p.SlashCommand) and site.layout == "bundle"
         text = f"/{site.pack}:{str(prompt)[1:]}" if is_packaged else str(prompt)
         said = [{"type": "text", "text": text}]
         yield _call(number, "session/prompt", sessionId=answer["result"]["sessionId"], prompt=said)
@@ -53,7 +53,7 @@ def _call(number: int, method: str, **params: object) -> p.Send:
     return p.Send(message, until=lambda record: record.get("id") == number and "method" not in record)
 
 
-def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
+def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
     match action:
         case p.Shell(command):
             return [p.ToolCall("bash", {"command": command, "description": "Verify"})]
@@ -63,7 +63,7 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
             return [p.ToolCall("create", {"path": path, "file_text": content})]
         case p.Edit(path, old, new):
             return [p.ToolCall("edit", {"path": path, "old_str": old, "new_str": new})]
-        case p.Search(pattern, path):
+        case p.Grep(pattern, path):
             return [p.ToolCall("grep", {"pattern": pattern, "paths": path})]
         case p.UseSkill(name):
             return [p.ToolCall("skill", {"skill": name})]
@@ -73,19 +73,19 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
     return []
 
 
-def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
+def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
     task = request.tools["task"]
     for name in task.schema["properties"]["agent_type"]["enum"]:
         entry = re.search(
             rf"^- \*\*{re.escape(name)}\*\*: (.*?)(?=\n+- \*\*[\w:-]+\*\*: |\Z)", task.description, re.M | re.S
         )
-        yield p.Entry("agent", name, entry and entry[1])
+        yield p.Listed("agent", name, entry and entry[1])
     # The model's list has room for only so many descriptions, and leaves out the skills that a person starts.
     shown = dict.fromkeys(name for names in NAMES_ONLY.findall(request.text) for name in names.split(", "))
     shown |= {name: html.unescape(description) for name, description in SKILL.findall(request.text)}
     listed = yield p.Run(_copilot(site, "skill", "list", "--json"))
     for skill in json.loads(listed.stdout):
-        yield p.Entry("skill", skill["name"], shown.get(skill["name"], skill["description"]))
+        yield p.Listed("skill", skill["name"], shown.get(skill["name"], skill["description"]))
     yield from (p.Complaint(line.strip(" •")) for line in listed.stderr.splitlines() if "•" in line)
     for record in output.records:
         data = record.get("data", {})

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from harnessc_ir import Grade, Loss, McpServer
-from harnessc_targets.documents import present
-from harnessc_targets.layout import Scope
-from harnessc_targets.mcp import (
+from harnessc_targets.emit.documents import present
+from harnessc_targets.emit.mcp import (
     PROJECT_REFERENCE,
     ROOT_REFERENCE,
     map_strings,
@@ -15,8 +14,9 @@ from harnessc_targets.mcp import (
     user_rooted,
     with_root,
 )
-from harnessc_targets.outputs import Fragment, Output
-from harnessc_targets.plan import Plan
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.outputs import Fragment, Output
 
 _BARE_VARIABLE = re.compile(r"\$[A-Za-z_]")
 

@@ -1,9 +1,9 @@
 """Cursor. All of this follows its documentation: the structure is checked, and no bundle was ever loaded."""
 
 from harnessc_ir import Kind
-from harnessc_targets.contract import Feature, Listing, Naming, Support, Target
 from harnessc_targets.cursor.emit import HOOKS, emit
-from harnessc_targets.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Target
 
 LAYOUTS = {
     Scope.BUNDLE: Layout(

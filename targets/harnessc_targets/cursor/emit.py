@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from harnessc_ir import Agent, Command, Grade, Kind, Loss, Rule
-from harnessc_targets.body import body_text
 from harnessc_targets.cursor.servers import servers, variables
-from harnessc_targets.documents import comma_globs, finished_header, json_file, markdown, present, shared_json
-from harnessc_targets.hooks import HookSupport, wire
-from harnessc_targets.layout import Scope
-from harnessc_targets.models import model_id
-from harnessc_targets.outputs import File, Output
-from harnessc_targets.plan import Plan
-from harnessc_targets.render import render, yaml_value
-from harnessc_targets.restrictions import is_guard
-from harnessc_targets.tools import SHELL_TOOLS, WRITING_TOOLS, granted
+from harnessc_targets.emit.body import body_text
+from harnessc_targets.emit.documents import comma_globs, finished_header, json_file, markdown, present, shared_json
+from harnessc_targets.emit.hook_wiring import HookSupport, wire
+from harnessc_targets.emit.models import model_id
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.render import render, yaml_value
+from harnessc_targets.emit.restrictions import is_guard
+from harnessc_targets.emit.tool_lists import SHELL_TOOLS, WRITING_TOOLS, granted
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.outputs import File, Output
 
 HOOKS = HookSupport(
     events={

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from harnessc_ir import Grade, McpServer, Pack
-from harnessc_targets.documents import present
-from harnessc_targets.layout import Scope
-from harnessc_targets.mcp import (
+from harnessc_targets.emit.documents import present
+from harnessc_targets.emit.mcp import (
     PROJECT_REFERENCE,
     REFERENCE,
     ROOT_REFERENCE,
@@ -16,8 +15,9 @@ from harnessc_targets.mcp import (
     strings,
     without_defaults,
 )
-from harnessc_targets.outputs import Fragment, Output
-from harnessc_targets.plan import Plan
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.outputs import Fragment, Output
 
 _BASES = {Scope.BUNDLE: "${CURSOR_PLUGIN_ROOT}", Scope.PROJECT: "${workspaceFolder}", Scope.USER: "${userHome}/.cursor"}
 

@@ -3,11 +3,11 @@
 import re
 
 from harnessc_ir import Kind, PartKind
-from harnessc_targets import injections
-from harnessc_targets.contract import Feature, Listing, Naming, Support, Syntax, Target, Trap
+from harnessc_targets.emit.hook_wiring import HookSupport
+from harnessc_targets.families import gemini_commands
 from harnessc_targets.gemini.emit import emit
-from harnessc_targets.hooks import HookSupport
-from harnessc_targets.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
 
 LAYOUTS = {
     Scope.BUNDLE: Layout(
@@ -120,9 +120,9 @@ TARGET = Target(
         longest={Kind.COMMAND: 50},  # It cuts a longer name and ends it with "...".
     ),
     syntax={
-        Kind.AGENT: Syntax(spellings=_ROOT, traps=(_EXTENSION_VARIABLE, injections.AGENT_INPUT)),
+        Kind.AGENT: Syntax(spellings=_ROOT, traps=(_EXTENSION_VARIABLE, gemini_commands.AGENT_INPUT)),
         Kind.SKILL: Syntax(spellings=_ROOT, traps=(_EXTENSION_VARIABLE,)),
-        Kind.COMMAND: injections.COMMAND,
+        Kind.COMMAND: gemini_commands.COMMAND,
         Kind.RULE: Syntax(traps=(_IMPORT,)),
     },
     skill_keys=frozenset(["license", "compatibility", "metadata"]),

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harnessc_ir import Agent, Command, Grade, Kind, Loss, PartKind, with_inner
-from harnessc_targets import settings
-from harnessc_targets.body import body_text
-from harnessc_targets.documents import finished_header, markdown, toml_file
-from harnessc_targets.hooks import Wiring, wire
-from harnessc_targets.injections import injectable
-from harnessc_targets.layout import Scope
-from harnessc_targets.models import model_id
-from harnessc_targets.outputs import Output
-from harnessc_targets.plan import Plan
-from harnessc_targets.tools import allowlist, denials_within_servers
+from harnessc_targets.emit.body import body_text
+from harnessc_targets.emit.documents import finished_header, markdown, toml_file
+from harnessc_targets.emit.hook_wiring import Wiring, wire
+from harnessc_targets.emit.models import model_id
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.tool_lists import allowlist, denials_within_servers
+from harnessc_targets.families import gemini_settings
+from harnessc_targets.families.gemini_commands import injectable
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.outputs import Output
 
 _LONGEST_TOOL_NAME = 63
 _POINTERS = (PartKind.LINK, PartKind.FILE)
@@ -23,7 +23,7 @@ _POINTERS = (PartKind.LINK, PartKind.FILE)
 
 def emit(plan: Plan) -> Iterator[Output]:
     if plan.layout.scope is Scope.BUNDLE:
-        yield settings.manifest(plan)
+        yield gemini_settings.manifest(plan)
     for agent in plan.pack.agents:
         yield from _agent(plan, agent)
     for command in plan.pack.commands:
@@ -32,8 +32,8 @@ def emit(plan: Plan) -> Iterator[Output]:
         yield from _unreadable_links(plan)
     for server in plan.pack.mcp_servers:
         remote = {"type": server.transport, "url": server.url} if server.transport in ("http", "sse") else None
-        yield from settings.server(plan, server, remote)
-    yield from settings.hook_groups(plan, _adjusted((yield from wire(plan))), ticks_per_second=1_000)
+        yield from gemini_settings.server(plan, server, remote)
+    yield from gemini_settings.hook_groups(plan, _adjusted((yield from wire(plan))), ticks_per_second=1_000)
 
 
 def _adjusted(wiring: Wiring) -> Wiring:

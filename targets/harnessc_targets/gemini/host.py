@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Iterator
 
-from harnessc_targets.host import Host, Installed, Liberty, Step
+from harnessc_targets.spec.host import Host, Installed, Liberty, ManualStep
 
 
-def _steps_left(installed: Installed) -> Iterator[Step]:
+def _steps_left(installed: Installed) -> Iterator[ManualStep]:
     if not installed.in_project:
         return
     folder = installed.user_base
@@ -16,12 +16,12 @@ def _steps_left(installed: Installed) -> Iterator[Step]:
         or installed.setting(folder / "settings.json", "security", "folderTrust", "enabled") is False
     )
     if not is_trusted:
-        yield Step("start `gemini` here and trust the folder; until then it loads nothing of the project")
+        yield ManualStep("start `gemini` here and trust the folder; until then it loads nothing of the project")
     seen = installed.setting(folder / "acknowledgments/agents.json", str(installed.base))
     hashes = list(seen.values()) if isinstance(seen, dict) else []
     agents = (installed.base / path for path in installed.files if path.startswith(installed.layout.agents + "/"))
     if hidden := sum(hashlib.sha256(file.read_bytes()).hexdigest() not in hashes for file in agents if file.is_file()):
-        yield Step(
+        yield ManualStep(
             f"start `gemini` here and acknowledge the agents ({hidden} new or changed); until then it hides them"
         )
 

@@ -5,8 +5,8 @@ import json
 import re
 from collections.abc import Sequence
 
-from harnessc_targets import probe as p
 from harnessc_targets.gemini.dialect import TOOLS
+from harnessc_targets.spec import probe as p
 
 SETTINGS = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -49,7 +49,7 @@ def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
         yield p.Run([*HEADLESS, str(prompt)])
 
 
-def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
+def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
     match action:
         case p.Shell(command):
             return [p.ToolCall("run_shell_command", {"command": command})]
@@ -60,7 +60,7 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
         case p.Edit(path, old, new):
             edit = {"file_path": path, "old_string": old, "new_string": new, "instruction": "Replace the line."}
             return [p.ToolCall("replace", edit)]
-        case p.Search(pattern, path):
+        case p.Grep(pattern, path):
             return [p.ToolCall("grep_search", {"pattern": pattern, "dir_path": path})]
         case p.UseSkill(name):
             return [p.ToolCall("activate_skill", {"name": name})]
@@ -71,13 +71,13 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
     return []
 
 
-def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
+def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
     for tag, name, description in LISTED.findall(request.system):
-        yield p.Entry("skill" if tag == "skill" else "agent", name, description)
+        yield p.Listed("skill" if tag == "skill" else "agent", name, description)
     # This lists files. Any slash command also loads them all, and reports each one that does not parse.
     commands = yield p.Run([*HEADLESS, "/commands list"], check=False)  # It fails if there are none.
     for path in re.findall(r"^- (.+)\.toml$", commands.stdout, re.MULTILINE):
-        yield p.Entry("command", path.replace("/", ":"))
+        yield p.Listed("command", path.replace("/", ":"))
     for line in f"{output.stderr}\n{commands.stderr}".splitlines():
         if LOADER_WARNING.search(line):
             yield p.Complaint(line)

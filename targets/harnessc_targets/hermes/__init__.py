@@ -1,11 +1,11 @@
 """Hermes. It has skills and one config file in the home folder; everything else is lowered to one of those."""
 
 from harnessc_ir import Kind, PartKind
-from harnessc_targets.contract import Feature, Listing, Naming, Support, Syntax, Target
+from harnessc_targets.emit.hook_wiring import HookSupport, anchored
 from harnessc_targets.hermes.dialect import CONTEXT_CAP
 from harnessc_targets.hermes.emit import BUNDLE_FOLDER, PROJECT_VARIABLE, emit
-from harnessc_targets.hooks import HookSupport, anchored
-from harnessc_targets.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target
 
 _HOME = "${HERMES_HOME:-$HOME/.hermes}"
 

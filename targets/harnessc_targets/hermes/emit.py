@@ -9,13 +9,13 @@ from dataclasses import replace
 from typing import Any
 
 from harnessc_ir import Grade, Kind, Loss, McpServer
-from harnessc_targets.documents import present
-from harnessc_targets.hooks import wire
-from harnessc_targets.layout import Scope
-from harnessc_targets.mcp import map_strings, server_placed, user_rooted, with_root, without_defaults
-from harnessc_targets.outputs import Emitting, File, Fragment, Output
-from harnessc_targets.plan import Plan
-from harnessc_targets.render import render
+from harnessc_targets.emit.documents import present
+from harnessc_targets.emit.hook_wiring import wire
+from harnessc_targets.emit.mcp import map_strings, server_placed, user_rooted, with_root, without_defaults
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.render import render
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.outputs import Emitting, File, Fragment, Output
 
 BUNDLE_FOLDER = "harnessc-{pack}"  # Where the user copies the bundle, below Hermes's home.
 # The config is read in every folder, so it must not run the code of whichever project happens to be the current one.

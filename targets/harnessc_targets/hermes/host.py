@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from harnessc_targets.hermes.emit import PROJECT_VARIABLE
-from harnessc_targets.host import Host, Installed, Step
+from harnessc_targets.spec.host import Host, Installed, ManualStep
 
 
-def _steps_left(installed: Installed) -> Iterator[Step]:
+def _steps_left(installed: Installed) -> Iterator[ManualStep]:
     config, fragment = installed.user_base / "config.yaml", installed.base / installed.layout.hooks
     hooks = [(event, entry) for event, _, entry in installed.hooks]
     if installed.in_project and fragment.is_file():
@@ -18,13 +18,13 @@ def _steps_left(installed: Installed) -> Iterator[Step]:
         if not is_merged or any(entry not in installed.items(config, "hooks", event) for event, entry in hooks):
             lines = [line for line in fragment.read_text("utf-8", "replace").splitlines(True) if line[0] != "#"]
             text = f"merge {installed.layout.hooks} into {config}, since Hermes reads nothing of a project:\n"
-            yield Step(text + indent("".join(lines), "    ").rstrip())
-        yield Step(f'start it here as {PROJECT_VARIABLE}="$PWD" hermes', is_certain=False)
+            yield ManualStep(text + indent("".join(lines), "    ").rstrip())
+        yield ManualStep(f'start it here as {PROJECT_VARIABLE}="$PWD" hermes', is_certain=False)
     approvals = installed.items(installed.user_base / "shell-hooks-allowlist.json", "approvals")
     approved = [(each.get("event"), each.get("command")) for each in approvals if isinstance(each, dict)]
     accepts_all = installed.setting(config, "hooks_auto_accept") or installed.env.get("HERMES_ACCEPT_HOOKS")
     if not accepts_all and any(isinstance(e, dict) and (event, e.get("command")) not in approved for event, e in hooks):
-        yield Step(
+        yield ManualStep(
             "approve the hooks when `hermes` asks, or start it once with --accept-hooks; until then it skips them"
         )
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from ruamel.yaml import YAML
 
-from harnessc_targets import probe as p
 from harnessc_targets.hermes.emit import BUNDLE_FOLDER, PROJECT_VARIABLE
+from harnessc_targets.spec import probe as p
 
 SETTINGS = {
     "security": {"tirith_enabled": False, "allow_lazy_installs": False},  # Both download programs.
@@ -44,7 +44,7 @@ def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
     yield p.Run(["sh", "-c", TYPED], stdin="".join(f"{line}\r" for line in (*prompts, "/queue /exit")))
 
 
-def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
+def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
     match action:
         case p.Shell(command):
             return [p.ToolCall("terminal", {"command": command})]
@@ -54,18 +54,18 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
             return [p.ToolCall("write_file", {"path": path, "content": content})]
         case p.Edit(path, old, new):
             return [p.ToolCall("patch", {"mode": "replace", "path": path, "old_string": old, "new_string": new})]
-        case p.Search(pattern, path):
+        case p.Grep(pattern, path):
             return [p.ToolCall("search_files", {"pattern": pattern, "path": path})]
         case p.UseSkill(name):
             return [p.ToolCall("skill_view", {"name": name})]
     return []
 
 
-def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
+def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
     index = request.system.partition("<available_skills>")[2].partition("</available_skills>")[0]
     for name, description in re.findall(r"^    - ([^\s:]+)(?:: (.*))?$", index, re.MULTILINE):
         is_cut = description.endswith("...")
-        yield p.Entry("skill", name, description.removesuffix("...") or None, cut=is_cut)
+        yield p.Listed("skill", name, description.removesuffix("...") or None, cut=is_cut)
     for log in site.home.glob(".hermes/logs/errors.log"):
         yield from map(p.Complaint, LOADER_WARNING.findall(log.read_text("utf-8", "replace")))
 

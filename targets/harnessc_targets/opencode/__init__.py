@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from harnessc_ir import Kind, PartKind
-from harnessc_targets.contract import Feature, Listing, Naming, Support, Syntax, Target, Trap
-from harnessc_targets.dollars import ALL_ARGUMENTS, NUMBERED
-from harnessc_targets.hooks import HookSupport
-from harnessc_targets.layout import Home, Layout, Scope
+from harnessc_targets.emit.argument_traps import ALL_ARGUMENTS, NUMBERED
+from harnessc_targets.emit.hook_wiring import HookSupport
 from harnessc_targets.opencode.emit import emit
 from harnessc_targets.opencode.permissions import KEYS
+from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
 
 _BUNDLE = Layout(
     scope=Scope.BUNDLE,

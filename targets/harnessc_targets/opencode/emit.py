@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harnessc_ir import Agent, Command, Grade, Kind, Loss, Part, PartKind
-from harnessc_runtime import scopes, shell
-from harnessc_targets.body import shell_in_words
-from harnessc_targets.documents import agent_name, markdown
-from harnessc_targets.hooks import wire
-from harnessc_targets.layout import Scope
-from harnessc_targets.models import model_id
+from harnessc_runtime import shell
+from harnessc_runtime.permissions import scopes
+from harnessc_targets.emit.body import shell_in_words
+from harnessc_targets.emit.documents import agent_name, markdown
+from harnessc_targets.emit.hook_wiring import wire
+from harnessc_targets.emit.models import model_id
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.families.shim import own_context, shim
 from harnessc_targets.opencode import servers
 from harnessc_targets.opencode.permissions import hook_losses, permission
-from harnessc_targets.outputs import Emitting, Fragment, Output
-from harnessc_targets.plan import Plan
-from harnessc_targets.shim import own_context, shim
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.outputs import Emitting, Fragment, Output
 
 # A colour's name makes OpenCode refuse its whole configuration.
 _COLORS = {

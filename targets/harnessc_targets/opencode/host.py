@@ -1,6 +1,6 @@
 """OpenCode asks for no trust, and reads its settings from several files."""
 
-from harnessc_targets.host import Host
+from harnessc_targets.spec.host import Host
 
 HOST = Host(
     program="opencode",

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from harnessc_ir import Agent, Grade, Loss, ToolGrant
-from harnessc_targets.outputs import Emitting
-from harnessc_targets.plan import Plan
-from harnessc_targets.tools import granted, mcp_parts, scope_loss
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.tool_lists import granted, mcp_parts, scope_loss
+from harnessc_targets.spec.outputs import Emitting
 
 Rules = dict[str, dict[str, str]]  # A permission to the action for each pattern.
 

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Generator, Sequence
 
-from harnessc_targets import probe as p
+from harnessc_targets.spec import probe as p
 
 SKILL = re.compile(r"<name>(.*?)</name>\s*<description>(.*?)</description>\s*<location>(.*?)</location>", re.DOTALL)
 LOADER_WARNING = re.compile(r'level=(WARN|ERROR) \S+ message="[^"]*(skill|plugin|config|agent|command)', re.I)
@@ -49,7 +49,7 @@ def _call(name: str, method: str, parameters: p.Json) -> Generator[p.Step, p.Out
         message = {"id": last["id"], "result": {"outcome": {"outcome": "cancelled"}}}
 
 
-def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
+def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
     match action:
         case p.Shell(command):
             return [p.ToolCall("bash", {"command": command, "description": "Verify"})]
@@ -59,7 +59,7 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
             return [p.ToolCall("write", {"filePath": path, "content": content})]
         case p.Edit(path, old, new):
             return [p.ToolCall("edit", {"filePath": path, "oldString": old, "newString": new})]
-        case p.Search(pattern, path):
+        case p.Grep(pattern, path):
             return [p.ToolCall("grep", {"pattern": pattern, "path": path})]
         case p.UseSkill(name):
             return [p.ToolCall("skill", {"name": name})]
@@ -68,18 +68,18 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
     return []
 
 
-def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
+def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
     task = request.tools["task"].description if "task" in request.tools else ""
     agents = task.rpartition("Available agent types")[2]
     for name, description in re.findall(r"^- ([\w/-]+): (.*?)(?=^- [\w/-]+: |\Z)", agents, re.MULTILINE | re.DOTALL):
-        yield p.Entry("agent", name, description)
+        yield p.Listed("agent", name, description)
     for name, description, path in SKILL.findall(request.system):
-        yield p.Entry("skill", name, description, path=html.unescape(path))
+        yield p.Listed("skill", name, description, path=html.unescape(path))
     for record in output.records:
         for command in record.get("params", {}).get("update", {}).get("availableCommands", ()):
             # Skills are in this list too, and one that is hidden from the model is in no other.
-            yield p.Entry("command", command["name"], command["description"])
-            yield p.Entry("skill", command["name"], command["description"])
+            yield p.Listed("command", command["name"], command["description"])
+            yield p.Listed("skill", command["name"], command["description"])
     for line in output.stderr.splitlines():
         if LOADER_WARNING.search(line):
             yield p.Complaint(line[line.index("level=") :])

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from harnessc_ir import Grade, McpServer
-from harnessc_targets.documents import present
-from harnessc_targets.mcp import REFERENCE, map_strings, server_placed, strings
-from harnessc_targets.outputs import Fragment, Output
-from harnessc_targets.plan import Plan
+from harnessc_targets.emit.documents import present
+from harnessc_targets.emit.mcp import REFERENCE, map_strings, server_placed, strings
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.spec.outputs import Fragment, Output
 
 # Without this line OpenCode writes it into the file.
 SCHEMA = {"$schema": "https://opencode.ai/config.json"}

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from harnessc_ir import Curation, Diagnostic, Kind, Location, Severity
 from harnessc_targets import pi
-from harnessc_targets.contract import Feature, Support
-from harnessc_targets.documents import json_file, present
-from harnessc_targets.layout import Layout, Scope
-from harnessc_targets.outputs import File, Output
+from harnessc_targets.emit.documents import json_file, present
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.render import render
 from harnessc_targets.pi.emit import prompts
-from harnessc_targets.plan import Plan
-from harnessc_targets.render import render
+from harnessc_targets.spec.layout import Layout, Scope
+from harnessc_targets.spec.outputs import File, Output
+from harnessc_targets.spec.target import Feature, Support
 
 # The names that `npm pack` leaves out at any depth, in any letter case, whatever package.json says.
 _NEVER_PACKED = re.compile(

@@ -8,15 +8,15 @@ from dataclasses import replace
 from typing import Any
 
 from harnessc_ir import Agent, Command, Grade, McpServer, Part, PartKind, with_inner
-from harnessc_targets.documents import json_file, markdown, present
-from harnessc_targets.hooks import wire
-from harnessc_targets.layout import Scope
-from harnessc_targets.mcp import server_placed
-from harnessc_targets.models import model_id
-from harnessc_targets.outputs import Emitting, Output
-from harnessc_targets.plan import Plan
-from harnessc_targets.shim import own_context, shim
-from harnessc_targets.tools import allowlist, mcp_parts, scope_loss
+from harnessc_targets.emit.documents import json_file, markdown, present
+from harnessc_targets.emit.hook_wiring import wire
+from harnessc_targets.emit.mcp import server_placed
+from harnessc_targets.emit.models import model_id
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.tool_lists import allowlist, mcp_parts, scope_loss
+from harnessc_targets.families.shim import own_context, shim
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.outputs import Emitting, Output
 
 _TOOL_NAME_LIMIT = 64
 _OAUTH_KEYS = frozenset(["clientId", "callbackPort", "scope", "authServerMetadataUrl"])

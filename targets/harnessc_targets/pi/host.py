@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from harnessc_targets.host import Host, Installed, Step
+from harnessc_targets.spec.host import Host, Installed, ManualStep
 
 
-def _steps_left(installed: Installed) -> Iterator[Step]:
+def _steps_left(installed: Installed) -> Iterator[ManualStep]:
     decision = installed.decision(installed.user_base / "trust.json")
     by_default = installed.setting(installed.user_base / "settings.json", "defaultProjectTrust") == "always"
     if installed.in_project and not (by_default if decision is None else decision):
-        yield Step("start `pi` here and trust the project, or pass --approve; until then it loads only AGENTS.md")
+        yield ManualStep("start `pi` here and trust the project, or pass --approve; until then it loads only AGENTS.md")
 
 
 HOST = Host(program="pi", steps_left=_steps_left)

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 
-from harnessc_targets import probe as p
+from harnessc_targets.spec import probe as p
 
 SKILL = re.compile(r"<name>(.*?)</name>\s*<description>.*?</description>\s*<location>(.*?)</location>", re.DOTALL)
 TOOLS = {"read": "Read", "grep": "Grep", "find": "Glob", "ls": "Glob", "bash": "Bash", "write": "Write", "edit": "Edit"}
@@ -27,7 +27,7 @@ def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
     listed = yield p.Send({"type": "get_commands"}, until=lambda record: record.get("command") == "get_commands")
     known = {command["name"] for command in _commands(listed)}
     for prompt in prompts:
-        is_skill = isinstance(prompt, p.Command) and prompt.name not in known
+        is_skill = isinstance(prompt, p.SlashCommand) and prompt.name not in known
         message = f"/skill:{str(prompt)[1:]}" if is_skill else str(prompt)
         yield p.Send({"type": "prompt", "message": message}, until=_ends_the_turn)
 
@@ -42,13 +42,13 @@ def _commands(output: p.Output) -> list[p.Json]:
     return [command for answer in answers for command in answer["data"]["commands"]]
 
 
-def _delegating_tools(request: p.Request) -> dict[str, dict[str, str]]:
+def _delegating_tools(request: p.ModelRequest) -> dict[str, dict[str, str]]:
     """Each pack has a tool of its own, whose description lists its agents."""
     tools = (tool for tool in request.tools.values() if tool.name.startswith("delegate_"))
     return {tool.name: dict(re.findall(r"^- (\S+): (.*)$", tool.description, re.MULTILINE)) for tool in tools}
 
 
-def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
+def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
     match action:
         case p.Shell(command):
             return [p.ToolCall("bash", {"command": command})]
@@ -58,7 +58,7 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
             return [p.ToolCall("write", {"path": path, "content": content})]
         case p.Edit(path, old, new):
             return [p.ToolCall("edit", {"path": path, "edits": [{"oldText": old, "newText": new}]})]
-        case p.Search(pattern, path):
+        case p.Grep(pattern, path):
             return [p.ToolCall("grep", {"pattern": pattern, "path": path})]
         case p.UseSkill(name):
             # The model opens the file itself, so it can use only a skill that it was told of.
@@ -69,15 +69,15 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
     return []
 
 
-def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
+def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
     for command in _commands(output):
         if command["source"] == "skill":
             name = command["name"].removeprefix("skill:")
-            yield p.Entry("skill", name, command["description"], path=command["sourceInfo"]["path"])
+            yield p.Listed("skill", name, command["description"], path=command["sourceInfo"]["path"])
         elif command["source"] == "prompt":
-            yield p.Entry("command", command["name"], command["description"])
+            yield p.Listed("command", command["name"], command["description"])
     for agents in _delegating_tools(request).values():
-        yield from (p.Entry("agent", name, description) for name, description in agents.items())
+        yield from (p.Listed("agent", name, description) for name, description in agents.items())
     for record in output.records:
         if record.get("type") == "extension_error":
             yield p.Complaint(f"{record.get('extensionPath')}: {record.get('error')}")

@@ -4,12 +4,12 @@ import re
 import string
 
 from harnessc_ir import Kind, PartKind
-from harnessc_runtime.events import EVENTS
-from harnessc_targets import injections
-from harnessc_targets.contract import Feature, Listing, Naming, Support, Syntax, Target, Trap
-from harnessc_targets.hooks import HookSupport
-from harnessc_targets.layout import Home, Layout, Scope
+from harnessc_runtime.lib.events import EVENTS
+from harnessc_targets.emit.hook_wiring import HookSupport
+from harnessc_targets.families import gemini_commands
 from harnessc_targets.qwen.emit import COMMAND_KEYS, emit
+from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
 
 _HOME = "${QWEN_HOME:-$HOME/.qwen}"
 
@@ -111,8 +111,8 @@ TARGET = Target(
         longest={Kind.AGENT: 50},
     ),
     syntax={
-        Kind.AGENT: Syntax(spellings={PartKind.PACK_ROOT: ""}, traps=(injections.AGENT_INPUT,)),
-        Kind.COMMAND: injections.COMMAND,
+        Kind.AGENT: Syntax(spellings={PartKind.PACK_ROOT: ""}, traps=(gemini_commands.AGENT_INPUT,)),
+        Kind.COMMAND: gemini_commands.COMMAND,
         Kind.RULE: Syntax(traps=(_IMPORT,)),
     },
     skill_keys=COMMAND_KEYS | {"user-invocable", "license", "compatibility", "metadata"},

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harnessc_ir import Agent, Command, Grade, Part, PartKind, plain_text
-from harnessc_targets import settings
-from harnessc_targets.documents import markdown
-from harnessc_targets.hooks import dialect_of, wire
-from harnessc_targets.injections import injectable
-from harnessc_targets.layout import Scope
-from harnessc_targets.mcp import without_defaults
-from harnessc_targets.models import model_id
-from harnessc_targets.outputs import Emitting, Output
-from harnessc_targets.plan import Plan
-from harnessc_targets.plugin_agents import is_withheld
-from harnessc_targets.skills import invocable_header
-from harnessc_targets.tools import allowlist, mcp_parts, scope_loss
+from harnessc_targets.emit.documents import markdown
+from harnessc_targets.emit.hook_wiring import dialect_of, wire
+from harnessc_targets.emit.mcp import without_defaults
+from harnessc_targets.emit.models import model_id
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.plugin_agents import is_withheld
+from harnessc_targets.emit.skills import invocable_header
+from harnessc_targets.emit.tool_lists import allowlist, mcp_parts, scope_loss
+from harnessc_targets.families import gemini_settings
+from harnessc_targets.families.gemini_commands import injectable
+from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.outputs import Emitting, Output
 
 COMMAND_KEYS = frozenset(["argument-hint", "disable-model-invocation"])
 
@@ -34,7 +34,7 @@ _AGENT_CHOICES = {
 
 def emit(plan: Plan) -> Iterator[Output]:
     if plan.layout.scope is Scope.BUNDLE:
-        yield settings.manifest(plan)
+        yield gemini_settings.manifest(plan)
     for agent in plan.pack.agents:
         yield from _agent(plan, agent)
     for command in plan.pack.commands:
@@ -44,9 +44,9 @@ def emit(plan: Plan) -> Iterator[Output]:
     for source in plan.pack.mcp_servers:
         server = yield from without_defaults(plan, source)
         key = _ADDRESS_KEYS.get(server.transport)
-        yield from settings.server(plan, server, {key: server.url} if key else None)
+        yield from gemini_settings.server(plan, server, {key: server.url} if key else None)
     scoped = [a for a in plan.pack.agents if any(grant.scope for grant in (*(a.tools or ()), *a.disallowed_tools))]
-    yield from settings.hook_groups(plan, (yield from wire(plan, scoped)), ticks_per_second=1)
+    yield from gemini_settings.hook_groups(plan, (yield from wire(plan, scoped)), ticks_per_second=1)
 
 
 def _agent(plan: Plan, agent: Agent) -> Iterator[Output]:

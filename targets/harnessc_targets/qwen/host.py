@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from harnessc_targets.host import Host, Installed, Liberty, Step
+from harnessc_targets.spec.host import Host, Installed, Liberty, ManualStep
 
 
-def _steps_left(installed: Installed) -> Iterator[Step]:
+def _steps_left(installed: Installed) -> Iterator[ManualStep]:
     if installed.in_project and installed.has_servers:
-        yield Step("start `qwen` here and approve the project's MCP servers", is_certain=False)
+        yield ManualStep("start `qwen` here and approve the project's MCP servers", is_certain=False)
 
 
 HOST = Host(program="qwen", refuses=(Liberty.TRAILING_COMMAS,), steps_left=_steps_left)

@@ -4,8 +4,8 @@ import html
 import re
 from collections.abc import Sequence
 
-from harnessc_targets import probe as p
 from harnessc_targets.qwen.dialect import TOOLS
+from harnessc_targets.spec import probe as p
 
 SETTINGS = {
     "privacy": {"usageStatisticsEnabled": False},
@@ -42,7 +42,7 @@ def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
         )
 
 
-def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
+def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
     match action:
         case p.Shell(command):
             return [p.ToolCall("run_shell_command", {"command": command})]
@@ -52,7 +52,7 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
             return [p.ToolCall("write_file", {"file_path": path, "content": content})]
         case p.Edit(path, old, new):
             return [p.ToolCall("edit", {"file_path": path, "old_string": old, "new_string": new})]
-        case p.Search(pattern, path):
+        case p.Grep(pattern, path):
             return [p.ToolCall("grep_search", {"pattern": pattern, "path": path})]
         case p.UseSkill(name):
             return [p.ToolCall("skill", {"skill": name})]
@@ -62,21 +62,21 @@ def spell(action: p.Action, request: p.Request) -> list[p.ToolCall]:
     return []
 
 
-def survey(site: p.Site, request: p.Request, output: p.Output) -> p.Survey:
+def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
     started = next(record for record in output.records if record.get("subtype") == "init")
     for name in started["slash_commands"]:  # Skills and commands alike, with those that are hidden from the model.
-        yield from (p.Entry("command", name), p.Entry("skill", name))
+        yield from (p.Listed("command", name), p.Listed("skill", name))
     for name, text, is_skill in LISTED.findall(request.text):
         # The list adds where each came from to its description.
         description = re.sub(rf"^\[{re.escape(site.pack)}\] | \((extension|project|user)\)$", "", html.unescape(text))
-        yield p.Entry("skill" if is_skill else "command", name, description)
+        yield p.Listed("skill" if is_skill else "command", name, description)
     agents = request.tools["agent"].description
     for name in started["agents"]:
         shown = re.search(rf"^- \*\*{re.escape(name)}\*\*: (.*?)(?=\n- \*\*|\n\nWhen using)", agents, re.M | re.S)
-        yield p.Entry("agent", name, shown and shown[1])
+        yield p.Listed("agent", name, shown and shown[1])
     for server in started["mcp_servers"]:
         if server["status"] == "connected":
-            yield p.Entry("mcp", server["name"])
+            yield p.Listed("mcp", server["name"])
     for line in output.stderr.splitlines():
         if LOADER_WARNING.search(line):
             yield p.Complaint(line)

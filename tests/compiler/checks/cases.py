@@ -3,10 +3,10 @@
 import json
 from pathlib import PurePath
 
+from harnessc.build.pipeline import compile_pack
+from harnessc.build.request import Request
 from harnessc.checks import check_source
-from harnessc.pipeline import compile_pack
 from harnessc.read import read
-from harnessc.request import Request
 from tests.support import document, make_pack
 
 TOKEN = "ghp_" + "a1B2" * 9

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from harnessc.cli.check_formats import github, sarif
+from harnessc.cli.output.pull_requests import github, sarif
 from harnessc_ir import Diagnostic, Location, Severity
 from tests.compiler.checks.cases import FAILING, SKILL, skill, write
 from tests.support import run

@@ -4,7 +4,7 @@ import pytest
 
 from harnessc.checks.credentials import holds_credential
 from harnessc.read import read
-from harnessc_targets.layout import Scope
+from harnessc_targets.spec.layout import Scope
 from tests.compiler.checks.cases import TOKEN, hooks, write
 from tests.support import bundle_of, document, run
 

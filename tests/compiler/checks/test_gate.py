@@ -2,8 +2,8 @@ from pathlib import PurePath
 
 import pytest
 
-from harnessc.pipeline import compile_pack
-from harnessc.request import Request, pack_folder
+from harnessc.build.pipeline import compile_pack
+from harnessc.build.request import Request, pack_folder
 from tests.compiler.checks.cases import MANIFEST, SKILL, TOKEN, curated, gate_errors, manifest, places, skill, write
 from tests.support import contents, document, run
 

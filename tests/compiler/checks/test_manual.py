@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from harnessc.checks import CHECKS, manual
+from harnessc.checks import CHECKS
+from harnessc.checks.catalogue import manual
 from harnessc.checks.gate import GATE
 from tests.compiler.checks.cases import FAILING, FAILING_THE_GATE, findings, gate_errors, places
 from tests.support import run
@@ -25,14 +26,14 @@ def test_each_part_of_the_gate_has_a_pack_that_fails_it_alone(tmp_path, code):
 
 
 def test_each_code_is_unique_and_says_what_and_why():
-    listed = [entry for section in manual.sections().values() for entry in section]
-    assert len(listed) == len(manual.entries())
+    listed = [entry for section in manual().sections.values() for entry in section]
+    assert len(listed) == len(manual().articles)
     assert [entry.code for entry in listed if not (entry.summary.endswith(".") and entry.detail)] == []
 
 
 def test_the_reference_page_is_current():
     page = (ROOT / "docs/checks.md").read_text(encoding="utf-8")
-    assert page == manual.page(), "run: .venv/bin/python -m harnessc.checks.manual > docs/checks.md"
+    assert page == manual().page(), "run: .venv/bin/python -m harnessc.checks > docs/checks.md"
 
 
 @pytest.mark.parametrize(
@@ -63,4 +64,4 @@ def test_an_unknown_code_is_a_usage_error_with_a_suggestion(code, meant):
 
 
 def test_explain_without_a_code_lists_them():
-    assert {line.split()[0] for line in run("explain").stdout.splitlines()} == set(manual.entries())
+    assert {line.split()[0] for line in run("explain").stdout.splitlines()} == set(manual().articles)

@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
+from harnessc.build.request import pack_folder
 from harnessc.checks import check_source, health
 from harnessc.read import read
-from harnessc.request import pack_folder
 from harnessc_ir import Agent, Location
 from tests.compiler.checks.cases import ALIKE, FAILING, SKILL, TOKEN, findings, hooks, places, rule, skill, write
 from tests.support import document, run

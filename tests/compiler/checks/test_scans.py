@@ -3,7 +3,7 @@ import pytest
 from harnessc.checks import scan
 from harnessc.checks.gate.downloads import downloads
 from harnessc.checks.gate.hosts import unlisted_hosts
-from harnessc_runtime.secrets import SHAPES
+from harnessc_runtime.lib.secrets import SHAPES
 
 ALLOWED = frozenset(["docs.python.org", "example.com", "127.0.0.1", "[::1]"])
 

@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from harnessc import builder
+from harnessc.build import driver
 from harnessc.cli import COMMANDS
 from tests.support import contents, document, make_pack, run
 
@@ -117,13 +117,13 @@ def test_each_plugin_of_a_marketplace_gets_a_folder_unless_one_is_chosen(here):
 
 
 def test_a_large_marketplace_needs_a_plugin_or_a_target(here):
-    make_pack(here, marketplace(builder.limits.PLUGINS_AT_ONCE + 1))
+    make_pack(here, marketplace(driver.limits.PLUGINS_AT_ONCE + 1))
     assert "--plugin" in run("build").stderr and run("build", "--target", "pi").exit_code == 0
 
 
 def test_a_fault_of_our_own_is_a_message_and_no_traceback(here, monkeypatch):
     monkeypatch.delenv("HARNESSC_TRACEBACK")
-    monkeypatch.setattr(builder, "run_build", lambda *args: 1 / 0)
+    monkeypatch.setattr(driver, "run_build", lambda *args: 1 / 0)
     result = run("build")
     assert result.exit_code == 1 and "ZeroDivisionError" in result.stderr and "Traceback" not in result.stderr
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from harnessc.read.sidecar import fingerprint
+from harnessc.read.claude.sidecar import fingerprint
 from tests.support import contents, make_pack, run
 
 SIDECAR = "hooks/hooks.metadata.json"

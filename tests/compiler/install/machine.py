@@ -5,8 +5,8 @@ import os
 import stat
 
 from harnessc.install import Place
-from harnessc.owned.formats import Document
-from harnessc_targets.layout import Scope
+from harnessc.write.shared_files import SharedFile
+from harnessc_targets.spec.layout import Scope
 from tests.support import document, make_pack, run
 
 ALL = "claude,codex,opencode,gemini,cursor,pi,copilot,qwen,hermes"
@@ -73,7 +73,7 @@ class Machine:
         return (self.project / path).read_bytes().decode()
 
     def data(self, path):
-        return Document(str(path), (self.project / path).read_bytes()).data
+        return SharedFile(str(path), (self.project / path).read_bytes()).data
 
     def edit(self, path, old, new):
         assert old in self.text(path)

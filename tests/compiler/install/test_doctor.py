@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from harnessc_runtime import crashes
-from harnessc_runtime.call import Call
+from harnessc_runtime.lib import crashes
+from harnessc_runtime.lib.call import Call
 from harnessc_targets import load_target
 from tests.compiler.install.machine import HOOKED, hooks, snapshot
 from tests.support import make_pack

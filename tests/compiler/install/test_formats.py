@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from harnessc.owned.formats import Document, Occupied
+from harnessc.write.shared_files import Occupied, SharedFile
 
 SERVER = {"command": "x", "args": ["a b", 'say "no": #1', "http://h/*"], "env": {"yes": "on"}}
 HOOK = {"command": "sh -c 'a || b'", "timeout": 5}
@@ -71,7 +71,7 @@ SAVED_AS = {
 
 
 def edited(path, content, containers, edit):
-    document = Document(path, content, containers)
+    document = SharedFile(path, content, containers)
     edit(document)
     document.tidy()
     return document.content(), document.containers
@@ -81,13 +81,13 @@ def edited(path, content, containers, edit):
 @pytest.mark.parametrize(("path", "text"), [(path, text) for path, texts in SAMPLES.items() for text in texts])
 def test_entries_go_in_and_come_out_leaving_the_same_bytes(path, text, saved):
     original = SAVED_AS[saved](text).encode()
-    earlier = len(Document(path, original).get(("hooks", "pre")) or [])
+    earlier = len(SharedFile(path, original).get(("hooks", "pre")) or [])
     entries = {("servers", "one"): SERVER, ("servers", "two.b"): SERVER}
     entries |= {} if path.endswith("toml") else {("hooks", "pre", earlier): HOOK}
     content, containers = original, {}
     for keys, value in entries.items():
         content, containers = edited(path, content, containers, lambda document: document.put(keys, value))  # noqa: B023
-    assert all(Document(path, content).get(keys) == value for keys, value in entries.items())
+    assert all(SharedFile(path, content).get(keys) == value for keys, value in entries.items())
     if saved == "BOM and CRLF" and b"\r" in original:
         assert content.startswith(b"\xef\xbb\xbf") and content.count(b"\n") == content.count(b"\r\n")
     for keys in entries:  # In the order that they went in, which is not the order that would simply undo them.
@@ -148,7 +148,7 @@ def test_json_follows_the_indentation_of_the_file():
 def test_a_key_goes_into_a_toml_table_of_the_users():
     original = b"[features]\na = 1  # why\n\n[other]\nb = 2\n"
     content, containers = edited("a.toml", original, {}, lambda document: document.put(("features", "ours"), False))
-    assert Document("a.toml", content).data == {"features": {"a": 1, "ours": False}, "other": {"b": 2}}
+    assert SharedFile("a.toml", content).data == {"features": {"a": 1, "ours": False}, "other": {"b": 2}}
     assert edited("a.toml", content, containers, lambda document: document.drop(("features", "ours")))[0] == original
 
 
@@ -156,7 +156,7 @@ def test_a_key_goes_into_a_toml_table_of_the_users():
 def test_blocks_of_two_packs_leave_in_either_order(text):
     original = text.encode("utf-8", "surrogateescape")
     both, _ = edited("A.md", original, {}, lambda document: [document.put((name,), "Rule.\n") for name in "ab"])
-    assert both.startswith(original) and Document("A.md", both).data == {"a": "Rule.\n", "b": "Rule.\n"}
+    assert both.startswith(original) and SharedFile("A.md", both).data == {"a": "Rule.\n", "b": "Rule.\n"}
     for order in ("ab", "ba"):
         assert edited("A.md", both, {}, lambda document: [document.drop((name,)) for name in order])[0] == original  # noqa: B023
 
@@ -182,17 +182,17 @@ def test_blocks_of_two_packs_leave_in_either_order(text):
 )
 def test_a_file_that_does_not_parse_is_never_taken_for_empty(path, content):
     with pytest.raises(ValueError):
-        Document(path, content)
+        SharedFile(path, content)
 
 
 @pytest.mark.parametrize("text", ['{"hooks": "off"}', '{"hooks": {"pre": {}}}', '{"hooks": []}'])
 def test_a_value_of_another_type_is_not_replaced_by_a_container(text):
     with pytest.raises(Occupied, match=r"'hooks(.pre)?' is not a"):
-        Document("a.json", text.encode()).put(("hooks", "pre", 0), HOOK)
+        SharedFile("a.json", text.encode()).put(("hooks", "pre", 0), HOOK)
 
 
 def test_an_edit_that_would_reach_through_a_yaml_alias_is_refused():
-    document = Document("a.yaml", b"hooks:\n  pre: &all\n    - mine\n  post: *all\n")
+    document = SharedFile("a.yaml", b"hooks:\n  pre: &all\n    - mine\n  post: *all\n")
     document.put(("hooks", "pre", 1), HOOK)
     with pytest.raises(ValueError, match="more than our own"):
         document.content()
@@ -203,10 +203,10 @@ def test_an_edit_that_would_reach_through_a_yaml_alias_is_refused():
 )
 def test_an_entry_that_the_user_respelt_in_toml_is_still_updated(text):
     content, _ = edited("a.toml", text.encode(), {}, lambda document: document.put(("s", "ours"), SERVER))
-    assert Document("a.toml", content).data == {"s": {"mine": {"a": 1}, "ours": SERVER}, "z": {"a": 1}}
+    assert SharedFile("a.toml", content).data == {"s": {"mine": {"a": 1}, "ours": SERVER}, "z": {"a": 1}}
 
 
 @pytest.mark.parametrize("text", ["a: &none {}\nhooks: *none\n", "hooks: !!map {}\n", "hooks: { # none yet\n }\n"])
 def test_an_empty_value_that_the_ledger_could_not_give_back_is_refused(text):
     with pytest.raises(ValueError, match="'hooks' is empty, but"):
-        Document("a.yaml", text.encode()).put(("hooks", "pre", 0), HOOK)
+        SharedFile("a.yaml", text.encode()).put(("hooks", "pre", 0), HOOK)

@@ -13,9 +13,9 @@ from time import sleep
 import pytest
 
 from harnessc import install as installer
+from harnessc.build.request import Request
 from harnessc.install import disk, goals
-from harnessc.owned.formats import Document
-from harnessc.request import Request
+from harnessc.write.shared_files import SharedFile
 from tests.compiler.install.machine import HOOKED, OWN_HOOK, USERS_FILES, hooks, snapshot
 from tests.support import document
 
@@ -82,7 +82,7 @@ def holds(whole, part):
 
 def assert_nothing_is_lost(machine, users):
     for path, text in users.items():
-        assert holds(machine.data(path), Document(path, text.encode()).data)
+        assert holds(machine.data(path), SharedFile(path, text.encode()).data)
         assert machine.text(path).startswith(text[:15])
     for file in (path for path in (".claude/settings.json", ".codex/hooks.json") if machine.has(path)):
         text = machine.text(file)

@@ -4,11 +4,11 @@ from importlib import import_module
 
 import pytest
 
+from harnessc.build.request import Request
 from harnessc.install import Place, install
 from harnessc.install.doctor import doctor
-from harnessc.request import Request
-from harnessc.verify.sandbox import Sandbox
-from harnessc_targets import probe as p
+from harnessc.verify.sandbox.workspace import Sandbox
+from harnessc_targets.spec import probe as p
 from tests.compiler.install.machine import ALL, HOOKED, OWN_HOOK, USERS_FILES, hooks, snapshot
 from tests.support import make_pack
 

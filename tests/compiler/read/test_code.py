@@ -5,7 +5,7 @@ import re
 
 from markdown_it import MarkdownIt
 
-from harnessc.read.code import CodeMap
+from harnessc.read.syntax.markdown import CodeMap
 
 INLINE = ["@", "@", "`@`", "``@ ` @``", "`@ @`", "**@**", "[@](x)", "\\`", "`", "``", "it's", "(`@`)", "`\\` @"]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from harnessc.read.config import ABOUT_KEYS, Selector, parse_config
-from harnessc.schema import SCHEMAS
+from harnessc.read.syntax.document import SCHEMAS
 
 AGENT = {"agents/a.md": "---\ndescription: d\ntools: Read\nmodel: opus\n---\n"}
 

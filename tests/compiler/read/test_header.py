@@ -3,7 +3,7 @@ import random
 import pytest
 from ruamel.yaml import YAML
 
-from harnessc.read.header import simple_entries, yaml_entries
+from harnessc.read.syntax.header import simple_entries, yaml_entries
 from harnessc_ir import Location, plain_text
 
 AGENT = "---\nname: a\ndescription: Reads.\ntools: Read, Grep\n---\nOne.\n\nTwo.\n"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from harnessc.read.sidecar import fingerprint
+from harnessc.read.claude.sidecar import fingerprint
 
 
 def group(command, **more):

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from harnessc import limits
+from harnessc.diagnostics import limits
 from tests.support import make_pack
 
 MEMORY = 512 * 2**20

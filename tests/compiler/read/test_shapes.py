@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from harnessc.errors import UsageError
+from harnessc.diagnostics.errors import UsageError
 from tests.support import bundle_of, make_pack
 
 ASSET = "---\ndescription: d\n---\nBody.\n"

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from harnessc.errors import UsageError
-from harnessc.pipeline import compile_pack
-from harnessc.request import Request
+from harnessc.build.pipeline import compile_pack
+from harnessc.build.request import Request
+from harnessc.diagnostics.errors import UsageError
 from tests.support import bundle_of, document, make_pack
 
 HOOKS = {"hooks": {"Stop": [{"id": "bye", "hooks": [{"type": "command", "command": "echo bye"}]}]}}

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from harnessc.bundle import make_bundle
-from harnessc.verify.disarm import disarmed
+from harnessc.build.bundle import make_bundle
+from harnessc.verify.sandbox.disarm import disarmed
 from harnessc_targets import TARGETS, load_target
 from tests.support import bundle_of, document
 

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from harnessc.verify import foreign
-from harnessc.verify.expected import Expected
 from harnessc.verify.findings import Status
-from harnessc.verify.sandbox import Played, Sandbox
-from harnessc.verify.script import Outcome
+from harnessc.verify.mock_model.script import ActionResult
+from harnessc.verify.sandbox.workspace import Played, Sandbox
+from harnessc.verify.scenarios import foreign_hooks
+from harnessc.verify.scenarios.expected import Expected
 from tests.support import bundle_of
 
 FORCE_GUARD = "grep -q -e --force && exit 2; exit 0"
@@ -20,7 +20,7 @@ def guarded_by(tmp_path, command):
 
 def denials(expected, tmp_path):
     with Sandbox() as box:
-        return foreign.denials(expected, tmp_path, box)
+        return foreign_hooks.denials(expected, tmp_path, box)
 
 
 @pytest.mark.parametrize(
@@ -43,13 +43,13 @@ def test_a_guard_is_held_only_to_what_it_tells_from_a_harmless_call(tmp_path, co
 )
 def test_a_denial_passes_only_if_the_call_was_stopped_and_the_control_ran(tmp_path, made, status):
     expected = guarded_by(tmp_path, FORCE_GUARD)
-    trial = foreign.trial(foreign.own_hooks(expected), denials(expected, tmp_path))
+    trial = foreign_hooks.trial(foreign_hooks.own_hooks(expected), denials(expected, tmp_path))
     for name in made:
         (tmp_path / f"harnessc-{name}.text").touch()
-    outcomes = [Outcome(action, reached=True) for action in trial.script]
+    outcomes = [ActionResult(action, reached=True) for action in trial.script]
     assert [found.status for found in trial.judge(outcomes, Played(outcomes, [], None, tmp_path))] == [status]
 
 
 def test_a_guard_that_never_fired_is_missed(tmp_path):
-    (hook,) = foreign.own_hooks(guarded_by(tmp_path, FORCE_GUARD))
-    assert foreign.fired(hook, tmp_path).status is Status.MISSED
+    (hook,) = foreign_hooks.own_hooks(guarded_by(tmp_path, FORCE_GUARD))
+    assert foreign_hooks.fired(hook, tmp_path).status is Status.MISSED

@@ -1,7 +1,7 @@
 import pytest
 
-from harnessc.verify.expected import Expected
-from harnessc.verify.invoked import matching_path
+from harnessc.verify.scenarios.expected import Expected
+from harnessc.verify.scenarios.invoked import matching_path
 from tests.support import bundle_of, document
 
 SHARED = "Every agent of this pack starts with these words.\n"

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from harnessc.verify.model import Model
-from harnessc.verify.script import Player
-from harnessc_targets import probe as p
+from harnessc.verify.mock_model.script import Player
+from harnessc.verify.mock_model.server import MockModel
+from harnessc_targets.spec import probe as p
 
 TOOL = {"name": "shell", "description": "Runs it"}
 BODIES = {
@@ -47,7 +47,7 @@ BODIES = {
 
 @pytest.mark.parametrize("path", BODIES)
 def test_every_api_is_read_into_the_same_request(path):
-    model, seen = Model(), []
+    model, seen = MockModel(), []
     model.answer = lambda request: seen.append(request) or p.ToolCall("shell", {"command": "touch x"})
     connection = HTTPConnection("127.0.0.1", model.server_port)
     connection.request("POST", path, json.dumps(BODIES[path]))
@@ -57,7 +57,7 @@ def test_every_api_is_read_into_the_same_request(path):
     [request] = seen
     assert request.model == "m"
     assert request.messages == (p.Message("system", "S"), p.Message("user", "U"), p.Message("tool", "R"))
-    assert request.tools == {"shell": p.Tool("shell", "Runs it")}
+    assert request.tools == {"shell": p.OfferedTool("shell", "Runs it")}
     assert "touch x" in answer
 
 
@@ -71,7 +71,9 @@ def spell(action, request):
 
 
 def request(*messages, tools=("any",)):
-    return p.Request("m", tuple(p.Message(*each) for each in messages), {name: p.Tool(name) for name in tools}, {})
+    return p.ModelRequest(
+        "m", tuple(p.Message(*each) for each in messages), {name: p.OfferedTool(name) for name in tools}, {}
+    )
 
 
 def test_an_agent_plays_its_own_script_while_the_parent_waits():

@@ -1,13 +1,13 @@
-from harnessc.verify import table
-from harnessc.verify.findings import Check, Finding, Proof, Status, overall
+from harnessc.cli.output import proof_table
+from harnessc.verify.findings import Aspect, Observation, Proof, Status, overall
 
 
-def found(name, status, message="", kind="skill", check=Check.LOADED):
-    return Finding(check, status, kind, name, f"{kind}s/{name}.md", message)
+def found(name, status, message="", kind="skill", check=Aspect.LOADED):
+    return Observation(check, status, kind, name, f"{kind}s/{name}.md", message)
 
 
 def row(*findings):
-    return " ".join(table.table([Proof("pi", overall(findings), findings, version="1.0.0")])[1].split())
+    return " ".join(proof_table.table([Proof("pi", overall(findings), findings, version="1.0.0")])[1].split())
 
 
 def test_an_asset_counts_once_and_as_missed_if_any_finding_says_so():
@@ -27,5 +27,5 @@ def test_a_bundle_in_which_nothing_was_shown_has_not_passed():
 def test_each_miss_names_its_source_file_and_each_other_reason_is_given_once():
     hidden = [found(name, Status.NOT_OBSERVABLE, "hidden") for name in "bc"]
     proof = Proof("pi", Status.MISSED, [found("a", Status.MISSED, "absent"), *hidden])
-    assert list(table.misses(proof)) == ["skills/a.md: skill 'a' not loaded in pi: absent"]
-    assert list(table.notes(proof)) == ["pi: loaded: not observable for 2 skills: hidden"]
+    assert list(proof_table.misses(proof)) == ["skills/a.md: skill 'a' not loaded in pi: absent"]
+    assert list(proof_table.notes(proof)) == ["pi: loaded: not observable for 2 skills: hidden"]

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from harnessc_runtime import dispatch, serve
-from harnessc_runtime.call import Call
-from harnessc_runtime.events import Event
-from harnessc_runtime.flags import Flags
+from harnessc_runtime.dispatch import run, serve
+from harnessc_runtime.dispatch.flags import Flags
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event
 
 SOURCE = Path(__file__).parents[3] / "source/hooks"
 
@@ -55,9 +55,9 @@ class Session:
 
     def deliver(self, events, root="bundle"):
         call = serve.situate(events, Call(self.env, "", manifest=self.manifest, root=root))
-        outcomes = dispatch.run(events, call, Flags(self.env))
+        outcomes = run.run(events, call, Flags(self.env))
         assert [outcome.note for outcome in outcomes if outcome.status == "failed"] == []
-        return dispatch.combine(outcomes)
+        return run.combine(outcomes)
 
     def event(self, name, **fields):
         return Event(name, **{"session": "s", "cwd": str(self.project), **fields})

@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from harnessc_runtime.gateguard.destructive import describe
-from harnessc_runtime.gateguard.targets import classify
+from harnessc_runtime.hooks.gateguard.destructive import describe
+from harnessc_runtime.hooks.gateguard.targets import classify
 
 
 @pytest.fixture

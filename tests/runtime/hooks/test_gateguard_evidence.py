@@ -196,7 +196,7 @@ def block(message, call_id):
     ],
 )
 def test_a_transcript_tells_batches_apart_even_if_it_is_written_late(gate, records, denied, monkeypatch):
-    monkeypatch.setattr("harnessc_runtime.gateguard.batches._DEADLINES", {})
+    monkeypatch.setattr("harnessc_runtime.hooks.gateguard.batches._DEADLINES", {})
     transcript = gate.file("t.jsonl", "")
     gate.ran("Bash", SEARCH, call_id="S")
     writer = threading.Timer(0.02, transcript.write_text, ["".join(json.dumps(each) + "\n" for each in records)])

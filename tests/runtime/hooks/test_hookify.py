@@ -1,6 +1,6 @@
 import pytest
 
-from harnessc_runtime import timed_regex
+from harnessc_runtime.lib import timed_regex
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harnessc_runtime.hookify import patterns, rules
+from harnessc_runtime.hooks.hookify import patterns, rules
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 RULE = r"""---

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from harnessc_runtime import crashes, recorded, state
-from harnessc_runtime.call import Call
+from harnessc_runtime import recorded
 from harnessc_runtime.instincts import identity
+from harnessc_runtime.lib import crashes, state
+from harnessc_runtime.lib.call import Call
 from harnessc_runtime.memory.vault import Vault
 
 TOKEN = "ghp_" + "a1" * 18

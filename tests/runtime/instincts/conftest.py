@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from harnessc_runtime.call import Call
-from harnessc_runtime.events import Event
 from harnessc_runtime.hooks import learning, observe, session_start
 from harnessc_runtime.instincts import identity, store
 from harnessc_runtime.instincts.cli import main
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event
 
 
 class Repo:

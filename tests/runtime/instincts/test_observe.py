@@ -16,8 +16,8 @@ RUNTIME = str(Path(harnessc_runtime.__file__).parents[1])
 HOOK = f"""
 import os, sys
 sys.path.insert(0, {RUNTIME!r})
-from harnessc_runtime.call import Call
-from harnessc_runtime.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event
 from harnessc_runtime.hooks import observe
 def record(session, command):
     event = Event("PreToolUse", cwd=os.getcwd(), session=session, tool="Bash", input=dict(command=command))

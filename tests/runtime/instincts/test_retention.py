@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from harnessc_runtime import state
 from harnessc_runtime.hooks import housekeeping
 from harnessc_runtime.instincts import history, learn, observations, retention
+from harnessc_runtime.lib import state
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 ECC = b'{"timestamp":"2020-01-01T00:00:00Z", "event":"tool_complete","tool":"Read","output":"token=theirs12345"}\r\n'

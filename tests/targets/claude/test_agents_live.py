@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
+from harnessc.build.request import Request
 from harnessc.install import Place, install
-from harnessc.request import Request
-from harnessc.verify.sandbox import Sandbox
+from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets.claude.probe import PROBE
-from harnessc_targets.probe import Delegate, Open, Write
+from harnessc_targets.spec.probe import Delegate, Open, Write
 from tests.support import document, make_pack
 
 pytestmark = pytest.mark.pinned

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from harnessc.verify.sandbox import Sandbox
-from harnessc_runtime import crashes
+from harnessc.verify.sandbox.workspace import Sandbox
+from harnessc_runtime.lib import crashes
 from harnessc_targets.claude.probe import PROBE
-from harnessc_targets.probe import Delegate, Shell, Write
+from harnessc_targets.spec.probe import Delegate, Shell, Write
 
 pytestmark = pytest.mark.pinned
 

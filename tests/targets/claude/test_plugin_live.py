@@ -1,6 +1,6 @@
 import pytest
 
-from harnessc.verify.sandbox import Sandbox
+from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets.claude.probe import PROBE
 from tests.support import run
 

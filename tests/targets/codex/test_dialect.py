@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harnessc_runtime.events import Verdict
+from harnessc_runtime.lib.events import Verdict
 from harnessc_targets.codex import dialect
 
 RECORDED = [json.loads(line) for line in Path(__file__).with_name("payloads.jsonl").read_text("utf-8").splitlines()]

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from harnessc.verify.sandbox import Sandbox
+from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets.codex.probe import MODEL, PROBE
-from harnessc_targets.probe import Delegate, Edit, Read, Search, Send, Shell, ToolCall, Write
+from harnessc_targets.spec.probe import Delegate, Edit, Grep, Read, Send, Shell, ToolCall, Write
 from tests.support import bundle_of
 from tests.targets.live import WITH_REWRITER, WITH_SERVER, agent, filled_to, load
 
@@ -38,7 +38,7 @@ def test_a_read_only_role_reads_and_searches_but_has_no_way_to_write(box, tmp_pa
     files["pack.yaml"] = "models: {codex: {haiku: gpt-5.5}}"
     codex = load(box, PROBE, bundle_of(tmp_path, PLUGIN | files, "codex"))
     box.put("note", "a line\n")
-    allowed = [Read("note"), Search("line", "note"), Shell("git log --oneline | head -1")]
+    allowed = [Read("note"), Grep("line", "note"), Shell("git log --oneline | head -1")]
     forbidden = [
         Write("written", "x\n"),
         Edit("note", "a line", "changed"),

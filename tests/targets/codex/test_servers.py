@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from harnessc_targets.layout import Scope
+from harnessc_targets.spec.layout import Scope
 from tests.support import bundle_of
 
 SHOW = "import json, os, sys; print(json.dumps([sys.argv[1:], os.environ.get('KEY'), os.getcwd()]))"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harnessc_runtime.events import Verdict
+from harnessc_runtime.lib.events import Verdict
 from harnessc_targets.copilot import dialect
 from harnessc_targets.copilot.emit import HOOKS
 

@@ -4,7 +4,7 @@ import re
 import pytest
 from ruamel.yaml import YAML
 
-from harnessc_targets.layout import Scope
+from harnessc_targets.spec.layout import Scope
 from tests.support import bundle_of
 
 PLUGIN = {".claude-plugin/plugin.json": '{"name": "demo", "version": "1.2.3"}'}

@@ -2,9 +2,9 @@
 
 import pytest
 
-from harnessc.verify.sandbox import Sandbox
+from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets.copilot.probe import PROBE
-from harnessc_targets.probe import Delegate, Shell, ToolCall, Write
+from harnessc_targets.spec.probe import Delegate, Shell, ToolCall, Write
 from tests.support import bundle_of
 from tests.targets.live import WITH_REWRITER, WITH_SERVER, agent, filled_to, load
 

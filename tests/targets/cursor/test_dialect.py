@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harnessc_runtime.events import Verdict
+from harnessc_runtime.lib.events import Verdict
 from harnessc_targets.cursor import dialect
 
 COMMON = {"conversation_id": "c1", "generation_id": "g1", "cursor_version": "3.17.8", "workspace_roots": ["/project"]}

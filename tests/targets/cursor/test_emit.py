@@ -3,7 +3,7 @@ import json
 import pytest
 from ruamel.yaml import YAML
 
-from harnessc_targets.layout import Scope
+from harnessc_targets.spec.layout import Scope
 from tests.support import bundle_of
 
 PLUGIN = {".claude-plugin/plugin.json": '{"name": "demo", "author": {"name": "Team", "url": "https://example.com"}}'}

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harnessc_runtime.events import EVENTS, Verdict
+from harnessc_runtime.lib.events import EVENTS, Verdict
 from harnessc_targets.gemini import dialect
 from tests.targets.emitted import recorded
 

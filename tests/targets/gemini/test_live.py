@@ -2,9 +2,9 @@
 
 import pytest
 
-from harnessc.verify.sandbox import Sandbox
+from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets.gemini.probe import PROBE
-from harnessc_targets.probe import Command, Delegate, Read, Shell, ToolCall
+from harnessc_targets.spec.probe import Delegate, Read, Shell, SlashCommand, ToolCall
 from tests.support import bundle_of, document
 from tests.targets.emitted import hooks
 from tests.targets.live import WITH_REWRITER, WITH_SERVER, load
@@ -28,7 +28,7 @@ def test_text_that_gemini_would_misread_arrives_and_a_start_hook_does_not_hide_a
         **hooks("SessionStart", command="echo said-at-the-start"),
     }
     gemini = load(box, PROBE, bundle_of(tmp_path, files, "gemini"))
-    played = gemini.play([Delegate("helper")], [Command("git:go", "the bug")])
+    played = gemini.play([Delegate("helper")], [SlashCommand("git:go", "the bug")])
     assert "Fix the bug after ran-42" in played.first.news and ", stash@\\{0} and !\\{ open" in played.first.news
     assert played.first.text.count("said-at-the-start") == 1
     assert "Always add `@Override` here." in played.first.text

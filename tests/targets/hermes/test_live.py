@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from harnessc.verify.sandbox import Sandbox
+from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets.hermes.probe import PROBE
-from harnessc_targets.probe import Command, Shell, ToolCall, UseSkill
+from harnessc_targets.spec.probe import Shell, SlashCommand, ToolCall, UseSkill
 from tests.support import bundle_of, document
 from tests.targets.emitted import hooks
 from tests.targets.live import WITH_SERVER, load
@@ -32,7 +32,9 @@ def test_rules_stay_for_every_turn_beside_the_users_own_and_paths_and_secrets_re
     }
     hermes = load(box, PROBE, bundle_of(tmp_path, files | WITH_SERVER, "hermes"), SECRET="s3cret", ABSENT="set")
     box.put("AGENTS.md", "The team's own note.\n")
-    played = hermes.play([UseSkill("audit"), ToolCall("mcp__my_srv__ping", {})], ["Begin.", Command("demo-handoff")])
+    played = hermes.play(
+        [UseSkill("audit"), ToolCall("mcp__my_srv__ping", {})], ["Begin.", SlashCommand("demo-handoff")]
+    )
     last = played.requests[-1]
     assert "Hand over." in last.news and last.text.count(RULE) == 1 and "The team's own note." in last.system
     skill, pinged = (outcome.text for outcome in played.outcomes)

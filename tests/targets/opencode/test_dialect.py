@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harnessc_runtime.events import EVENTS, Verdict
+from harnessc_runtime.lib.events import EVENTS, Verdict
 from harnessc_targets.opencode import dialect
 
 RECORDED = [json.loads(line) for line in Path(__file__).with_name("payloads.jsonl").read_text("utf-8").splitlines()]

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from harnessc.verify.sandbox import Sandbox
+from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets.opencode.probe import PROBE
-from harnessc_targets.probe import Delegate, Read, Shell, ToolCall, Write
+from harnessc_targets.spec.probe import Delegate, Read, Shell, ToolCall, Write
 from tests.support import make_pack, run
 
 pytestmark = pytest.mark.pinned

@@ -3,8 +3,8 @@ import json
 import pytest
 from markdown_it import MarkdownIt
 
-from harnessc.pipeline import compile_pack
-from harnessc.request import Request
+from harnessc.build.pipeline import compile_pack
+from harnessc.build.request import Request
 from harnessc_targets.pi.core import as_text
 from tests.support import make_pack
 

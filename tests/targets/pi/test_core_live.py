@@ -4,8 +4,8 @@ import tarfile
 
 import pytest
 
-from harnessc.request import pack_folder
-from harnessc.verify.sandbox import Sandbox
+from harnessc.build.request import pack_folder
+from harnessc.verify.sandbox.workspace import Sandbox
 from tests.support import run
 
 pytestmark = pytest.mark.pinned

@@ -5,7 +5,7 @@ import re
 import pytest
 from ruamel.yaml import YAML
 
-from harnessc_targets.layout import Scope
+from harnessc_targets.spec.layout import Scope
 from tests.support import bundle_of
 
 # What Pi 1.10.0 replaces in a prompt.

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from harnessc.verify.sandbox import Sandbox
+from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets.pi.probe import PROBE
-from harnessc_targets.probe import Delegate, Merge, Shell
+from harnessc_targets.spec.probe import Delegate, Merge, Shell
 from tests.support import document, make_pack, run
 
 pytestmark = pytest.mark.pinned

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harnessc_runtime.events import EVENTS, Verdict
+from harnessc_runtime.lib.events import EVENTS, Verdict
 from harnessc_targets.qwen import dialect
 from tests.support import make_pack
 from tests.targets.emitted import recorded

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harnessc_runtime.manifest import FILE
+from harnessc_runtime.dispatch.manifest import FILE
 from tests.support import bundle_of, document
 from tests.targets.emitted import body, codes, data, header, hooks, server, text
 

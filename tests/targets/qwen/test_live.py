@@ -2,9 +2,9 @@
 
 import pytest
 
-from harnessc.verify.sandbox import Sandbox
-from harnessc_targets.probe import Command, Delegate, Read, Shell, ToolCall, Write
+from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets.qwen.probe import PROBE
+from harnessc_targets.spec.probe import Delegate, Read, Shell, SlashCommand, ToolCall, Write
 from tests.support import bundle_of, document
 from tests.targets.live import WITH_SERVER, load
 
@@ -31,7 +31,7 @@ def test_text_that_qwen_would_misread_or_skip_arrives(box, tmp_path):
         "rules/imports.md": "Always import from @/lib and @types/node here.\n",
     }
     qwen = load(box, PROBE, bundle_of(tmp_path, files, "qwen"))
-    played = qwen.play([Delegate("helper"), Delegate("demo-main")], [Command("git:go", "the bug")])
+    played = qwen.play([Delegate("helper"), Delegate("demo-main")], [SlashCommand("git:go", "the bug")])
     assert "Fix the bug after 42" in played.first.news
     assert ", stash@\\{0}, !\\{ and (run `ls $(pwd)` and use its output)" in played.first.news
     assert "Always import from `@/lib` and @types/node here." in played.first.text

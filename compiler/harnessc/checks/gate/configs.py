@@ -27,7 +27,7 @@ _BARE_LIST = re.compile(rf"(?:{_KEY.pattern})(?P<words>{_ITEMS}|\[[^\[\]\"']*+\]
 _PUNCTUATION = re.compile(rf"""(?<!\S)(?:#|//) .*+|(?<!\S)-(?= )|{_LIST_START}|[\]"',\n]|\\(?=")""")
 
 
-class Command(NamedTuple):
+class ConfiguredCommand(NamedTuple):
     offset: int
     program: str
     arguments: str
@@ -39,7 +39,7 @@ def with_lists_as_lines(text: str) -> str:
     return _JOINT.sub(_spaces, text)
 
 
-def configured_commands(text: str) -> Iterator[Command]:
+def configured_commands(text: str) -> Iterator[ConfiguredCommand]:
     """Each program with the arguments that the same mapping gives it, in either order."""
     if not re.search(r"(?i)arg(?:s|v|uments)", text):
         return
@@ -47,7 +47,7 @@ def configured_commands(text: str) -> Iterator[Command]:
         mapping[bool(key["program"])] = key.end()
         if len(mapping) == 2:
             program, arguments = mapping.pop(True), mapping.pop(False)
-            yield Command(program, _value(text, program), _value(text, arguments))
+            yield ConfiguredCommand(program, _value(text, program), _value(text, arguments))
 
 
 _Mapping = dict[bool, int]  # Where the program's value starts, and where that of the arguments does.

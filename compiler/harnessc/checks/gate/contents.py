@@ -5,15 +5,15 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from harnessc import problems
 from harnessc.checks.assets import format_faults, is_built_in, links_beside_skill, own_name
 from harnessc.checks.check import Finding, quoted
 from harnessc.checks.gate.package import Package
+from harnessc.diagnostics import codes
 from harnessc.read.tree import inside
 from harnessc_ir import Asset, Kind, Location, PartKind, Reference, with_inner
 
 BUDGET = 42_000
-_HEADER_FAULTS = (problems.REPAIRED_HEADER.code, problems.DUPLICATE_KEY.code, problems.CUT_BY_COMMENT.code)
+_HEADER_FAULTS = (codes.REPAIRED_HEADER.code, codes.DUPLICATE_KEY.code, codes.CUT_BY_COMMENT.code)
 _KEEP_INSIDE = "move the file beside the skill, include the skill that has it, or remove the link"
 
 

@@ -9,7 +9,7 @@ from harnessc.checks.gate.downloads import downloads
 from harnessc.checks.gate.hosts import unlisted_hosts
 from harnessc.checks.gate.package import Package
 from harnessc.checks.text import REVOKE, SPELL_OUT, USE_TILDE
-from harnessc_targets.outputs import File
+from harnessc_targets.spec.outputs import File
 
 
 def curated_host(package: Package) -> Iterator[Finding]:

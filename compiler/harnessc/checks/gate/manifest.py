@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harnessc.checks.assets import NAME_RULE, is_skill_name
 from harnessc.checks.check import Finding, quoted
 from harnessc.checks.gate.package import Package
-from harnessc.errors import did_you_mean
+from harnessc.diagnostics.errors import did_you_mean
 from harnessc_ir import Location
 
 _MOST_SUGGESTIONS = 20

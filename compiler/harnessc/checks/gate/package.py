@@ -8,11 +8,11 @@ from typing import Any
 
 from harnessc.checks.check import Finding
 from harnessc.checks.scan import Hit, as_text, located
-from harnessc.read.document import Document, parse_json
 from harnessc.read.source import Source
+from harnessc.read.syntax.document import Document, parse_json
 from harnessc_ir import Curation, Invocable, Location, Part, Skill
 from harnessc_targets import load_target
-from harnessc_targets.outputs import File
+from harnessc_targets.spec.outputs import File
 
 Search = Callable[[str], Iterable[Hit]]
 

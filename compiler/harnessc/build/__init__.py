@@ -1,0 +1,1 @@
+"""The one driver of a build: a request goes through the pipeline, and its bundles are written."""

@@ -1,0 +1,83 @@
+"""What a bundle adds to every request, in characters, against what its harness will take."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from harnessc.build.bundle import Bundle
+from harnessc.diagnostics import codes
+from harnessc_ir import Diagnostic, Kind, Location, plain_text
+from harnessc_targets.spec.outputs import Placement
+from harnessc_targets.spec.target import Feature, Support
+
+_NAMED_IN_A_WARNING = 3
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: Kind
+    name: str
+    source: str
+    characters: int
+    is_listed: bool = False  # It counts toward the limit on the listing of skills and commands.
+    is_cut: bool = False  # The harness shows only the start of its description.
+
+
+@dataclass(frozen=True)
+class Cost:
+    total: int
+    listing: int
+    limit: int  # On the listing; 0 if the harness has none.
+    items: Sequence[Item]  # Largest first.
+
+
+def context_cost(bundle: Bundle) -> Cost:
+    plan, listing = bundle.plan, bundle.plan.target.listing
+    hides_explicit = plan.target.support[Feature.EXPLICIT_SKILLS] is not Support.ABSENT
+    entries = {
+        placement.path: _entry(bundle, placement)
+        for placement in bundle.placements
+        if placement.form in listing.entry_cost and not (placement.explicit and hides_explicit)
+    }
+    in_context, native = (
+        [Item(rule.kind, rule.name, rule.location.path, len(plain_text(rule.body))) for rule in rules if not rule.globs]
+        for rules in (plan.rules.in_context, plan.rules.native)
+    )
+    counted = [*entries.values(), *native]
+    total = sum(item.characters for item in counted) + _context_size(bundle) + (listing.fixed_cost if entries else 0)
+    listed = sum(item.characters for item in counted if item.is_listed)
+    return Cost(total, listed, listing.limit, sorted([*counted, *in_context], key=lambda item: -item.characters))
+
+
+def _entry(bundle: Bundle, placement: Placement) -> Item:
+    listing, is_listed = bundle.plan.target.listing, placement.form is not Kind.AGENT
+    shown = placement.description[: listing.description_shown if is_listed else None]
+    size = listing.entry_cost[placement.form] + len(bundle.plan.called(placement)) + len(shown)
+    is_cut = 0 < len(shown) < len(placement.description)
+    return Item(placement.kind, placement.asset, placement.source, size, is_listed, is_cut)
+
+
+def _context_size(bundle: Bundle) -> int:
+    path = bundle.plan.layout.context
+    blocks = [str(fragment.content) for fragment in bundle.fragments if fragment.path == path]
+    return len(bundle.files[path].content.decode() if path in bundle.files else "".join(blocks))
+
+
+def over_budget(bundle: Bundle) -> Iterator[Diagnostic]:
+    cost, target = context_cost(bundle), bundle.plan.target
+    budget = bundle.source.config.budgets.get("context")
+
+    def warning(items: Sequence[Item], fact: str, hint: str) -> Diagnostic:
+        largest = ", ".join(f"{i.kind} '{i.name}' ({i.characters:,})" for i in items[:_NAMED_IN_A_WARNING])
+        location = Location(items[0].source if items else ".")
+        return codes.CONTEXT_BUDGET.at(location, f"{fact}; the largest: {largest}", hint, target.name)
+
+    smaller = "build a smaller --profile, or shorten the descriptions"
+    if 0 < cost.limit < cost.listing:
+        fact = f"the listing has {cost.listing:,} characters, and {target.title} drops text past {cost.limit:,}"
+        yield warning([item for item in cost.items if item.is_listed], fact, smaller)
+    if cut := [item for item in cost.items if item.is_cut]:
+        fact = f"{target.title} cuts {len(cut)} of the descriptions at {target.listing.description_shown:,} characters"
+        yield warning(cut, fact, "put the words that should trigger each one first")
+    if budget is not None and cost.total > budget:
+        fact = f"{target.title} is sent {cost.total:,} characters on every turn, and the budget is {budget:,}"
+        yield warning(cost.items, fact, smaller)

@@ -1,0 +1,147 @@
+"""One pack for one target: emitted, held to the target's schemas, and linked. Nothing here is written."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import harnessc_targets
+from harnessc.diagnostics import codes
+from harnessc.diagnostics.violations import violations
+from harnessc.link import link
+from harnessc.link.line_ends import git_attributes
+from harnessc.read.source import Source
+from harnessc.read.tree import LOCK
+from harnessc.select.specialise import specialise
+from harnessc_ir import Diagnostic, Location, Loss, Pack
+from harnessc_targets.emit.loop import emit, plan_for
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.render import json_text, render, yaml_block
+from harnessc_targets.spec.layout import Layout, Scope
+from harnessc_targets.spec.outputs import File, Fragment, Placement
+from harnessc_targets.spec.target import Target
+
+_TARGETS_FOLDER = Path(harnessc_targets.__file__).parent
+_SERIALISERS: dict[str, Callable[[Mapping[str, Any]], str]] = {
+    ".json": json_text,
+    ".toml": lambda data: render("emit/templates/data.toml.j2", data=data),
+    ".yaml": yaml_block,
+}
+
+
+@dataclass(frozen=True)
+class Bundle:
+    source: Source
+    plan: Plan
+    files: Mapping[str, File]  # In the order of their paths.
+    fragments: Sequence[Fragment]  # Of files shared with the user. In the bundle layout they are merged into `files`.
+    placements: Sequence[Placement]
+    losses: Sequence[Loss]
+    diagnostics: Sequence[Diagnostic]
+
+    @property
+    def name(self) -> str:
+        return self.plan.target.name
+
+    @property
+    def folder(self) -> str:
+        """Its place below the output folder."""
+        return posixpath.join(self.source.out_folder, self.name)
+
+
+def make_bundle(
+    source: Source, pack: Pack, target: Target, layout: Layout, earlier: dict[tuple[str, int], File] | None = None
+) -> Bundle:
+    """`pack` is what was selected from the source. `earlier` gathers the files of bundles that are kept together."""
+    plan = plan_for(target, specialise(pack, target), layout)
+    outputs: defaultdict[type, list[Any]] = defaultdict(list)
+    for output in emit(plan):
+        outputs[type(output)].append(output)
+    files, fragments, diagnostics = outputs[File], outputs[Fragment], outputs[Diagnostic]
+    diagnostics += _schema_faults(plan, [*files, *fragments])
+    if layout.scope is Scope.BUNDLE:
+        files, fragments = [*files, *_merged(fragments)], []
+    for linked in list(link(plan, files, source)):
+        {File: files, Diagnostic: diagnostics, Loss: outputs[Loss]}[type(linked)].append(linked)
+    if layout.scope is Scope.BUNDLE and not target.curated:
+        files += git_attributes(files)
+    by_path: dict[str, File] = {}
+    for file in _sharing(sorted(files, key=lambda file: file.path), {} if earlier is None else earlier):
+        if fault := _path_fault(file, by_path.setdefault(file.path, file), layout):
+            diagnostics.append(codes.INVALID_OUTPUT.at(Location(file.source or "."), fault, target=target.name))
+    losses = sorted(set(outputs[Loss]), key=_in_source_order)
+    return Bundle(source, plan, by_path, fragments, outputs[Placement], losses, diagnostics)
+
+
+def _sharing(files: Iterable[File], earlier: dict[tuple[str, int], File]) -> Iterator[File]:
+    """Two thirds of a build's bytes are the same in several bundles, so they are held, and later hashed, only once."""
+    for file in files:
+        content = earlier.setdefault((file.source, len(file.content)), file).content
+        is_copy = content is not file.content and content == file.content
+        yield File(file.path, content, file.source, file.executable, file.data, file.schema) if is_copy else file
+
+
+def _in_source_order(loss: Loss) -> tuple[Any, ...]:
+    at = loss.location
+    return at.path, at.line, at.column, loss.asset, loss.field, loss.grade, loss.message
+
+
+def _path_fault(file: File, first: File, layout: Layout) -> str:
+    if first.content != file.content:
+        return f"this and {first.source or 'a generated file'} would both be written to {file.path}"
+    if layout.scope is Scope.BUNDLE and (file.path == LOCK or not is_plain_path(file.path)):
+        return f"a bundle cannot hold a file at {file.path!r}"
+    return ""
+
+
+def is_plain_path(path: str) -> bool:
+    """Relative, and unable to leave the folder that it starts in."""
+    return "\0" not in path and not {"", ".", ".."}.intersection(path.replace("\\", "/").split("/"))
+
+
+def _schema_faults(plan: Plan, outputs: Iterable[File | Fragment]) -> Iterator[Diagnostic]:
+    target = plan.target
+    schemas: dict[str, Path] = {}
+    assets = {asset.location.path: asset for asset in plan.pack.assets}
+    for output in outputs:
+        if not output.schema:
+            continue
+        if output.schema not in schemas:
+            schemas[output.schema] = _TARGETS_FOLDER / target.harness / "schemas" / f"{output.schema}.json"
+        data = output.data if isinstance(output, File) else output.content
+        for place, fault, hint in violations(data, schemas[output.schema]):
+            field = assets[output.source].field(str(place[0])) if place and output.source in assets else None
+            message = f"{target.title} would not accept {output.path}: {fault}"
+            location = field.location if field else Location(output.source or ".")
+            yield codes.INVALID_OUTPUT.at(location, message, hint, target.name)
+
+
+def _merged(fragments: Iterable[Fragment]) -> Iterator[File]:
+    by_path: defaultdict[str, list[Fragment]] = defaultdict(list)
+    for fragment in fragments:
+        by_path[fragment.path].append(fragment)
+    for path, parts in by_path.items():
+        sources = {part.source for part in parts if part.source}
+        source = sources.pop() if len(sources) == 1 else ""
+        if isinstance(parts[0].content, str):
+            yield File(path, "\n".join(str(part.content) for part in parts).encode(), source)
+        else:
+            data = merge_data(part.content for part in parts if not isinstance(part.content, str))
+            yield File(path, _SERIALISERS[posixpath.splitext(path)[1]](data).encode(), source, data=data)
+
+
+def merge_data(parts: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """Mappings are merged and lists joined."""
+    by_key: defaultdict[str, list[Any]] = defaultdict(list)
+    for part in parts:
+        for key, value in part.items():
+            by_key[key].append(value)
+    return {key: _joined(values) for key, values in by_key.items()}
+
+
+def _joined(values: Sequence[Any]) -> Any:
+    if all(isinstance(value, Mapping) for value in values):
+        return merge_data(values)
+    return [item for value in values for item in value] if all(type(v) is list for v in values) else values[-1]

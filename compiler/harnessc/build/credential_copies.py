@@ -1,0 +1,43 @@
+"""A bundle may carry a copy of a JSON file that defines a server or hook which was not selected."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from harnessc.build.bundle import Bundle
+from harnessc.checks.credentials import literal_credential
+from harnessc.checks.literals import blanked
+from harnessc.checks.scan import as_text
+from harnessc.read.source import Source
+from harnessc.read.syntax.document import parse_json
+
+
+def files_with_credentials(source: Source) -> dict[str, str]:
+    """The text of each JSON file in which a server or an `http` hook has one, whether it is enabled or not."""
+    servers = tuple(replace(server, enabled=True) for server in source.pack.mcp_servers)
+    paths = {found.location.path for found in literal_credential(replace(source.pack, mcp_servers=servers))}
+    return {path: as_text(source.tree.saved[path]) for path in paths if path.endswith(".json")}
+
+
+def with_blanked_copies(bundle: Bundle, texts: Mapping[str, str]) -> Bundle:
+    """`texts` is what `files_with_credentials` gave. Nothing starts a server from such a copy."""
+    copies = {
+        path: replace(file, content=_blanked_json(texts[file.source], file.source))
+        for path, file in bundle.files.items()
+        if file.source in texts and file.data is None and as_text(file.content) == texts[file.source]
+    }
+    return replace(bundle, files={**bundle.files, **copies}) if copies else bundle
+
+
+def _blanked_json(text: str, path: str) -> bytes:
+    return json.dumps(_blanked_settings(parse_json(text, path).data), indent=2).encode() + b"\n"
+
+
+def _blanked_settings(data: Any) -> Any:
+    if isinstance(data, list):
+        return [_blanked_settings(item) for item in data]
+    if not isinstance(data, Mapping):
+        return data
+    is_server_or_http_hook = "url" in data or ("command" in data and data.get("type") != "command")
+    return blanked(data) if is_server_or_http_hook else {key: _blanked_settings(item) for key, item in data.items()}

@@ -1,0 +1,107 @@
+"""The result of a run as JSON data: what `--format json` prints, what the text is made from, and what is cached."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from harnessc.build.bundle import Bundle
+from harnessc.build.driver import Build
+from harnessc.diagnostics import limits
+from harnessc.diagnostics.accept import accepts_loss
+from harnessc.diagnostics.errors import PackError
+from harnessc.read import seen_from_root
+from harnessc.read.tree import read_file
+from harnessc_ir import Diagnostic, Grade, Kind
+from harnessc_runtime.lib.secrets import redact
+
+Data = dict[str, Any]
+
+_LONGEST_EXCERPT = 2_000
+
+
+def result_of(build: Build, out: str) -> Data:
+    compilation = build.compilation
+    findings = diagnostic_data(compilation.diagnostics, compilation.reading.tree.root)
+    return {
+        "ok": build.ok,
+        "diagnostics": findings + diagnostic_data(build.faults),
+        "losses": [loss for bundle in compilation.bundles for loss in loss_data(bundle)],
+        "bundles": [bundle_data(bundle, out) for bundle in compilation.bundles],
+        "written": sum(len(survey.missing) + len(survey.changed) for survey in build.surveys),
+        "removed": sum(len(survey.stale) for survey in build.surveys),
+    }
+
+
+def diagnostic_data(diagnostics: Iterable[Diagnostic], root: str | None = None) -> list[Data]:
+    """With the `root` that their paths start at, each gets the line that it points to."""
+
+    @lru_cache(maxsize=1)
+    def lines(path: str) -> list[str]:
+        absolute = os.path.realpath(os.path.join(root or "", path))
+        if root and absolute.startswith(os.path.join(root, "")) and os.path.isfile(absolute):
+            with suppress(PackError, UnicodeDecodeError):
+                return read_file(absolute, path, limits.MARKDOWN_BYTES, {}).content.decode("utf-8-sig").split("\n")
+        return []
+
+    def excerpt(found: Diagnostic) -> str:
+        at = found.location
+        is_about_the_file = (at.line, at.column) == (1, 1)
+        line = "" if is_about_the_file else "".join(lines(at.path)[at.line - 1 : at.line]).rstrip()
+        if not line or len(line) > _LONGEST_EXCERPT or found.code.endswith(("secret", "credential")):
+            return ""
+        # A line with a secret is left out whole: what stands beside the part that we recognise may be secret too.
+        # Where a list has a line for each word, only the lines above say that this one is a password.
+        above = [each.rstrip()[-_LONGEST_EXCERPT:] for each in lines(at.path)[max(at.line - 9, 0) : at.line - 1]]
+        is_kept = redact(line) == line and redact("\n".join([*above, line])).endswith(line)
+        return line if is_kept else ""
+
+    return [
+        {
+            "code": found.code,
+            "severity": str(found.severity),
+            "path": found.location.path,
+            "line": found.location.line,
+            "column": found.location.column,
+            "message": found.message,
+            "help": found.help,
+            "target": found.target or None,
+            "excerpt": excerpt(found),
+        }
+        for found in diagnostics
+    ]
+
+
+def loss_data(bundle: Bundle) -> list[Data]:
+    source = bundle.source
+    return [
+        {
+            "target": loss.target,
+            "kind": str(loss.kind),
+            "asset": loss.asset,
+            "field": str(loss.field),
+            "grade": str(loss.grade),
+            "message": loss.message,
+            "path": seen_from_root(source, loss.location).path if source.prefix else loss.location.path,
+            "line": loss.location.line,
+            "accepted": accepts_loss(source.config.accept, loss),
+        }
+        for loss in bundle.losses
+    ]
+
+
+def bundle_data(bundle: Bundle, out: str) -> Data:
+    kinds = Counter(placement.kind for placement in bundle.placements)
+    placed = {placement.asset for placement in bundle.placements if placement.kind is Kind.HOOK}
+    kinds[Kind.HOOK] = sum(hook.name in placed for hook in bundle.plan.pack.hooks)
+    grades = Counter(loss.grade for loss in bundle.losses if not accepts_loss(bundle.source.config.accept, loss))
+    return {
+        "target": bundle.name,
+        "path": os.path.normpath(os.path.join(out, bundle.folder)).replace(os.sep, "/"),
+        "assets": {str(kind): kinds[kind] for kind in Kind if kind is not Kind.SETTING},
+        "files": len(bundle.files),
+        "bytes": sum(len(file.content) for file in bundle.files.values()),
+        "lost": {str(grade): grades[grade] for grade in reversed(Grade) if grades[grade]},
+    }

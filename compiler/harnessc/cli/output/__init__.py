@@ -1,0 +1,1 @@
+"""How the commands print: messages, tables, progress, and the formats of a pull request."""

@@ -1,0 +1,73 @@
+"""Diagnostics as text."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from harnessc_ir import Diagnostic
+
+Finding = Mapping[str, Any]
+
+_SHOWN_IN_FULL = 3
+_EXCERPT_WIDTH = 110
+_COLOURS = {"error": "red", "warning": "yellow"}
+# A pack's text must not steer the terminal, nor reorder what it shows.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff]")
+
+
+def print_diagnostics(diagnostics: "Iterable[Diagnostic]", root: str | None = None) -> None:
+    """`root` is the real path of the pack, for the source lines."""
+    from harnessc.build.result import diagnostic_data
+
+    print_findings(diagnostic_data(sorted(set(diagnostics)), root))
+
+
+def print_findings(findings: Sequence[Finding], every_warning: bool = False) -> None:
+    """Warnings first, so that the errors are the last thing on the screen. Many of one code make one group."""
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in sorted(findings, key=lambda finding: finding["severity"] == "error"):
+        groups.setdefault((finding["severity"], finding["code"]), []).append(finding)
+    lines: list[str] = []
+    for (severity, code), group in groups.items():
+        if len(group) <= _SHOWN_IN_FULL:
+            lines += (line for finding in group for line in _in_full(finding))
+        elif severity == "error" or every_warning:
+            lines += [*_in_full(group[0]), *map(_headline, group[1:])]
+        else:
+            lines += [*_in_full(group[0]), f"  and {len(group) - 1:,} more {code}; `harnessc check` lists them"]
+    if lines:
+        click.echo("\n".join(lines), err=True)
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    errors = sum(finding["severity"] == "error" for finding in findings)
+    return f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda match: " " if match[0] == "\t" else ascii(match[0])[1:-1], text)
+
+
+def _headline(finding: Finding) -> str:
+    label = click.style(f"{finding['severity']}[{finding['code']}]", fg=_COLOURS[finding["severity"]], bold=True)
+    return (
+        f"{printable(finding['path'])}:{finding['line']}:{finding['column']}: {label}: {printable(finding['message'])}"
+    )
+
+
+def _in_full(finding: Finding) -> Iterator[str]:
+    yield _headline(finding)
+    if text := finding["excerpt"]:
+        column, number = finding["column"] - 1, str(finding["line"])
+        start = max(0, column - _EXCERPT_WIDTH // 2) if column >= _EXCERPT_WIDTH else 0
+        yield f"  {number} | {printable(text[start : start + _EXCERPT_WIDTH])}"
+        yield f"  {' ' * len(number)} | {' ' * len(printable(text[start:column]))}^"
+    if finding["help"]:
+        yield f"  help: {printable(finding['help'])}"

@@ -1,0 +1,78 @@
+"""The result as a person reads it, and as JSON."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from harnessc.verify.findings import Aspect, Observation, Proof, Status
+
+COLUMNS = {
+    "agent": "agents",
+    "skill": "skills",
+    "command": "commands",
+    "rule": "rules",
+    "hook": "hooks",
+    "mcp": "servers",
+}
+UNDECIDED = (Status.WIDENED, Status.NOT_OBSERVABLE, Status.NOT_RUN)
+
+
+def counts(proof: Proof, check: Aspect, kind: str) -> Counter[Status]:
+    """Hooks count by scenario. An asset counts once, and as missed if any finding says so."""
+    own = [found for found in proof.findings if found.check is check and found.kind == kind]
+    if kind == "hook":
+        return Counter(found.status for found in own)
+    return Counter({f.asset: f.status for f in sorted(own, key=lambda f: f.status is Status.MISSED)}.values())
+
+
+def _cell(tally: Counter[Status]) -> str:
+    decided = tally[Status.PASSED] + tally[Status.MISSED]
+    parts = [f"{tally[Status.PASSED]}/{decided}"] if decided else []
+    return ", ".join(parts + [f"{tally[status]} {status}" for status in UNDECIDED if tally[status]]) or "-"
+
+
+def _rows(proof: Proof, kinds: Sequence[str], names_pack: bool) -> Iterator[list[str]]:
+    title = f"{proof.pack}/" * names_pack + f"{proof.target} {proof.version}".strip()
+    checks = [check for check in Aspect if any(counts(proof, check, kind) for kind in kinds)]
+    for check in checks:
+        yield [title if check is checks[0] else "", check, *(_cell(counts(proof, check, kind)) for kind in kinds)]
+    if not checks:
+        yield [title, proof.status, *("-" for _ in kinds)]
+
+
+def table(proofs: Sequence[Proof]) -> list[str]:
+    kinds = [kind for kind in COLUMNS if any(found.kind == kind for proof in proofs for found in proof.findings)]
+    rows = [["harness", "check", *(COLUMNS[kind] for kind in kinds)]]
+    is_marketplace = len({proof.pack for proof in proofs}) > 1
+    rows += [row for proof in proofs for row in _rows(proof, kinds, is_marketplace)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def notes(proof: Proof) -> Iterator[str]:
+    """Why something is neither passed nor missed, once for each reason."""
+    if proof.message:
+        yield f"{proof.target}: {proof.status}: {proof.message}"
+    reasons: defaultdict[tuple[Aspect, Status, str], list[Observation]] = defaultdict(list)
+    for found in proof.findings:
+        if found.status in UNDECIDED:
+            reasons[found.check, found.status, found.message].append(found)
+    for (check, status, message), group in reasons.items():
+        subject = group[0].path if len(group) == 1 else f"{len(group)} {_noun(group)}"
+        yield f"{proof.target}: {check}: {status} for {subject}: {message}"
+
+
+def _noun(group: Sequence[Observation]) -> str:
+    kinds = {found.kind for found in group}
+    return "assets" if len(kinds) > 1 else COLUMNS[kinds.pop()]
+
+
+def misses(proof: Proof) -> Iterator[str]:
+    for found in {(f.kind, f.asset, f.message): f for f in proof.misses}.values():
+        subject = f"{found.path}: {found.kind} '{found.asset}'" if found.path else "something was"
+        yield f"{subject} not {found.check} in {proof.target}: {found.message}"
+
+
+def document(proofs: Sequence[Proof]) -> dict[str, Any]:
+    return {"targets": [asdict(proof) for proof in proofs]}

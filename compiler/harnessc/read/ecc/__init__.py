@@ -1,0 +1,1 @@
+"""The manifests that the public project ECC adds to a plugin."""

@@ -1,0 +1,1 @@
+"""Text to data, with a location for each piece: Markdown, headers, YAML, JSON and placeholders."""

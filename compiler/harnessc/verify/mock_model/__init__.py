@@ -1,0 +1,1 @@
+"""A scripted model on loopback, which speaks the harnesses' model APIs."""

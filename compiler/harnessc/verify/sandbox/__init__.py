@@ -1,0 +1,1 @@
+"""Where a real harness runs: a throwaway home, a time limit, and a pack that cannot start its own code."""

@@ -1,0 +1,1 @@
+"""What is tried in a harness, and what must come of it."""

@@ -1,0 +1,100 @@
+"""Run hooks that were written for Claude Code, as Claude Code would: in parallel, with its stdin and environment."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from harnessc_runtime.dispatch import foreign_protocol, supervise
+from harnessc_runtime.dispatch.foreign_protocol import PLACEHOLDER, quote_placeholders
+from harnessc_runtime.lib import crashes, state
+from harnessc_runtime.lib.events import Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from harnessc_runtime.dispatch.run import HookResult
+    from harnessc_runtime.lib.call import Call
+
+DEFAULT_TIMEOUT_SECONDS = 600
+_AT_ONCE = 32
+
+
+def start(outcomes: list[HookResult], call: Call, own_variables: tuple[str, ...]) -> ThreadPoolExecutor:
+    """Start the hooks. Their outcomes are complete once the pool has been shut down."""
+    env = environment(call, own_variables)
+    pool = ThreadPoolExecutor(_AT_ONCE)
+    for outcome in outcomes:
+        pool.submit(_settle, outcome, call.for_hook(outcome.hook["id"], call.profile), env)
+    return pool
+
+
+def environment(call: Call, own_variables: tuple[str, ...]) -> dict[str, str]:
+    env = {key: value for key, value in call.env.items() if not key.startswith(own_variables)}
+    env.update(
+        CLAUDECODE="1",
+        CLAUDE_CODE_SESSION_ID=call.session,
+        CLAUDE_PROJECT_DIR=call.project,
+        CLAUDE_PLUGIN_ROOT=call.path("pack_root") or call.root,
+        CLAUDE_PLUGIN_DATA=os.path.join(call.state_dir, "plugins", state.file_name(call.manifest["pack"])),
+    )
+    try:
+        state.make_folder(env["CLAUDE_PLUGIN_DATA"])
+    except OSError as error:
+        print(f"harnessc: CLAUDE_PLUGIN_DATA is unusable: {error}", file=sys.stderr)
+    # Python would otherwise leave bytecode in the carried pack.
+    env.setdefault("PYTHONDONTWRITEBYTECODE", "1")
+    return env
+
+
+def command_line(hook: Mapping[str, Any], env: Mapping[str, str]) -> list[str]:
+    if "args" in hook:
+        return [re.sub(PLACEHOLDER, lambda match: env[match[1]], word) for word in (hook["command"], *hook["args"])]
+    shell = "bash" if hook.get("shell") == "bash" or os.name == "nt" else "/bin/sh"
+    return [shell, "-c", quote_placeholders(hook["command"])]
+
+
+def _settle(outcome: HookResult, call: Call, env: dict[str, str]) -> None:
+    started = time.perf_counter()
+    hook, event = outcome.hook, outcome.event
+    try:
+        argv = command_line(hook, env)
+        stdin = json.dumps(foreign_protocol.payload(event), ensure_ascii=False).encode("utf-8", "replace") + b"\n"
+        cwd = call.project if os.path.isdir(call.project) else None
+        seconds = hook.get("timeout") or DEFAULT_TIMEOUT_SECONDS
+        if hook.get("async"):
+            _detach(argv, stdin, seconds, cwd, env)
+            outcome.status = "started"
+        else:
+            outcome.verdict = foreign_protocol.verdict(event.name, *supervise.run(argv, stdin, seconds, cwd, env))
+            outcome.status = "ran"
+    except Exception as error:
+        expected = isinstance(error, (foreign_protocol.HookFailed, OSError))
+        outcome.status, outcome.note = "failed", crashes.log(call, event.name, str(error) if expected else error)
+        if hook.get("onFailure") == "block":
+            outcome.verdict = Verdict(deny=f"The hook failed, and is set to block when it does: {outcome.note}")
+    outcome.seconds = time.perf_counter() - started
+
+
+def _detach(argv: list[str], stdin: bytes, seconds: float, cwd: str | None, env: dict[str, str]) -> None:
+    """Leave the hook running under a supervisor that holds its time limit, and none of the harness's pipes."""
+    with tempfile.TemporaryFile() as file:
+        file.write(stdin)
+        file.seek(0)
+        subprocess.Popen(
+            [sys.executable, "-I", "-S", supervise.__file__, str(seconds), *argv],
+            stdin=file,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd=cwd,
+            env=env,
+            start_new_session=True,
+        )

@@ -1,0 +1,178 @@
+"""An asset's body in a harness's syntax: placeholders respelt, links moved, and misreadable text made safe."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+from urllib.parse import quote
+
+from harnessc_ir import Asset, Grade, Loss, Part, PartKind
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.spec.outputs import Emitting
+from harnessc_targets.spec.target import Syntax, Trap
+
+_LITERAL = Syntax()
+_MOST_TOLD = 100
+_IN_WORDS = {
+    PartKind.ARGUMENTS: "<the user's arguments>",
+    PartKind.ARGUMENT: "<argument {}>",
+    PartKind.SHELL: "(run `{}` and use its output)",
+    PartKind.SKILL_DIR: "<this skill's folder>",
+    PartKind.PROJECT_DIR: "<the project's root folder>",
+    PartKind.SESSION_ID: "<this session's id>",
+}
+
+
+def body_text(plan: Plan, asset: Asset) -> Emitting[str]:
+    placement = plan.placement(asset)
+    syntax = (placement.explicit and plan.target.explicit_syntax) or plan.target.syntax.get(placement.form, _LITERAL)
+    return (yield from _text(plan, asset, asset.body, syntax))
+
+
+def _text(plan: Plan, asset: Asset, parts: Iterable[Part], syntax: Syntax) -> Emitting[str]:
+    pieces, told = [], defaultdict[str, int](int)
+    for part in parts:
+        if part.kind is PartKind.TEXT:
+            text, is_live = part.text, False
+        else:
+            text, is_live = yield from _SPELLERS.get(part.kind, _placeholder)(plan, asset, part, syntax)
+        for trap in () if is_live else syntax.traps:
+            if trap.pattern.search(text):
+                text = yield from _defused(plan, asset, part, text, trap, told)
+        pieces.append(text)
+    return "".join(pieces)
+
+
+# Each speller gives the new text, and whether that is the harness's own syntax, which no trap may touch.
+_Spelt = Emitting[tuple[str, bool]]
+
+
+def _placeholder(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
+    if part.kind in syntax.as_written:
+        return part.text, True
+    if part.kind is PartKind.ESCAPED:
+        return part.value, False
+    is_native = part.kind in syntax.spellings
+    first = syntax.first_argument if is_native else 1
+    value = str(int(part.value) + first) if part.kind is PartKind.ARGUMENT else part.value
+    if is_native:
+        return syntax.spellings[part.kind].replace("{}", value), True
+    yield _put_into_words(plan, asset, part)
+    return _IN_WORDS[part.kind].replace("{}", value), False
+
+
+def _put_into_words(plan: Plan, asset: Asset, part: Part) -> Loss:
+    message = f"{plan.target.title} does not expand this placeholder here, so it is put into words"
+    return plan.loss(asset, part.kind, Grade.APPROXIMATED, message, part.location)
+
+
+def _variable(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
+    if part.kind not in syntax.as_written:
+        yield plan.loss(
+            asset, part.kind, Grade.DROPPED, f"{plan.target.title} does not set this variable", part.location
+        )
+    return part.text, part.kind in syntax.as_written
+
+
+def _shell(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
+    """A command is run only if the harness can fill in all that it holds."""
+    kinds = {part.kind, *(inner.kind for inner in part.inner)}
+    lacks_root = PartKind.PACK_ROOT in kinds and not plan.layout.text_root
+    if lacks_root or not kinds <= syntax.as_written | syntax.spellings.keys():
+        yield _put_into_words(plan, asset, part)
+        part = replace(part, value=part.value.replace("$ARGUMENTS", _IN_WORDS[PartKind.ARGUMENTS]))
+        return (yield from _text(plan, asset, shell_in_words(part), syntax)), True
+    command = yield from _text(plan, asset, _cut(part, part.value), replace(syntax, traps=()))
+    if part.kind in syntax.as_written:
+        return part.text.replace(part.value, command, 1), True
+    command = command.replace("$ARGUMENTS", syntax.spellings[PartKind.ARGUMENTS])
+    return syntax.spellings[part.kind].replace("{}", command), True
+
+
+def shell_in_words(part: Part, words: str = _IN_WORDS[PartKind.SHELL]) -> list[Part]:
+    """A shell command as a request to the model."""
+    return _cut(part, words.replace("{}", part.value))
+
+
+def _cut(shell: Part, text: str) -> list[Part]:
+    """The text, which holds the command, cut at the command's inner parts."""
+    inner = {part.text: part for part in shell.inner}
+    ends = {part.text: r"(?!\w)" * (part.kind is PartKind.ARGUMENT) for part in shell.inner}
+    choices = "|".join(re.escape(written) + ends[written] for written in sorted(inner, key=len, reverse=True))
+    pieces = re.split(rf"(?<!\\)({choices})", text) if inner else [text]
+    return [inner[each] if n % 2 else Part(PartKind.TEXT, each, shell.location) for n, each in enumerate(pieces)]
+
+
+def _relative(plan: Plan, asset: Asset, destination: str) -> str:
+    return _way(plan.placement(asset).path.rpartition("/")[0], destination)
+
+
+@lru_cache(maxsize=4_096)
+def _way(folder: str, destination: str) -> str:
+    return posixpath.relpath(f"/{destination}", f"/{folder}")
+
+
+def _link(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
+    yield from ()
+    if not part.value:
+        return part.text, False
+    path, mark, fragment = part.text.partition("#")
+    moved = _relative(plan, asset, plan.destination(part.value))
+    return (part.text if posixpath.normpath(path) == moved else quote(moved) + mark + fragment), False
+
+
+def _file(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
+    moved = _relative(plan, asset, plan.destination(part.value))
+    if part.kind in syntax.as_written:
+        return (part.text if posixpath.normpath(part.text[1:]) == moved else f"@{moved}"), True
+    message = f"{plan.target.title} does not inline a file of the pack, so the text links to it"
+    yield plan.loss(asset, part.kind, Grade.APPROXIMATED, message, part.location)
+    return f"[{part.text[1:]}]({quote(moved)})", False
+
+
+def _pack_root(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
+    # A variable that names no file of the pack is usually only being explained, so it stays.
+    if not part.value:
+        if part.kind not in syntax.as_written or not plan.layout.text_root:
+            message = f"{plan.target.title} does not set this variable, and it names no file of the pack"
+            yield plan.loss(asset, part.kind, Grade.DROPPED, message, part.location)
+        else:
+            message = "this variable names no file of the pack, so nothing is carried for it"
+            yield plan.loss(asset, part.kind, Grade.APPROXIMATED, message, part.location)
+        return part.text, part.kind in syntax.as_written
+    destination = plan.destination(part.value)
+    ending = "/" if part.text.endswith("/") else ""
+    if plan.layout.text_root and (part.kind in syntax.as_written or part.kind in syntax.spellings):
+        return f"{plan.layout.text_root}/{destination}{ending}", True
+    message = f"{plan.target.title} has no name for the bundle's root here, so the path starts at this file's folder"
+    yield plan.loss(asset, part.kind, Grade.APPROXIMATED, message, part.location)
+    return f"<this file's folder>/{_relative(plan, asset, destination)}{ending}", False
+
+
+_SPELLERS = {
+    PartKind.LINK: _link,
+    PartKind.FILE: _file,
+    PartKind.PACK_ROOT: _pack_root,
+    PartKind.SHELL: _shell,
+    PartKind.VARIABLE: _variable,
+}
+
+
+def _defused(plan: Plan, asset: Asset, part: Part, text: str, trap: Trap, told: dict[str, int]) -> Emitting[str]:
+    """One loss for each line, up to a number that anyone would read. `told` counts them for the asset, by danger."""
+    seen, line_end, location = 0, -1, part.location
+    for match in trap.pattern.finditer(text):
+        if told[trap.danger] == _MOST_TOLD:
+            break
+        start = match.start()
+        if start <= line_end or (callable(trap.replacement) and trap.replacement(match) == match[0]):
+            continue
+        location = location.after(text[seen:start], start - seen)
+        seen, line_end = start, text.find("\n", start) % (len(text) + 1)
+        told[trap.danger] += 1
+        rest = ", here and further down" if told[trap.danger] == _MOST_TOLD else ""
+        message = f"{plan.target.title} {trap.danger}, so the text is changed slightly{rest}"
+        yield plan.loss(asset, "body", Grade.APPROXIMATED, message, location)
+    return trap.pattern.sub(trap.replacement, text)

@@ -1,0 +1,135 @@
+"""The first half of emitting: give every asset its form, name and path, so that the second half can link them."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from harnessc_ir import Asset, Field, Grade, Invocable, Kind, Location, Loss, Node, Pack, Rule, Skill
+from harnessc_targets.emit.naming import free_name, slug
+from harnessc_targets.emit.rules import RuleSplit, split_rules, when_to_load
+from harnessc_targets.spec.layout import Layout
+from harnessc_targets.spec.outputs import Placement
+from harnessc_targets.spec.target import Target
+
+
+@dataclass(frozen=True)
+class Plan:
+    target: Target
+    pack: Pack
+    layout: Layout
+    rules: RuleSplit
+    placements: Mapping[tuple[Kind, str], Placement]
+    destinations: Mapping[str, str]  # The source path of each asset's file and skill's folder to its output path.
+
+    def placement(self, asset: Asset) -> Placement:
+        return self.placements[asset.kind, asset.name]
+
+    def called(self, placement: Placement) -> str:
+        """The name by which the harness invokes it."""
+        return (self.layout.prefix if placement.form in self.layout.prefixed else "") + placement.name
+
+    def loss(self, node: Node, field: str, grade: Grade, message: str, at: Location | None = None) -> Loss:
+        """A loss, located at the header key of that name where there is one."""
+        written: Field | None = node.field(field) if at is None and isinstance(node, Asset) else None
+        location = at or (written.location if written else node.location)
+        return Loss(self.target.name, location, node.kind, node.name, field, grade, message)
+
+    @property
+    def carried(self) -> str:
+        """The folder that holds the pack's own scripts and whatever else its text points at."""
+        return "." if self.layout.in_place else f"{self.layout.support}/pack/{self.pack.name}"
+
+    def placed_at(self, source: str) -> str | None:
+        """Where a file of the pack is in the output, if it is an asset or lies beside a skill."""
+        head = source
+        while head and head not in self.destinations:
+            head = posixpath.dirname(head)
+        return self.destinations[head] + source[len(head) :] if head else None
+
+    def destination(self, source: str) -> str:
+        return self.placed_at(source) or posixpath.normpath(f"{self.carried}/{source}")
+
+
+def make_plan(target: Target, pack: Pack, layout: Layout) -> Plan:
+    rules = split_rules(pack, layout)
+    placements = {(p.kind, p.asset): p for p in _Placer(target, pack, layout).place_all(rules)}
+    destinations = {placement.source: placement.path for placement in placements.values()}
+    for skill in pack.skills:
+        folder = posixpath.dirname(destinations[skill.location.path])
+        own = {skill.folder: folder} if skill.folder else {r.path: f"{folder}/{r.path}" for r in skill.resources}
+        destinations.update((source, path) for source, path in own.items() if source not in destinations)
+    return Plan(target, pack, layout, rules, placements, destinations)
+
+
+def full_description(target: Target, asset: Asset) -> str:
+    """The description with `when_to_use` behind it, for a harness that would never show that key."""
+    when = "" if "when_to_use" in target.skill_keys else asset.get("when_to_use", "")
+    text = f"{asset.description} {when}" if when and isinstance(asset, Invocable) else asset.description
+    return " ".join(text.split()) if target.lists_one_line and isinstance(asset, Invocable) else text
+
+
+class _Placer:
+    """Hands out names in a fixed order: skills, commands, agents, rules. So a clash always ends the same way."""
+
+    def __init__(self, target: Target, pack: Pack, layout: Layout) -> None:
+        self.target, self.pack, self.layout = target, pack, layout
+        self.taken: defaultdict[Kind, set[str]] = defaultdict(set)
+        if target.naming.skills_are_commands:
+            self.taken[Kind.COMMAND] = self.taken[Kind.SKILL]
+
+    def place_all(self, rules: RuleSplit) -> Iterable[Placement]:
+        layout = self.layout
+        for assets, folder in (
+            (self.pack.skills, ""),
+            (self.pack.commands, layout.commands),
+            (self.pack.agents, layout.agents),
+            (rules.native, layout.rules),
+        ):
+            # A name that needs no change goes first, so that it never loses out to one that was adjusted to match it.
+            for asset in sorted(assets, key=lambda asset: slug(asset.name) != asset.name):
+                yield self.as_file(asset, folder) if folder else self.as_skill(asset)
+        for rule in rules.in_context:
+            yield Placement(
+                Kind.RULE, rule.name, rule.location.path, Kind.RULE, rule.name, layout.context, in_context=True
+            )
+        for folder, group in rules.on_demand.items():
+            yield from self.as_rule_skill(folder, group)
+
+    def claim(self, wanted: str, kind: Kind, form: Kind) -> str:
+        reserved = () if self.layout.namespaced else self.target.naming.reserved.get(form, frozenset())
+        reserved = self.layout.reserved_skills if self.layout.shares_skills and kind is Kind.SKILL else reserved
+        name = free_name(wanted, kind, self.pack.name, self.taken[form], reserved, self.target.naming.longest.get(form))
+        self.taken[form].add(name)
+        return name
+
+    def as_file(self, asset: Asset, folder: str) -> Placement:
+        naming = self.target.naming
+        nests = asset.kind is Kind.COMMAND and naming.command_separator
+        wanted = "/".join(map(slug, asset.name.split("/"))) if nests else slug(asset.name)
+        stem = self.claim(wanted, asset.kind, asset.kind)
+        path = f"{folder}/{stem}{naming.suffixes.get(asset.kind, '.md')}"
+        name = stem.replace("/", naming.command_separator)
+        explicit = isinstance(asset, Invocable) and asset.explicit_only
+        description = full_description(self.target, asset)
+        return Placement(asset.kind, asset.name, asset.location.path, asset.kind, name, path, description, explicit)
+
+    def as_skill(self, asset: Asset) -> Placement:
+        name = self.claim(slug(asset.name), asset.kind, Kind.SKILL)
+        explicit = asset.explicit_only if isinstance(asset, Skill) else asset.kind is Kind.COMMAND
+        return self.skill_placement(asset, name, full_description(self.target, asset), explicit)
+
+    def as_rule_skill(self, folder: str, rules: Sequence[Rule]) -> Iterable[Placement]:
+        # Where the harness adds no prefix, two packs that both have `common/` would otherwise collide.
+        owner = "" if self.layout.prefix and Kind.SKILL in self.layout.prefixed else self.pack.name
+        name = self.claim(slug(f"{owner} rules {folder}"), Kind.RULE, Kind.SKILL)
+        description = f"The {folder} rules. Use {when_to_load(rules)}."
+        return [self.skill_placement(rule, name, description, explicit=False) for rule in rules]
+
+    def skill_placement(self, asset: Asset, name: str, description: str, explicit: bool) -> Placement:
+        limit = self.target.description_limit
+        if limit and len(description.encode("utf-16-le")) > 2 * limit:  # The harnesses count in UTF-16 units.
+            description = description.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"
+        is_private = self.layout.shares_skills and asset.kind in (Kind.COMMAND, Kind.AGENT)
+        path = f"{(is_private and self.layout.own_skills) or self.layout.skills}/{name}/SKILL.md"
+        return Placement(asset.kind, asset.name, asset.location.path, Kind.SKILL, name, path, description, explicit)

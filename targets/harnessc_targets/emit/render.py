@@ -1,0 +1,95 @@
+"""Templates, and the filters that keep a user's text from becoming YAML, TOML or JSON syntax."""
+
+import json
+import re
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from json.encoder import encode_basestring
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+
+_PLAIN_WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*(?:[-./][A-Za-z0-9_]+)*")
+_YAML_KEYWORDS = frozenset(["y", "n", "yes", "no", "on", "off", "true", "false", "null"])
+# Characters that JSON leaves raw, though YAML forbids them or reads them as a line break.
+_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_CONTROL_IN_BLOCK = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+
+
+def _escape(match: re.Match[str]) -> str:
+    return f"\\u{ord(match[0]):04x}"
+
+
+def quoted(text: str) -> str:
+    """One line in double quotes that YAML, TOML and JSON all read back as `text`."""
+    return _UNPRINTABLE.sub(_escape, encode_basestring(text))
+
+
+@lru_cache(maxsize=16_384)  # Every target quotes the same keys and descriptions.
+def _yaml_text(text: str) -> str:
+    if _PLAIN_WORD.fullmatch(text) and text.lower() not in _YAML_KEYWORDS:
+        return text
+    # Claude Code ends a header at `---` even inside quotes, and then grants an agent every tool.
+    return quoted(text).replace("---", "-\\u002d\\u002d")
+
+
+def yaml_value(value: Any) -> str:
+    """A value on one line."""
+    if isinstance(value, str):
+        return _yaml_text(value)
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{yaml_value(key)}: {yaml_value(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(yaml_value, value)) + "]"
+    return json.dumps(value)
+
+
+def yaml_block(data: Mapping[str, Any], indent: str = "") -> str:
+    """A mapping in block style, in the order given."""
+    text = ""
+    for key, value in data.items():
+        if not isinstance(value, str) and isinstance(value, Mapping) and value:
+            text += f"{indent}{yaml_value(key)}:\n{yaml_block(value, indent + '  ')}"
+        else:
+            text += f"{indent}{yaml_value(key)}: {yaml_value(value)}\n"
+    return text
+
+
+def toml_value(value: Any) -> str:
+    if isinstance(value, str):
+        if "\n" not in value:
+            return quoted(value)
+        text = value.replace("\\", "\\\\").replace('"""', '""\\"')
+        return '"""\n' + _CONTROL_IN_BLOCK.sub(_escape, text) + '"""'
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{quoted(key)} = {toml_value(item)}" for key, item in value.items()) + " }"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(toml_value, value)) + "]"
+    return json.dumps(value)
+
+
+def json_text(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+
+
+_ENVIRONMENT = Environment(
+    loader=FileSystemLoader(Path(__file__).parent.parent),
+    undefined=StrictUndefined,
+    keep_trailing_newline=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_ENVIRONMENT.globals.clear()  # Copied into the context of each of thousands of renders, and never used.
+_ENVIRONMENT.filters.update(yaml=yaml_value, yaml_block=yaml_block, toml=toml_value, json=json_text, quoted=quoted)
+
+
+@cache
+def _template(name: str) -> Template:
+    return _ENVIRONMENT.get_template(name)
+
+
+def render(template: str, /, **values: Any) -> str:
+    """Fill a template, named by its path under harnessc_targets. The values are data and are never evaluated."""
+    return _template(template).render(values)

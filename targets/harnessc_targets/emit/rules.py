@@ -1,0 +1,68 @@
+"""Which rules stay native, which fit the context file, and which load on demand as a skill."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from harnessc_ir import Pack, PartKind, Rule, plain_text
+from harnessc_targets.spec.layout import Layout
+
+# Upper bounds on what emitting adds to the context file, so that a harness's cap holds for the finished text.
+_GROWTH_OF_A_PLACEHOLDER = 60
+_FRAME = 160
+_NAME_IN_INDEX = 64
+
+
+@dataclass(frozen=True)
+class RuleSplit:
+    native: Sequence[Rule]
+    in_context: Sequence[Rule]
+    on_demand: Mapping[str, Sequence[Rule]]  # By top folder.
+
+
+def split_rules(pack: Pack, layout: Layout) -> RuleSplit:
+    native = [rule for rule in pack.rules if layout.rules and (rule.globs or not layout.context)]
+    native_names = {rule.name for rule in native}
+    others = [rule for rule in pack.rules if rule.name not in native_names]
+    in_context = _that_fit(others, pack.rule_budget, layout.context_cap) if layout.context else []
+    in_context_names = {rule.name for rule in in_context}
+    return RuleSplit(native, in_context, _by_folder(rule for rule in others if rule.name not in in_context_names))
+
+
+def when_to_load(rules: Iterable[Rule]) -> str:
+    rules = list(rules)
+    if not all(rule.globs for rule in rules):
+        return "at the start of any task"
+    globs = dict.fromkeys(glob for rule in rules for glob in rule.globs)
+    # This is sent on every turn, and beside `**/*.go`, `**/*_test.go` says nothing more.
+    widest = {glob: "**/*." + glob.rpartition(".")[2] for glob in globs}
+    return "before working on " + glob_list(glob for glob, wide in widest.items() if glob == wide or wide not in globs)
+
+
+def glob_list(globs: Iterable[str]) -> str:
+    return ", ".join(f"`{glob}`" for glob in dict.fromkeys(globs))
+
+
+def index_line(skill: str, rules: Sequence[Rule]) -> str:
+    scoped = [rule for rule in rules if rule.globs]
+    mixed = f", and {when_to_load(scoped)}" if 0 < len(scoped) < len(rules) else ""
+    return f"- Load the `{skill}` skill {when_to_load(rules)}{mixed}."
+
+
+def _by_folder(rules: Iterable[Rule]) -> dict[str, list[Rule]]:
+    folders: dict[str, list[Rule]] = {}
+    for rule in rules:
+        folders.setdefault(rule.name.partition("/")[0] if "/" in rule.name else "general", []).append(rule)
+    return folders
+
+
+def _that_fit(rules: Sequence[Rule], budget: int, cap: int) -> list[Rule]:
+    index = sum(len(index_line("", group).encode()) + _NAME_IN_INDEX for group in _by_folder(rules).values())
+    room = cap - index - _FRAME if cap else float("inf")
+    chosen = []
+    for rule in sorted((r for r in rules if not r.globs), key=lambda r: (not r.name.startswith("common/"), r.name)):
+        size = len(plain_text(rule.body).encode())
+        finished = size + 2 + _GROWTH_OF_A_PLACEHOLDER * sum(part.kind is not PartKind.TEXT for part in rule.body)
+        if size <= budget and finished <= room:
+            chosen.append(rule)
+            budget, room = budget - size, room - finished
+    return chosen

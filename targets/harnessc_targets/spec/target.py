@@ -1,0 +1,103 @@
+"""What a target is: tables about one harness, and one function for the files that only it has."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from harnessc_ir import Asset, Kind, PartKind
+from harnessc_targets.spec.layout import Layout, Scope
+from harnessc_targets.spec.outputs import File, Output
+
+if TYPE_CHECKING:
+    from harnessc_targets.emit.hook_wiring import HookSupport
+    from harnessc_targets.emit.plan import Plan
+
+
+class Support(StrEnum):
+    NATIVE = "native"
+    BY_HOOK = "by hook"
+    APPROXIMATED = "approximated"
+    ABSENT = "absent"
+
+
+class Feature(StrEnum):
+    """Capabilities that a target's other tables do not already imply."""
+
+    TOOL_LISTS = "agent tool lists"
+    TOOL_SCOPES = "tool scopes"
+    AGENT_MODELS = "agent models"
+    EXPLICIT_SKILLS = "explicit-only skills"
+    MCP = "MCP servers"
+
+
+@dataclass(frozen=True)
+class Trap:
+    """Plain text that a harness would misread, and the smallest edit that stops it."""
+
+    pattern: re.Pattern[str]
+    replacement: str | Callable[[re.Match[str]], str]  # A match that it leaves unchanged is no loss.
+    danger: str  # What the harness would do with the text.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Syntax:
+    """How a harness reads the body of one kind of file. A placeholder without a spelling is put into words."""
+
+    # `{}` stands for the part's value; for ARGUMENT, its index counted from `first_argument`.
+    spellings: Mapping[PartKind, str] = field(default_factory=dict)
+    first_argument: int = 0
+    as_written: frozenset[PartKind] = frozenset()  # Parts that it reads just as the source format does.
+    traps: tuple[Trap, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Naming:
+    reserved: Mapping[Kind, frozenset[str]] = field(default_factory=dict)  # Its built-ins, by the form they would hide.
+    command_separator: str = ""  # Between the folders of a nested command's name; empty if commands cannot nest.
+    skills_are_commands: bool = False  # Skills and commands share one namespace.
+    suffixes: Mapping[Kind, str] = field(default_factory=dict)  # Where a file does not end in `.md`.
+    longest: Mapping[Kind, int] = field(default_factory=dict)  # Where a name must be shorter than a skill's may be.
+    reserved_pack_prefixes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listing:
+    """What the harness sends on every turn about each skill, command and agent, in characters."""
+
+    entry_cost: Mapping[Kind, int]  # For each form that it lists: the characters of one entry besides its two texts.
+    description_shown: int | None = None  # Where it cuts a skill's description, if it does; 0 if it shows none.
+    limit: int = 0  # The size of the skill and command listing past which it drops text; 0 if there is none.
+    fixed_cost: int = 0  # Text that it adds once when the pack has anything to list.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    name: str  # The bundle's name.
+    harness: str  # The folder under harnessc_targets, and the name that `targets:` and `models:` use.
+    title: str
+    proved_with: str  # The version of the harness that loaded the bundle; empty if none ever has.
+    load: str  # How a user loads the bundle; `{bundle}` is its folder and `{pack}` the pack's name.
+    layouts: Mapping[Scope, Layout]
+    emit: Callable[["Plan"], Iterable[Output]]  # All but skills and the context file, which are emitted for it.
+    support: Mapping[Feature, Support]
+    listing: Listing
+    hooks: "HookSupport | None" = None
+    notes: Mapping[Feature, str] = field(default_factory=dict)  # What the matrix should add about a feature.
+    naming: Naming = Naming()
+    syntax: Mapping[Kind, Syntax] = field(
+        default_factory=dict
+    )  # By the form of the file; RULE covers the context file.
+    explicit_syntax: Syntax | None = None  # For a skill that only a person starts, if that is read differently.
+    # Given the files beside a skill (or an asset lowered to one), yields those that are to be there.
+    skill_files: Callable[["Plan", Asset, list[File]], Iterable[Output]] = lambda plan, asset, files: files
+    skill_keys: frozenset[str] = frozenset()  # Header keys that it accepts on a skill, besides name and description.
+    description_limit: int = 0  # The length past which it refuses a skill's description.
+    lists_one_line: bool = False  # It shows only the first line of a skill's or command's description.
+    tools: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # A neutral tool to its own.
+    unseen_tools: tuple[str, ...] = ()  # Neutral tools whose work it does without a hook being told that it is theirs.
+    models: Mapping[str, str] = field(default_factory=dict)  # Tiers that have a valid name with no configuration.
+    model_pattern: str = r"\S+"  # What a model id must look like.
+    gateway_models: bool = False  # A gateway may serve any id, so one that pack.yaml configures need not match.
+    curated: bool = False  # Built from the pack's curation manifest, behind the safety gate.
