@@ -44,6 +44,6 @@ class BundleLoader(SourceFileLoader):
 
 if __name__ == "__main__":
     sys.meta_path.insert(0, BundleLoader)
-    from harnessc_runtime import serve
+    from harnessc_runtime.dispatch import serve
 
     serve.main(HERE, sys.argv[1:])

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 
-from harnessc_runtime import dialects, state
-from harnessc_runtime.events import TOOL_EVENTS
+from harnessc_runtime.dispatch import dialects
+from harnessc_runtime.lib import state
+from harnessc_runtime.lib.events import TOOL_EVENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from harnessc_runtime.events import Event, Verdict
+    from harnessc_runtime.lib.events import Event, Verdict
 
 TOOLS = {
     "run_shell_command": "Bash",

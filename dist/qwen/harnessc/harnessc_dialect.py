@@ -6,14 +6,14 @@ import json
 import os
 import re
 
-from harnessc_runtime import dialects
-from harnessc_runtime.events import TOOL_EVENTS, Verdict
+from harnessc_runtime.dispatch import dialects
+from harnessc_runtime.lib.events import TOOL_EVENTS, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from harnessc_runtime.events import Event
+    from harnessc_runtime.lib.events import Event
 
 TOOLS = {
     "run_shell_command": "Bash",

@@ -6,17 +6,17 @@ import os
 import re
 
 from harnessc_runtime import shell
-from harnessc_runtime.events import Verdict
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.hooks.no_verify import COMMIT_VALUES
+from harnessc_runtime.lib.events import Verdict
 from harnessc_runtime.shell import folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from harnessc_runtime.call import Call
-    from harnessc_runtime.events import Event
+    from harnessc_runtime.lib.call import Call
+    from harnessc_runtime.lib.events import Event
 
 _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--ignore-submodules")  # Each of the three could start a program.
 _AS_PATCH = ("-U0", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
@@ -79,8 +79,8 @@ def _is_placeholder(source: str, offset: int) -> bool:
 
 
 def _judge(added: dict[str, list[tuple[int, str]]], messages: list[str]) -> Verdict | None:
-    from harnessc_runtime import secrets
     from harnessc_runtime.hooks import debug_prints
+    from harnessc_runtime.lib import secrets
 
     faults, advice = [], []
     for path, lines in added.items():

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 
-from harnessc_runtime import state
 from harnessc_runtime.instincts import observations, outline, places
 from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.lib import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from harnessc_runtime.call import Call
-    from harnessc_runtime.events import Event
+    from harnessc_runtime.lib.call import Call
+    from harnessc_runtime.lib.events import Event
 
 # The ways in which a person starts Claude Code. Any other is some program's automation.
 _ENTRY_POINTS = ("", "cli", "sdk-cli", "sdk-ts", "claude-desktop", "claude-vscode")
@@ -51,8 +51,8 @@ def project_of(event: Event, call: Call) -> Project:
     cached = state.read_json(path)
     if cached.get("key") == key:
         return Project(**cached["project"])
-    from harnessc_runtime import worktree
     from harnessc_runtime.instincts import identity, registry
+    from harnessc_runtime.lib import worktree
 
     project = identity.identify(worktree.of_session(event.cwd, call.project), call.env)
     registry.register(project)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import stat
 
-from harnessc_runtime import state, worktree
-from harnessc_runtime.console import Refusal
+from harnessc_runtime.lib import state, worktree
+from harnessc_runtime.lib.console import Refusal
 from harnessc_runtime.memory import document
 from harnessc_runtime.memory.document import InvalidMemory
 

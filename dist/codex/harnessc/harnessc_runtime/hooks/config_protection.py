@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 
-from harnessc_runtime.events import Verdict
 from harnessc_runtime.hooks import inputs
+from harnessc_runtime.lib.events import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from harnessc_runtime.call import Call
-    from harnessc_runtime.events import Event
-    from harnessc_runtime.shell import Command, Word
+    from harnessc_runtime.lib.call import Call
+    from harnessc_runtime.lib.events import Event
+    from harnessc_runtime.shell import ShellCommand, Word
 
 _NAMES = ("biome.json", "biome.jsonc", "ruff.toml", ".ruff.toml", ".shellcheckrc")
 _STEMS = (
@@ -61,7 +61,7 @@ def _shell_targets(event: Event, call: Call) -> Iterator[str]:
                 yield from _matches(path, call.project)
 
 
-def _written(command: Command) -> list[Word]:
+def _written(command: ShellCommand) -> list[Word]:
     """The words that may name a file which the command changes, replaces or removes."""
     from harnessc_runtime import shell
 
@@ -83,7 +83,7 @@ def _matches(pattern: str, project: str) -> Iterator[str]:
     from glob import escape, iglob
     from itertools import islice
 
-    from harnessc_runtime.globs import alternatives
+    from harnessc_runtime.lib.globs import alternatives
 
     try:
         spellings = alternatives(inputs.relative(pattern, project))

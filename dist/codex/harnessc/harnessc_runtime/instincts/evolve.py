@@ -6,9 +6,9 @@ import json
 import os
 import re
 
-from harnessc_runtime import state
-from harnessc_runtime.console import one_line, printable, warn
 from harnessc_runtime.instincts.instinct import Instinct, slug
+from harnessc_runtime.lib import state
+from harnessc_runtime.lib.console import one_line, printable, warn
 
 MIN_INSTINCTS = 3
 AGENT_SIZE = 3

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import os
 
-from harnessc_runtime import state
-from harnessc_runtime.console import Refusal
 from harnessc_runtime.instincts import observations
+from harnessc_runtime.lib import state
+from harnessc_runtime.lib.console import Refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from __future__ import annotations
 import contextlib
 import os
 
-from harnessc_runtime import state
 from harnessc_runtime.instincts import observations, observer_state, outline, places, registry
 from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.lib import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

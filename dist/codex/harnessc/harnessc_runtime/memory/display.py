@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harnessc_runtime.console import counted, quoted, warn
+from harnessc_runtime.lib.console import counted, quoted, warn
 from harnessc_runtime.memory.vault import DATA_NOTICE
 
 TYPE_CHECKING = False

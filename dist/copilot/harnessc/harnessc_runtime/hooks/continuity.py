@@ -9,15 +9,15 @@ import contextlib
 import os
 import time
 
-from harnessc_runtime import state, worktree
-from harnessc_runtime.console import one_line
+from harnessc_runtime.lib import state, worktree
+from harnessc_runtime.lib.console import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from harnessc_runtime.call import Call
-    from harnessc_runtime.events import Event
+    from harnessc_runtime.lib.call import Call
+    from harnessc_runtime.lib.events import Event
 
 MAX_PROMPTS = 8
 MAX_FILES = 20

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from harnessc_runtime import crashes, worktree
-from harnessc_runtime.console import Refusal, one_line, quoted
-from harnessc_runtime.events import Verdict
 from harnessc_runtime.hooks import continuity, housekeeping
 from harnessc_runtime.hooks.inputs import number
 from harnessc_runtime.instincts import identity, recall
+from harnessc_runtime.lib import crashes, worktree
+from harnessc_runtime.lib.console import Refusal, one_line, quoted
+from harnessc_runtime.lib.events import Verdict
+from harnessc_runtime.lib.secrets import redact
 from harnessc_runtime.memory.vault import Vault
-from harnessc_runtime.secrets import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harnessc_runtime.call import Call
-    from harnessc_runtime.events import Event
+    from harnessc_runtime.lib.call import Call
+    from harnessc_runtime.lib.events import Event
 
 MAX_HANDOFFS = 5
 MAX_SUMMARY_CHARS = 5_000

@@ -9,13 +9,14 @@ import json
 import os
 import time
 
-from harnessc_runtime import state, supervise
-from harnessc_runtime.console import Refusal, one_line
+from harnessc_runtime.dispatch import supervise
 from harnessc_runtime.hooks import programs
 from harnessc_runtime.instincts import history, learn, observations, observer_state, store
 from harnessc_runtime.instincts.evolve import inert
 from harnessc_runtime.instincts.habit import MIN_SIGHTINGS, Habit
 from harnessc_runtime.instincts.instinct import slug
+from harnessc_runtime.lib import state
+from harnessc_runtime.lib.console import Refusal, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

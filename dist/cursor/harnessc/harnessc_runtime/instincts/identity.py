@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from harnessc_runtime import state, worktree
 from harnessc_runtime.instincts import places
 from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.lib import state, worktree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from harnessc_runtime import state
 from harnessc_runtime.instincts import places
+from harnessc_runtime.lib import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

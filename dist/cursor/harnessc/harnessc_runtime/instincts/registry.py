@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from harnessc_runtime import state
 from harnessc_runtime.instincts import places
 from harnessc_runtime.instincts.observations import timestamp
 from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.lib import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

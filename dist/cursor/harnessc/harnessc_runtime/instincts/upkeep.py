@@ -10,10 +10,10 @@ import shutil
 import sys
 import time
 
-from harnessc_runtime import state
-from harnessc_runtime.console import Refusal
 from harnessc_runtime.instincts import observations, registry, store
 from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.lib import state
+from harnessc_runtime.lib.console import Refusal
 
 PENDING_DAYS = 30
 

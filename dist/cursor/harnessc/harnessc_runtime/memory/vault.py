@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from harnessc_runtime.console import Refusal
+from harnessc_runtime.lib.console import Refusal
 from harnessc_runtime.memory import document, ranking
 from harnessc_runtime.memory.store import Scan, Store
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from harnessc_runtime import state
 from harnessc_runtime.hooks import inputs
+from harnessc_runtime.lib import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harnessc_runtime.call import Call
-    from harnessc_runtime.events import Event
+    from harnessc_runtime.lib.call import Call
+    from harnessc_runtime.lib.events import Event
 
 _LANGUAGES = {
     **dict.fromkeys((".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts"), "javascript"),

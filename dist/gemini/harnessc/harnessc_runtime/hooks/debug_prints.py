@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import re
 
-from harnessc_runtime.events import Verdict
 from harnessc_runtime.hooks import accumulator, inputs
+from harnessc_runtime.lib.events import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harnessc_runtime.call import Call
-    from harnessc_runtime.events import Event
+    from harnessc_runtime.lib.call import Call
+    from harnessc_runtime.lib.events import Event
 
 # What only debugging uses. Python's `print` and Go's `fmt.Println` are how programs talk, and are left alone.
 _STATEMENTS = {

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from harnessc_runtime.console import one_line
 from harnessc_runtime.instincts.habit import Habit, is_usual
 from harnessc_runtime.instincts.history import CORRECTION
 from harnessc_runtime.instincts.instinct import QUOTED
-from harnessc_runtime.secrets import redact
+from harnessc_runtime.lib.console import one_line
+from harnessc_runtime.lib.secrets import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

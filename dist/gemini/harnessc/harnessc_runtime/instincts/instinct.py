@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from harnessc_runtime.console import one_line
-from harnessc_runtime.secrets import find_secrets
+from harnessc_runtime.lib.console import one_line
+from harnessc_runtime.lib.secrets import find_secrets
 
 DEFAULT_CONFIDENCE = 0.5
 QUOTED = "learned-from-corrections"  # The source of an instinct that quotes a prompt.

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import re
 
-from harnessc_runtime.console import Refusal
-from harnessc_runtime.secrets import find_secrets
+from harnessc_runtime.lib.console import Refusal
+from harnessc_runtime.lib.secrets import find_secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

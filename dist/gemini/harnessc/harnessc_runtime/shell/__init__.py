@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from harnessc_runtime.shell.commands import FED_WITH_FILES, Command, Script, parse
+from harnessc_runtime.shell.commands import FED_WITH_FILES, Script, ShellCommand, parse
 from harnessc_runtime.shell.lexer import Redirect, Word
 from harnessc_runtime.shell.options import Git, Options, git
 from harnessc_runtime.shell.runners import reached
 
 __all__ = [
     "FED_WITH_FILES",
-    "Command",
     "Git",
     "Options",
     "Redirect",
     "Script",
+    "ShellCommand",
     "Word",
     "git",
     "is_read_only",

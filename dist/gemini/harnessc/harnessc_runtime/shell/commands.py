@@ -37,7 +37,7 @@ _WRAPPERS = {
 }
 
 
-class Command:
+class ShellCommand:
     """One program with its arguments. `argv` is empty where only assignments or redirections remain."""
 
     def __init__(self, statement: Statement, argv: list[Word], wrappers: frozenset[str]) -> None:
@@ -62,7 +62,7 @@ class Script(Findings):
     too_complex = False
 
     def __init__(self) -> None:
-        self.commands: list[Command] = []
+        self.commands: list[ShellCommand] = []
 
 
 @lru_cache(maxsize=8)
@@ -120,7 +120,7 @@ def _add_statement(
             break
     else:
         script.too_complex = True
-    command = Command(statement, argv, wrappers)
+    command = ShellCommand(statement, argv, wrappers)
     script.commands.append(command)
     if inner_text is not None:
         script.substitutes |= inner_text is stdin  # Escapes and variables may change it on its way in.
@@ -168,7 +168,7 @@ def _script_of(name: str, args: list[Word], stdin: str | None) -> str | None:
     return stdin if options.has("-s") or not options.operands else None
 
 
-def _actions(command: Command) -> list[Statement]:
+def _actions(command: ShellCommand) -> list[Statement]:
     actions: list[Statement] = []
     is_open = False
     for word in command.args:

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from harnessc_runtime.shell.commands import Command
+    from harnessc_runtime.shell.commands import ShellCommand
     from harnessc_runtime.shell.lexer import Word
 
 
@@ -63,5 +63,5 @@ class Git:
         self.args = self.globals.operands[1:]
 
 
-def git(command: Command) -> Git | None:
+def git(command: ShellCommand) -> Git | None:
     return Git(command.args) if command.name == "git" else None

@@ -6,8 +6,8 @@ import math
 import re
 from collections import Counter, defaultdict
 
-from harnessc_runtime import state
 from harnessc_runtime.instincts.instinct import slug
+from harnessc_runtime.lib import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import json
 import os
 import sys
 
-from harnessc_runtime import console
-from harnessc_runtime.console import Refusal
+from harnessc_runtime.lib import console
+from harnessc_runtime.lib.console import Refusal
 from harnessc_runtime.memory import display
 from harnessc_runtime.memory.document import KINDS, MAX_FILE_BYTES, SCOPES
 from harnessc_runtime.memory.vault import DEFAULT_LIMIT, DEFAULT_SCOPES, MAX_LISTED, Vault

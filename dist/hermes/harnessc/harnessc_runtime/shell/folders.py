@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import os
 
-from harnessc_runtime import state
+from harnessc_runtime.lib import state
 from harnessc_runtime.shell.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
 
-    from harnessc_runtime.shell.commands import Command, Script
+    from harnessc_runtime.shell.commands import Script, ShellCommand
 
 MOVES = ("cd", "pushd", "popd", "set-location", "sl")
 _LONGEST = 4096
 
 
-def located(script: Script, start: str, env: Mapping[str, str]) -> Iterator[tuple[Command, str]]:
+def located(script: Script, start: str, env: Mapping[str, str]) -> Iterator[tuple[ShellCommand, str]]:
     """Each command with the folder that it leaves its shell in, which is "" where that cannot be known."""
     shells: dict[tuple[int, ...], tuple[str, str]] = {(): (start, "")}  # The folder of each, and the one before it.
     for command in script.commands:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from harnessc_runtime.shell.commands import FIND_ACTIONS, KEYWORDS, SHELLS, Command, Script
+from harnessc_runtime.shell.commands import FIND_ACTIONS, KEYWORDS, SHELLS, Script, ShellCommand
 from harnessc_runtime.shell.lexer import Redirect, Word
 from harnessc_runtime.shell.options import Git, Options
 
@@ -51,7 +51,7 @@ def only_reads(script: Script) -> bool:
     return is_plain and all(map(_command_reads, script.commands))
 
 
-def _command_reads(command: Command) -> bool:
+def _command_reads(command: ShellCommand) -> bool:
     if not all(map(_redirect_reads, command.redirects)) or not _prefix_is_harmless(command):
         return False
     if not command.argv:
@@ -71,7 +71,7 @@ def _system_program(word: str) -> str:
     return word.removeprefix("/usr/bin/") if word.startswith("/usr/") else word.removeprefix("/bin/")
 
 
-def _prefix_is_harmless(command: Command) -> bool:
+def _prefix_is_harmless(command: ShellCommand) -> bool:
     words = command.prefix
     if not command.argv and words[-2:-1] in (["-c"], ["-lc"]):  # The script's own commands are judged apart.
         if words[-1].expands or words[-1].globs:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import time
 
-from harnessc_runtime import state
-from harnessc_runtime.events import Verdict
 from harnessc_runtime.hooks import accumulator, inputs
+from harnessc_runtime.lib import state
+from harnessc_runtime.lib.events import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harnessc_runtime.call import Call
-    from harnessc_runtime.events import Event
+    from harnessc_runtime.lib.call import Call
+    from harnessc_runtime.lib.events import Event
 
 _SECONDS = 240  # The hook is registered with 300.
 _MAX_LINES = 30

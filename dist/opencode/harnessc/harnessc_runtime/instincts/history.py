@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import re
 
-from harnessc_runtime import state
-from harnessc_runtime.console import one_line
 from harnessc_runtime.instincts import observations, outline
+from harnessc_runtime.lib import state
+from harnessc_runtime.lib.console import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from harnessc_runtime import state
+from harnessc_runtime.lib import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

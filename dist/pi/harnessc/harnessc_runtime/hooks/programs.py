@@ -9,8 +9,8 @@ import os
 import shutil
 import subprocess
 
-from harnessc_runtime import state, worktree
 from harnessc_runtime.hooks import inputs
+from harnessc_runtime.lib import state, worktree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,12 +7,12 @@ import shlex
 import sys
 import time
 
-from harnessc_runtime import state
-from harnessc_runtime.console import Refusal, counted, one_line, warn
 from harnessc_runtime.instincts import evolve as evolution
 from harnessc_runtime.instincts import learn as learning
 from harnessc_runtime.instincts import observations, observer_state, places, registry, store, transfer, upkeep
 from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.lib import state
+from harnessc_runtime.lib.console import Refusal, counted, one_line, warn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

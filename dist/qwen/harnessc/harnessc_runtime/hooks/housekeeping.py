@@ -6,14 +6,14 @@ import contextlib
 import os
 import time
 
-from harnessc_runtime import crashes, state
 from harnessc_runtime.instincts import observations, places, retention
+from harnessc_runtime.lib import crashes, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from harnessc_runtime.call import Call
+    from harnessc_runtime.lib.call import Call
 
 INLINE_BYTES = 256 * 1024  # Starting a process takes about as long as sweeping this much.
 
@@ -37,7 +37,7 @@ def _upgrade_state(call: Call) -> None:
     path = os.path.join(call.state_dir, "upgraded.json")
     if state.read_json(path).get("redacted"):
         return
-    from harnessc_runtime.gateguard import journal
+    from harnessc_runtime.hooks.gateguard import journal
 
     def outlined(line: bytes) -> dict[str, Any] | bool:
         entry = state.parse_line(line)

@@ -5,16 +5,16 @@ from __future__ import annotations
 import sys
 import time
 
+from harnessc_runtime.dispatch.serve import DIALECT_MODULE
 from harnessc_runtime.hooks import housekeeping
 from harnessc_runtime.hooks.inputs import number
 from harnessc_runtime.hooks.observe import is_observed, project_of
 from harnessc_runtime.instincts import observations, observer_state
-from harnessc_runtime.serve import DIALECT_MODULE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harnessc_runtime.call import Call
-    from harnessc_runtime.events import Event
+    from harnessc_runtime.lib.call import Call
+    from harnessc_runtime.lib.events import Event
 
 # More than this is learned from in the background, and so benefits the next session instead of delaying this one.
 INLINE_BYTES = 1024 * 1024

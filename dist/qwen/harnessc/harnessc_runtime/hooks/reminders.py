@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 
 from harnessc_runtime import shell
-from harnessc_runtime.events import Verdict
 from harnessc_runtime.hooks.inputs import BACKGROUND_KEYS, text
+from harnessc_runtime.lib.events import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harnessc_runtime.call import Call
-    from harnessc_runtime.events import Event
+    from harnessc_runtime.lib.call import Call
+    from harnessc_runtime.lib.events import Event
 
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _LONG_PROGRAMS = ("make", "pytest", "vitest", "playwright", "gradle", "gradlew", "mvn")
@@ -55,7 +55,7 @@ def push(event: Event, call: Call) -> Verdict | None:
     return Verdict(context="Review what a push publishes: `git log --stat @{upstream}..` lists it.")
 
 
-def _task(command: shell.Command) -> str:
+def _task(command: shell.ShellCommand) -> str:
     operands = shell.Options(command.args, "-C -F --prefix --cwd --dir --filter --workspace").operands
     return next((str(word) for word in operands if word not in ("run", "run-script")), "")
 
@@ -70,7 +70,7 @@ def _in_tmux(line: str, folder: str) -> str:
     import re
     from shlex import quote
 
-    from harnessc_runtime.state import digest
+    from harnessc_runtime.lib.state import digest
 
     name = re.sub(r"[^A-Za-z0-9_-]", "_", os.path.basename(folder))[:24] + "-dev-" + digest(folder + line)[:6]
     # The command itself tells the model, so a harness that ignores the rewrite makes no false claim.

@@ -7,12 +7,12 @@ import re
 from fnmatch import fnmatchcase
 from glob import escape, glob
 
-from harnessc_runtime import state, worktree
 from harnessc_runtime.hooks import accumulator, inputs, programs
+from harnessc_runtime.lib import state, worktree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harnessc_runtime.call import Call
+    from harnessc_runtime.lib.call import Call
 
     # The name of a file, as a glob, and a pattern that its text must hold.
     Signs = dict[str, str]

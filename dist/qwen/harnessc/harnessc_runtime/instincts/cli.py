@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 import os
 
-from harnessc_runtime import console
 from harnessc_runtime.instincts import identity, upkeep, verbs
+from harnessc_runtime.lib import console
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

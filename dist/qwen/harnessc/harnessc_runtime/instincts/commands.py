@@ -9,9 +9,9 @@ from functools import lru_cache
 from itertools import takewhile, zip_longest
 
 from harnessc_runtime import shell
-from harnessc_runtime.gateguard import destructive
+from harnessc_runtime.hooks.gateguard import destructive
 from harnessc_runtime.instincts.habit import Habit, associations, is_usual
-from harnessc_runtime.secrets import REDACTED
+from harnessc_runtime.lib.secrets import REDACTED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ _INTERPRETER = r"python[\d.]*|node|perl|ruby"
 class Program:
     """One program of a command line, at two levels of detail. Neither has the file names, which differ every time."""
 
-    def __init__(self, command: shell.Command) -> None:
+    def __init__(self, command: shell.ShellCommand) -> None:
         git = shell.git(command)
         first, *args = ["git", git.subcommand, *git.args] if git else command.argv
         words = [arg for arg in args if re.fullmatch(r"[\w:=+,-]+", arg)]
@@ -68,7 +68,7 @@ class Program:
         )
 
 
-def _is_edit(command: shell.Command, stem: str) -> bool:
+def _is_edit(command: shell.ShellCommand, stem: str) -> bool:
     """Some models change files through the shell, and never call a tool for it."""
     if command.name in ("sed", "perl"):
         return shell.Options(command.args, "-e -f").has("-i", "--in-place")

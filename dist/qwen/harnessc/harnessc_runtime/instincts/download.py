@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from urllib.parse import urljoin, urlsplit
 
-from harnessc_runtime.console import Refusal
+from harnessc_runtime.lib.console import Refusal
 
 SECONDS = 20
 MAX_REDIRECTS = 5

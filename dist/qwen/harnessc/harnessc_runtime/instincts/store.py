@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from harnessc_runtime import state
-from harnessc_runtime.console import warn
 from harnessc_runtime.instincts import places
 from harnessc_runtime.instincts.instinct import Instinct, is_valid_id, parse
 from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.lib import state
+from harnessc_runtime.lib.console import warn
 
 LOADED = ("personal", "inherited")
 SUFFIXES = (".yaml", ".yml", ".md")

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from harnessc_runtime.shell.commands import Command, parse
+from harnessc_runtime.shell.commands import ShellCommand, parse
 from harnessc_runtime.shell.options import Options
 
 TYPE_CHECKING = False
@@ -33,7 +33,7 @@ _AFTER_A_MARK = {
 _TAKE_A_SCRIPT = ("git", "pwsh", "powershell", "cmd")
 
 
-def reached(command: Command, depth: int = 4) -> Iterator[Command]:
+def reached(command: ShellCommand, depth: int = 4) -> Iterator[ShellCommand]:
     """The command, and then those that it is given to run."""
     yield command
     if not depth or not (words := _handed_on(command)):
@@ -47,7 +47,7 @@ def reached(command: Command, depth: int = 4) -> Iterator[Command]:
         yield from reached(inner, depth - 1)
 
 
-def _handed_on(command: Command) -> list[str]:
+def _handed_on(command: ShellCommand) -> list[str]:
     if marks := _AFTER_A_MARK.get(command.name):
         start = next((at for at, word in enumerate(command.args, 1) if word.lower() in marks), len(command.args))
         return [*command.args[start:]]

@@ -1,0 +1,133 @@
+"""One hook process: read the harness's payload, dispatch it, and write the answer in the harness's dialect."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from harnessc_runtime.dispatch import manifest, run
+from harnessc_runtime.dispatch.flags import Flags
+from harnessc_runtime.lib import crashes, state
+from harnessc_runtime.lib.call import Call, project_root
+from harnessc_runtime.lib.events import Event, Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any, NoReturn
+
+    from harnessc_runtime.dispatch.dialects import Dialect
+
+DIALECT_MODULE = "harnessc_dialect"
+# These also run the hooks in Claude Code's settings, and must not be given what was typed there.
+_GUESTS = {"CURSOR_PROJECT_DIR": "cursor", "COPILOT_PROJECT_DIR": "copilot"}
+_CUT = "\n[cut to fit this harness's limit on hook context]"
+
+
+def main(root: str, argv: list[str]) -> NoReturn:
+    # One stray line before the JSON makes a harness ignore a denial, so nothing else gets the real stdout.
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    name = argv[0] if argv else ""
+    try:
+        text, code = answer(name, sys.stdin.buffer.read(), __import__(DIALECT_MODULE), root, os.environ)
+    except Exception as error:
+        crashes.log(Call(os.environ, "", root=root), name, error)
+        text, code = "", 1  # The registered command then tells the user that the hooks did not run.
+    with open(stdout, "wb") as file:
+        file.write(text.encode("utf-8", "replace"))
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)  # Taking the interpreter apart would add a tenth to the time.
+
+
+def answer(name: str, raw: bytes, dialect: Dialect, root: str, env: Mapping[str, str]) -> tuple[str, int]:
+    """The reply to one delivery. An unreadable payload is logged and lets the call through."""
+    call = Call(env, "", manifest=manifest.load(root), root=root)
+    try:
+        payload = _parse(raw)
+        events = dialect.decode(name, payload)
+    except Exception as error:
+        crashes.log(call, name, error)
+        return dialect.encode(name, Verdict(context=_rules(name, call)), {})
+    if not events:
+        return dialect.encode(name, Verdict(), payload)
+    name = events[0].name
+    call = situate(events, call)
+    flags = Flags(env, call.path("setup"))
+    verdict = run.combine(run.run(events, call, flags, dialect.OWN_VARIABLES))
+    verdict.context = fit(_rules(name, call), verdict.context, dialect.CONTEXT_CAP)
+    verdict.notice = "\n".join(filter(None, [*_news(flags.problems, call), verdict.notice]))
+    return dialect.encode(name, verdict, payload)
+
+
+def situate(events: list[Event], call: Call) -> Call:
+    """Complete the events as handlers expect them, and give the call its project and session."""
+    cwd = events[0].cwd or call.env.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+    for event in events:
+        event.harness = _harness(call)
+        event.cwd = event.cwd or cwd
+        event.agent_as_given = event.agent
+        event.agent = event.agent.removeprefix(call.manifest["pack"] + ":")
+        path = event.input.get("file_path")
+        if path and isinstance(path, str) and not event.tool.startswith("mcp__"):
+            absolute = os.path.join(event.cwd, state.expand_home(path, call.env))
+            event.input = {**event.input, "file_path": os.path.abspath(absolute)}
+    project = call.path("project") or call.env.get("CLAUDE_PROJECT_DIR") or project_root(cwd)
+    return Call(call.env, project, events[0].session, manifest=call.manifest, root=call.root)
+
+
+def _harness(call: Call) -> str:
+    named = str(call.manifest["harness"])
+    return next((guest for variable, guest in _GUESTS.items() if named == "claude" and variable in call.env), named)
+
+
+def fit(rules: str, context: str, cap: int) -> str:
+    """The rules, whole, and then as much of the other context as the harness has room for."""
+    room = cap - (_length(rules) + 2 if rules else 0)
+    if _length(context) > room:
+        keep = max(room - len(_CUT), 0)
+        context = context.encode("utf-16-le", "replace")[: keep * 2].decode("utf-16-le", "ignore")
+        context += _CUT if context else ""
+    return "\n\n".join(filter(None, (rules, context)))
+
+
+def _length(text: str) -> int:
+    """Length as JavaScript counts it, which is what most harnesses compare with their cap."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
+
+
+def _parse(raw: bytes) -> dict[str, Any]:
+    try:
+        payload = json.loads(raw.decode("utf-8-sig", "replace"), strict=False)
+    except ValueError as error:
+        raise ValueError(f"the harness's payload is not JSON ({error})") from None
+    if not isinstance(payload, dict):
+        raise ValueError("the harness's payload is not a JSON object")
+    return payload
+
+
+def _rules(name: str, call: Call) -> str:
+    if name not in ("SessionStart", "SubagentStart") or not call.path("context"):
+        return ""
+    try:
+        with open(call.path("context"), encoding="utf-8-sig") as file:
+            return file.read().strip()
+    except (OSError, ValueError) as error:
+        crashes.log(call, name, error)
+        return ""
+
+
+def _news(problems: list[str], call: Call) -> list[str]:
+    """The faults in the settings that this session has not been told of yet."""
+    if not problems:
+        return []
+    print(*problems, sep="\n", file=sys.stderr)
+    try:
+        with state.Update(os.path.join(call.session_dir, "reported.json")) as reported:
+            news = [problem for problem in problems if problem not in reported.get("problems", ())]
+            reported["problems"] = problems
+    except OSError:
+        return problems
+    return news

@@ -1,0 +1,55 @@
+"""The built-in hooks, by the NAME of the command `harnessc-hook NAME [PROFILES]`."""
+
+from __future__ import annotations
+
+# NAME: "module" or "module:function", below `harnessc_runtime`. The function defaults to `handle`.
+# For example, "block-no-verify": "hooks.no_verify".
+BUILT_INS: dict[str, str] = {
+    # Guards and reminders.
+    "block-no-verify": "hooks.no_verify",
+    "config-protection": "hooks.config_protection",
+    "auto-tmux-dev": "hooks.reminders:dev_server",
+    "tmux-reminder": "hooks.reminders:tmux",
+    "git-push-reminder": "hooks.reminders:push",
+    "commit-quality": "hooks.commit_quality",
+    "doc-file-warning": "hooks.doc_files",
+    "suggest-compact": "hooks.suggest_compact",
+    "edit-accumulator": "hooks.accumulator",
+    "format-typecheck": "hooks.format_typecheck",
+    "debug-print-warning": "hooks.debug_prints:after_edit",
+    "debug-print-check": "hooks.debug_prints:at_stop",
+    "mcp-health": "hooks.mcp_health",
+    "skill-tracker": "hooks.tracking:skill",
+    "cost-tracker": "hooks.tracking:cost",
+    "end-marker": "hooks.tracking:end_marker",
+    "desktop-notify": "hooks.desktop_notify",
+    # GateGuard and hookify.
+    "gateguard-file": "hooks.gateguard.file_gate",
+    "gateguard-shell": "hooks.gateguard.shell_gate",
+    "gateguard-evidence": "hooks.gateguard.journal",
+    "hookify": "hooks.hookify.hook",
+    # Continuity and learning.
+    "session-start": "hooks.session_start",
+    "session-notes": "hooks.continuity:note",
+    "session-summary": "hooks.continuity:save",
+    "observe": "hooks.observe",
+    "learn": "hooks.learning:at_start",
+    "observer": "hooks.learning:after_turn",
+}
+
+# The hooks that keep something of a session after it has ended, and the setting that stops them all.
+RECORDERS = ("observe", "session-notes", "session-summary", "skill-tracker", "cost-tracker", "end-marker")
+RECORDING_VARIABLE = "HARNESSC_RECORDING"
+
+# The compiler adds this hook itself, for the agents whose tool limits a harness cannot hold.
+AGENT_POLICY = "agent-policy"
+
+
+def entry(name: str) -> str:
+    return "permissions.agent_policy" if name == AGENT_POLICY else BUILT_INS[name]
+
+
+def locate(entry: str) -> tuple[str, str]:
+    """The module and the function that a line of the table names."""
+    module, _, function = entry.partition(":")
+    return f"harnessc_runtime.{module}", function or "handle"

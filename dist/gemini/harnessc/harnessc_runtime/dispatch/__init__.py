@@ -1,0 +1,1 @@
+"""From a harness's payload to its answer: which hooks apply, running them, and combining what they say."""

@@ -1,0 +1,39 @@
+"""`manifest.json`, which the compiler writes beside the runtime to say what a bundle's hooks are.
+
+    version     VERSION
+    harness     the target's name
+    pack        the pack's name
+    hooks       {event: [hook]}, in source order. A hook has `id` and perhaps `matcher`, then either
+                `builtin` and `profiles`, or `command` and perhaps `args`, `timeout` (seconds), `async`, `if`
+    agents      {name: {"allow": [[tool, scope]] or null, "deny": [[tool, scope]]}}, the policies enforced by hook
+    hook_rules  [{"name": file name, "text": its text}], the hookify rules that the pack ships
+    context     the file of always-on rules, delivered at session start
+    pack_root   the carried pack, which foreign hooks know as CLAUDE_PLUGIN_ROOT
+    project     in a project install, the project's root
+    setup       the file `ecc/setup.json` of this bundle or install
+
+Paths are relative to the manifest's folder. Keys after `hooks` are left out when there is nothing to say.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+
+from harnessc_runtime.lib.state import NewerFormat
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+VERSION = 1
+FILE = "manifest.json"
+
+
+def load(root: str) -> dict[str, Any]:
+    path = os.path.join(root, FILE)
+    with open(path, encoding="utf-8-sig") as file:
+        manifest: dict[str, Any] = json.load(file)
+    if manifest["version"] > VERSION:
+        raise NewerFormat(f"{path} has format {manifest['version']}, and this runtime reads up to {VERSION}: rebuild")
+    return manifest

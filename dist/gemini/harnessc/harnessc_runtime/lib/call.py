@@ -1,0 +1,67 @@
+"""What a handler knows besides the event: who it is, where it runs, and where it may keep things."""
+
+from __future__ import annotations
+
+import os
+
+from harnessc_runtime.lib import state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+
+class Call:
+    """One run of one hook. Folders are only named here; the helpers of `state` create them on the first write."""
+
+    def __init__(
+        self,
+        env: Mapping[str, str],
+        project: str,
+        session: str = "",
+        hook_id: str = "",
+        profile: str = "standard",
+        manifest: Mapping[str, Any] | None = None,
+        root: str = "",
+    ) -> None:
+        self.env = env
+        self.project = project  # The project's root, which may be above the event's `cwd`.
+        self.session = session
+        self.hook_id = hook_id
+        self.profile = profile
+        self.manifest = manifest or {}  # See `manifest.py`.
+        self.root = root  # The folder of the manifest, which its paths are relative to.
+
+    def for_hook(self, hook_id: str, profile: str) -> Call:
+        return Call(self.env, self.project, self.session, hook_id, profile, self.manifest, self.root)
+
+    def path(self, key: str) -> str:
+        """The absolute form of a path in the manifest, or "" if it has none under this key."""
+        return os.path.normpath(os.path.join(self.root, self.manifest[key])) if key in self.manifest else ""
+
+    @property
+    def state_dir(self) -> str:
+        """Ours alone, shared by all sessions, harnesses and projects."""
+        return state.home(self.env)
+
+    @property
+    def session_dir(self) -> str:
+        """This session's folder, deleted after a week without use."""
+        return os.path.join(self.state_dir, "sessions", state.file_name(self.session or self.project))
+
+    @property
+    def data_dir(self) -> str:
+        """Where ECC keeps session summaries, metrics and logs. The same folder in every harness."""
+        chosen = self.env.get("ECC_AGENT_DATA_HOME", "").strip() or self.env.get("CLAUDE_CONFIG_DIR", "").strip()
+        return state.expand_home(chosen or os.path.join("~", ".claude"), self.env)
+
+
+def project_root(cwd: str) -> str:
+    """The repository that holds `cwd`, or else `cwd`. For harnesses that do not tell a hook where the project is."""
+    folder = os.path.abspath(cwd)
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return cwd
+        folder = os.path.dirname(folder)
+    return folder

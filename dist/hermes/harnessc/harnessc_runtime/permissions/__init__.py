@@ -1,0 +1,1 @@
+"""Tool lists and their scopes, enforced where a harness cannot."""

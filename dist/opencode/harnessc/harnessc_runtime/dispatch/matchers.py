@@ -1,0 +1,68 @@
+"""Claude Code's hook matchers, applied to neutral events."""
+
+from __future__ import annotations
+
+import re
+
+from harnessc_runtime.lib.events import TOOL_EVENTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from harnessc_runtime.lib.call import Call
+    from harnessc_runtime.lib.events import Event
+
+MATCH_ALL = ("", "*", ".*")
+_BY_SOURCE = ("SessionStart", "PreCompact", "SessionEnd")
+_BY_AGENT = ("SubagentStart", "SubagentStop")
+_PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-|, ")
+
+
+def applies(hook: Mapping[str, Any], event: Event, call: Call) -> bool:
+    matcher = hook.get("matcher", "")
+    if event.name in _BY_SOURCE:
+        return matches(matcher, event.source or ("startup" if event.name == "SessionStart" else ""))
+    if event.name in _BY_AGENT:
+        return matches(matcher, event.agent) or matches(matcher, f"{call.manifest['pack']}:{event.agent}")
+    if event.name not in TOOL_EVENTS:
+        return True
+    if "agents" in hook and {event.agent, event.agent_as_given}.isdisjoint(hook["agents"]):
+        return False
+    if not any(matches_tool(matcher, tool, call.manifest["pack"]) for tool in (event.tool, *event.aliases)):
+        return False
+    if "if" in hook:
+        from harnessc_runtime.permissions import scopes
+
+        return scopes.rule_touches(hook["if"], event, call)
+    return True
+
+
+def matches_tool(matcher: str, tool: str, pack: str = "") -> bool:
+    if tool.startswith("mcp__"):
+        # A server's name gains the plugin's in Claude Code, and loses its hyphens in Codex.
+        bare = tool.replace(f"mcp__plugin_{pack}_", "mcp__", 1)
+        names = (bare, bare.replace("mcp__", f"mcp__plugin_{pack}_", 1))
+        folded = matcher if "[" in matcher else matcher.replace("-", "_")
+        return any(matches(matcher, name) or matches(folded, name.replace("-", "_")) for name in names)
+    return matches(matcher, tool) or (tool == "Agent" and matches(matcher, "Task"))
+
+
+def plain_names(matcher: str) -> list[str] | None:
+    """The names of a matcher that is only a list of them; None for a pattern."""
+    if matcher in MATCH_ALL or not _PLAIN.issuperset(matcher):
+        return None
+    return [name.strip() for name in matcher.replace(",", "|").split("|") if name.strip()]
+
+
+def matches(matcher: str, name: str) -> bool:
+    """Plain names are exact, and anything else is an unanchored regular expression. A broken one matches nothing."""
+    if matcher in MATCH_ALL:
+        return True
+    if (names := plain_names(matcher)) is not None:
+        return name in names
+    try:
+        return re.search(matcher, name) is not None
+    except re.error:
+        return False

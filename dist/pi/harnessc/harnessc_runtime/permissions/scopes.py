@@ -1,0 +1,99 @@
+"""Claude Code's permission rules, such as `Write(specs/**)` or `Bash(git log:*)`, applied to neutral events."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from harnessc_runtime import shell
+from harnessc_runtime.dispatch import matchers
+from harnessc_runtime.lib import globs, state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harnessc_runtime.lib.call import Call
+    from harnessc_runtime.lib.events import Event
+
+WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+READING_TOOLS = ("Read", "Grep", "Glob", "LS")
+_PATH_KEYS = ("file_path", "notebook_path", "path")
+_SUBJECT_KEYS = {"Agent": "subagent_type", "Skill": "skill", "WebSearch": "query", "PowerShell": "command"}
+
+
+def rule_touches(rule: str, event: Event, call: Call) -> bool:
+    """Whether a rule as written, `Tool` or `Tool(scope)`, concerns any part of this call."""
+    tool, _, scope = rule.strip().removesuffix(")").partition("(")
+    is_about = names_tool(tool, event.tool, call) or (tool == "Edit" and event.tool in WRITING_TOOLS)
+    return is_about and touches(scope, event, call)
+
+
+def names_tool(granted: str, tool: str, call: Call) -> bool:
+    if granted.startswith("mcp__"):
+        server, _, name = granted.removeprefix("mcp__").partition("__")
+        pattern = f"^mcp__{server}__{name or '*'}$".replace(".", r"\.").replace("*", ".*")
+        return matchers.matches_tool(pattern, tool, call.manifest["pack"])
+    return granted == tool or (granted, tool) in (("Task", "Agent"), ("Edit", "MultiEdit"), ("Glob", "LS"))
+
+
+def touches(scope: str, event: Event, call: Call) -> bool:
+    """For a denial or a filter: whether some part of the call is in the scope. Doubt is True."""
+    if not scope:
+        return True
+    if event.tool == "Bash":
+        script = shell.parse(str(event.input.get("command", "")))
+        spellings = ((c.prefix + c.argv, c.argv, [c.name, *c.args]) for c in script.commands)
+        return script.too_complex or any(command_in(scope, " ".join(words)) for each in spellings for words in each)
+    if event.tool in WRITING_TOOLS + READING_TOOLS and _path_in(scope, _path(event), call.project, call):
+        return True
+    return covers(scope, event, call) is not False
+
+
+def covers(scope: str, event: Event, call: Call) -> bool | None:
+    """For a grant of any tool but the shell: whether the call stays in the scope. None if that cannot be told."""
+    if not scope:
+        return True
+    if event.tool in WRITING_TOOLS + READING_TOOLS:  # Where a link leads counts, not where it lies.
+        return _path_in(scope, os.path.realpath(_path(event)), os.path.realpath(call.project), call)
+    if event.tool == "WebFetch" and scope.startswith("domain:") and "url" in event.input:
+        from urllib.parse import urlsplit
+
+        host = urlsplit(str(event.input["url"]).replace("\\", "/")).hostname or ""
+        return _wildcard(scope.removeprefix("domain:").lower(), host)
+    subject = event.input.get(_SUBJECT_KEYS.get(event.tool, ""))
+    if not isinstance(subject, str) or (event.tool == "PowerShell" and re.search(r"[;|&(\n>]", subject)):
+        return None
+    own = call.manifest["pack"] + ":"
+    return any(command_in(item.strip().removeprefix(own), subject.removeprefix(own)) for item in scope.split(","))
+
+
+def command_in(scope: str, command: str) -> bool:
+    """`git log:*` and `git log *` take `git log` with any arguments, but not `git logo`."""
+    if scope.endswith((":*", " *")):
+        return _wildcard(scope[:-2], command) or _wildcard(scope[:-2] + " *", command)
+    return _wildcard(scope, command)
+
+
+def _wildcard(pattern: str, text: str) -> bool:
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(text, pattern.replace("[", "[[]").replace("?", "[?]"))
+
+
+def _path(event: Event) -> str:
+    given = next((str(event.input[key]) for key in _PATH_KEYS if event.input.get(key)), "")
+    return os.path.normpath(os.path.join(event.cwd, given))
+
+
+def _path_in(scope: str, path: str, project: str, call: Call) -> bool:
+    """A scope is a gitignore pattern below the project, or below the home folder (`~/`) or the root (`//`)."""
+    if scope.startswith("//"):
+        base, pattern = "", scope[2:]
+    elif scope.startswith("~/"):
+        base, pattern = state.user_home(call.env), scope[2:]
+    else:
+        base, pattern = project, scope.removeprefix(".").lstrip("/") if scope.startswith(("/", "./")) else scope
+        pattern = pattern if "/" in scope.rstrip("/") else "**/" + pattern
+    start, path = base.replace(os.sep, "/").rstrip("/") + "/", path.replace(os.sep, "/")
+    # A pattern takes all that is inside a folder that it matches. `a/**` also takes `a`, where a search may start.
+    glob = globs.from_gitignore(pattern.rstrip("/")) + "/**"
+    return path.startswith(start) and globs.matches(glob, path.removeprefix(start))

@@ -1,0 +1,288 @@
+"""The one writer of the runtime's files. They are private, redacted, and survive a kill or many writers at once.
+
+Values are redacted before they are encoded, because JSON's escapes hide line ends and word boundaries.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+from harnessc_runtime.lib import secrets
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Any, BinaryIO
+
+LOCK_WAIT_SECONDS = 5.0
+_BINARY = getattr(os, "O_BINARY", 0)
+_MARGIN = 2_000  # Redaction sees past a cut, or it would miss a secret that the cut shortens.
+
+
+class NewerFormat(OSError):
+    """A later harnessc wrote this file. It is left as it is."""
+
+
+class Encoded:
+    """A value that is stored as JSON text inside a record, as ECC stores a tool's input."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def redacted(value: Any, prose: bool = False) -> Any:
+    """`value` as it is stored. `prose` is for sentences, in which "the auth middleware" is no credential."""
+    if isinstance(value, str):
+        return secrets.redact(value, prose)
+    if isinstance(value, Encoded):
+        return json.dumps(redacted(value.value, prose), ensure_ascii=False)
+    if isinstance(value, dict):
+        return {_redacted_key(str(key), prose): redacted(item, prose) for key, item in value.items()}
+    return [redacted(item, prose) for item in value] if isinstance(value, (list, tuple)) else value
+
+
+def _redacted_key(key: str, prose: bool) -> str:
+    """A field's name is too short to be a token, and one such as `input_tokens` would have every pattern compiled."""
+    return key if len(key) < 19 and key.isidentifier() else secrets.redact(key, prose)
+
+
+def excerpt(text: str, limit: int, prose: bool = False) -> str:
+    """The start of a text. Cut what is to be stored with this, since half a secret is not recognised."""
+    return secrets.redact(text[: limit + _MARGIN], prose)[:limit]
+
+
+def alias(text: str) -> str:
+    """A stand-in that is stored unchanged, for a text that must be recognised later. Usually the text itself."""
+    return text if secrets.redact(text) == text else digest(text)[:32]
+
+
+def user_home(env: Mapping[str, str]) -> str:
+    return env.get("HOME") or env.get("USERPROFILE") or os.path.expanduser("~")
+
+
+def expand_home(path: str, env: Mapping[str, str]) -> str:
+    return user_home(env) + path[1:] if path == "~" or path.startswith(("~/", "~\\")) else path
+
+
+def home(env: Mapping[str, str]) -> str:
+    """The folder for all of the runtime's own state. The entry script repeats this rule to place its bytecode."""
+    base = env.get("XDG_STATE_HOME") or env.get("LOCALAPPDATA") or os.path.join(user_home(env), ".local", "state")
+    return env.get("HARNESSC_STATE_DIR") or os.path.join(base, "harnessc")
+
+
+def digest(text: str) -> str:
+    """SHA-256 in hex. CPython's own module is tried first, because `hashlib` spends milliseconds loading OpenSSL."""
+    try:
+        module = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256")
+    except ImportError:
+        module = __import__("hashlib")
+    return str(module.sha256(text.encode("utf-8", "replace")).hexdigest())
+
+
+def file_name(key: str) -> str:
+    """A name for `key` that is safe in any folder, and is no other key's."""
+    plain = 0 < len(key) <= 64 and key.isascii() and key.replace("-", "").replace("_", "").isalnum()
+    return key if plain else digest(key)[:32]
+
+
+def make_folder(path: str) -> None:
+    """Create `path` and its missing parents, each for this user only (`os.makedirs` does that for the last alone)."""
+    parent = os.path.dirname(path)
+    if parent and parent != path and not os.path.isdir(parent):
+        make_folder(parent)
+    os.makedirs(path, 0o700, exist_ok=True)
+
+
+def open_private(path: str, flags: int) -> int:
+    flags |= os.O_CREAT | _BINARY
+    try:
+        return os.open(path, flags, 0o600)
+    except FileNotFoundError:
+        make_folder(os.path.dirname(path))
+        return os.open(path, flags, 0o600)
+
+
+def write(path: str, text: str) -> None:
+    """Replace the file with this prose."""
+    _replace(path, redacted(text, prose=True).encode("utf-8", "replace"))
+
+
+def write_json(path: str, data: Mapping[str, Any], indent: int | None = None) -> None:
+    _replace(path, _encode(data, prose=True, indent=indent))
+
+
+def write_document(path: str, text: str) -> None:
+    """Replace a file that is the user's own, such as an instinct, word for word. Never for what a hook has seen."""
+    _replace(path, text.encode("utf-8", "replace"), durable=True)
+
+
+def overwrite(file: BinaryIO, data: Mapping[str, Any]) -> None:
+    """Replace the JSON in an open file, for a caller whose lock is on that very file."""
+    file.seek(0)
+    file.truncate()
+    file.write(_encode(data, prose=True))
+
+
+def append(path: str, record: Mapping[str, Any], prose: bool = False) -> None:
+    """Add one line of JSON, whole. If a killed writer left half a line, this one still starts on its own."""
+    line = _encode(record, prose)
+    while True:
+        with open(open_private(path, os.O_RDWR | os.O_APPEND), "r+b", buffering=0) as file:
+            acquire(file.fileno())
+            if os.fstat(file.fileno()).st_nlink:  # Otherwise `revise` replaced the file while we waited.
+                torn = file.seek(0, os.SEEK_END) > 0 and file.seek(-1, os.SEEK_END) >= 0 and file.read(1) != b"\n"
+                file.write(b"\n" * torn + line)
+                return
+
+
+def revise(path: str, judge: Callable[[bytes], bool | Mapping[str, Any]]) -> bool:
+    """Keep (True), drop (False) or replace each line of a log, and say whether that changed it.
+
+    Those who append wait only while the last lines are judged. The file keeps its age, and goes if it is left empty.
+    """
+
+    def revised(line: bytes) -> bytes:
+        verdict = judge(line)
+        return line * verdict if isinstance(verdict, bool) else _encode(verdict, prose=False)
+
+    with open(path, "rb") as file:
+        old = file.readlines()
+        if old and not old[-1].endswith(b"\n"):
+            file.seek(-len(old.pop()), os.SEEK_CUR)
+        new = list(map(revised, old))
+        acquire(file.fileno())
+        old += file.readlines()
+        new += map(revised, old[len(new) :])
+        status = os.fstat(file.fileno())
+        if new == old:
+            return False
+        if not os.path.samestat(status, os.stat(path)):  # It was rotated or revised meanwhile.
+            return revise(path, judge)
+        if sys.platform == "win32":  # An open file cannot be replaced there.
+            file.close()
+        if any(new):
+            _replace(os.path.realpath(path), b"".join(new), durable=True)
+            os.utime(path, (status.st_atime, status.st_mtime))
+        else:
+            os.unlink(path)
+    return True
+
+
+def parse_line(line: str | bytes) -> dict[str, Any]:
+    """The object on a line of a log; empty if the line is torn or is something else."""
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _encode(data: Mapping[str, Any], prose: bool, indent: int | None = None) -> bytes:
+    return json.dumps(redacted(dict(data), prose), indent=indent).encode() + b"\n"
+
+
+def _replace(path: str, data: bytes, durable: bool = False) -> None:
+    """In one step: a reader sees the old content or the new. `durable` also outlasts a power cut."""
+    folder, name = os.path.split(path)
+    temporary = os.path.join(folder, f".{name}.{os.urandom(6).hex()}.tmp")
+    try:
+        with open(open_private(temporary, os.O_WRONLY | os.O_EXCL), "wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(temporary, path)
+    except BaseException:
+        if os.path.exists(temporary):
+            os.unlink(temporary)
+        raise
+
+
+def acquire(descriptor: int, wait: float = LOCK_WAIT_SECONDS) -> None:
+    """Lock an open file until it is closed, or its process dies. Raises TimeoutError after `wait` seconds."""
+    deadline = time.monotonic() + wait
+    while not _try_lock(descriptor):
+        if time.monotonic() >= deadline:
+            raise TimeoutError(f"another process held a lock for over {wait:g} s")
+        time.sleep(0.003)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+class Lock:
+    """`with Lock(path):` excludes others who lock the same path. The lock is the file `path + ".lock"`."""
+
+    def __init__(self, path: str, wait: float = LOCK_WAIT_SECONDS) -> None:
+        self._path = path + ".lock"
+        self._wait = wait
+
+    def __enter__(self) -> None:
+        self._descriptor = open_private(self._path, os.O_RDWR)
+        try:
+            acquire(self._descriptor, self._wait)
+        except BaseException:
+            os.close(self._descriptor)
+            raise
+
+    def __exit__(self, *error: object) -> None:
+        os.close(self._descriptor)
+
+
+def read_json(path: str, version: int = 1) -> dict[str, Any]:
+    """What `Update` stored, without its version; empty if the file is missing or damaged."""
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            data = json.load(file)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return {}
+    if not isinstance(data, dict):
+        return {}
+    found = data.pop("version", version)
+    if isinstance(found, int) and found > version:
+        raise NewerFormat(f"{path} has format {found}, and this harnessc reads up to {version}: update the bundle")
+    return data
+
+
+class Update:
+    """`with Update(path) as data:` locks, reads a JSON object, and stores it again if the block changed it.
+
+    Raises OSError, from the `with` statement, when the state cannot be read or saved.
+    """
+
+    def __init__(self, path: str, version: int = 1) -> None:
+        self._path = path
+        self._version = version
+        self._lock = Lock(path)
+
+    def __enter__(self) -> dict[str, Any]:
+        self._lock.__enter__()
+        try:
+            self._data = read_json(self._path, self._version)
+            self._before = json.dumps(self._data)
+        except BaseException:
+            self._lock.__exit__()
+            raise
+        return self._data
+
+    def __exit__(self, error_type: object, *error: object) -> None:
+        try:
+            if error_type is None and json.dumps(self._data) != self._before:
+                write_json(self._path, {"version": self._version, **self._data})
+        finally:
+            self._lock.__exit__()
