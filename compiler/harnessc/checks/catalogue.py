@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from harnessc.checks import assets, health, hooks, text
+from harnessc.checks import assets, health, hooks, text, withheld
 from harnessc.checks.check import Finding, Subject, errors, quoted, warnings
 from harnessc.checks.credentials import LITERAL_CREDENTIAL
 from harnessc.diagnostics.errors import did_you_mean
@@ -40,6 +40,7 @@ CHECKS = (
         assets.missing_reference,
         assets.skill_format,
         assets.nested_skill,
+        withheld.unshipped_script,
         hooks.dead_matcher,
         hooks.slow_hook_rule,
     ),

@@ -6,8 +6,9 @@ pack's folder, such as its README or the product that it sits beside, stays behi
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -18,7 +19,7 @@ from harnessc.read.tree import Tree, inside, private_file
 from harnessc_ir import Diagnostic, Location, Resource, Severity
 
 # These are taken only for what a command names in them.
-_NOT_AT_THE_TOP = frozenset("docs test tests secrets .claude/harnessc .claude/worktrees .claude/settings.json".split())
+_NOT_AT_THE_TOP = frozenset("docs test tests .claude/worktrees".split())
 # A file in one of these stands alone, unless it is a script beside a skill.
 _DOCUMENTS = frozenset(["agents", "commands", "docs", "rules", "skills", "node_modules"])
 # `~/.claude` also holds transcripts, history and more with each release, so there only what people write is taken.
@@ -33,6 +34,16 @@ _READ_BY_TOOLS = {
 }
 _IMPORTED_WITHOUT_ENDING = (".py", ".js", ".cjs", ".mjs", ".ts", ".rb")
 _PROSE = (".md", ".mdx", ".rst", ".html")
+_STEPS = rb"""((?:(?:/|\s*[,/]\s*["'])[\w@.+/-]{1,200}["']?){1,9})"""  # As `/a/b`, `, "a", "b"` or ` / "a"`.
+_IMPORTS = dict.fromkeys((b"require(", b"import(", b"from ", b"import "), rb"""["'](\.\.?/[\w@.+/-]{1,200})""")
+# What a script says for the pack's root or its own place, and how a path goes on from there.
+_ANCHORS = _IMPORTS | {
+    b"PLUGIN_ROOT": rb"""[}"'\])]{0,3}""" + _STEPS,
+    b"dirname": rb"""(?: "?\$\{?(?:0|BASH_SOURCE)[^)\n]{0,9}\)"?|\(__file__\)|\b)""" + _STEPS,
+    b"__file__": rb"\)(?:\.resolve\(\))?\.parent(?:\.parent){0,5}" + _STEPS,
+    **dict.fromkeys((b"SCRIPT_DIR", b"HERE"), rb"""[}"]{0,2}""" + _STEPS),
+}
+_OMITTED = {False: ("",), True: ("", ".js", ".ts", "/index.js")}
 _WORD_CHARACTER = re.compile(rb"[\w-]")
 
 
@@ -64,7 +75,9 @@ class _Search:
         self.diagnostics: list[Diagnostic] = []
         self.unread: list[Resource] = []  # Scripts and commands that may mention more.
         tops = (posixpath.join(self.base, name) for name in self.tree.entries(self.base))
-        self.unmentioned = set(filter(self.is_wanted, tops) if self.carry is None else ())
+        # A list that only lets in what is private or ignored says nothing about the other files.
+        is_listed = self.carry is not None and not (self.carry and all(map(self.tree.is_let_in, self.carry)))
+        self.unmentioned = set(() if is_listed else filter(self.is_wanted, tops))
 
     def run(self, needs: Iterable[Need]) -> Reached:
         known = len(self.tree.diagnostics)
@@ -108,6 +121,12 @@ class _Search:
         self.take_tops([top for top in candidates if _mentions(file.content, top)])
         for endings, names in _READ_BY_TOOLS.items():
             self.take_tops(names.split() if file.path.endswith(endings) else ())
+        for offset, path in _spelt_out(file) if file.path else ():
+            if self.tree.is_file(path) and not (self.is_kept_back(path) or _is_for_people(path)):
+                self.take(path)
+            elif cause := self.tree.why_script_is_withheld(path):
+                at = Location(file.path, file.content.count(b"\n", 0, offset) + 1)
+                self.diagnostics += private_file(at, path, cause).diagnostics
 
     def take_tops(self, tops: Iterable[str]) -> None:
         for top in self.unmentioned.intersection(tops):
@@ -122,7 +141,7 @@ class _Search:
 
     def take_whole(self, path: str) -> None:
         for each in [path] if self.tree.is_file(path) else self.tree.walk(path, lambda p: p not in self.left_out):
-            self.take(each, is_run=False)
+            self.take(each, is_run="node_modules/" not in each)
 
     def take(self, path: str, is_named: bool = False, is_run: bool = True) -> None:
         if path in self.files:
@@ -139,11 +158,35 @@ class _Search:
                 self.unread.append(file)
 
     def is_wanted(self, path: str) -> bool:
-        folder, name = posixpath.split(path)
-        is_private = name.startswith(".") and path != ".claude-plugin"
-        is_private |= path.startswith(".claude/") and ".local." in name
-        is_private |= self.is_home and folder == ".claude" and name not in _WRITTEN_IN_A_HOME
-        return not (is_private or path in _NOT_AT_THE_TOP or path in self.left_out)
+        """Whether it is taken along with its folder."""
+        name = posixpath.basename(path)
+        is_aside = (name.startswith(".") and path != ".claude-plugin") or path in _NOT_AT_THE_TOP or name == "secrets"
+        return not (is_aside or self.is_kept_back(path))
+
+    def is_kept_back(self, path: str) -> bool:
+        """Whether it stays behind even if a script spells out its path."""
+        top, _, below = path.partition("/")
+        is_state = self.is_home and "/" in path and below.partition("/")[0] not in _WRITTEN_IN_A_HOME
+        is_personal = top == ".claude" and (is_state or ".local." in below or below in ("settings.json", "harnessc"))
+        steps = path.split("/")
+        is_left_out = any("/".join(steps[: depth + 1]) in self.left_out for depth in range(len(steps)))
+        return is_personal or is_left_out or path == ".mcp.json" or "secrets" in steps[:-1]
+
+
+def _spelt_out(file: Resource) -> Iterator[tuple[int, str]]:
+    """The paths that a script gives from the pack's root or its own folder, each with the endings that it may omit."""
+    folder = posixpath.dirname(file.path)
+    for anchor in (anchor for anchor in _ANCHORS if anchor in file.content):
+        for match in _after(anchor).finditer(file.content):
+            written = "/".join(re.findall(r"[\w@.+-]+", match[1].decode()))
+            above = "../" * max(match[0].count(b".parent") - 1, 0)
+            if written and (path := inside("" if anchor == b"PLUGIN_ROOT" else folder, above + written)):
+                yield from ((match.start(), path + ending) for ending in _OMITTED[anchor in _IMPORTS])
+
+
+@cache
+def _after(anchor: bytes) -> re.Pattern[bytes]:
+    return re.compile(re.escape(anchor) + _ANCHORS[anchor])
 
 
 def _is_for_people(top: str) -> bool:

@@ -16,6 +16,7 @@ from harnessc_ir import Diagnostic, Location, Resource
 EntryType = Literal["file", "folder", "refused"]  # The last is a pipe, a device, or a symlink that leads astray.
 LOCK = "harnessc.lock.json"
 IGNORED = "git ignores it"
+_PROGRAMS = (".js", ".cjs", ".mjs", ".ts", ".py", ".sh", ".rb", ".jar", ".wasm")
 
 
 class Tree:
@@ -49,6 +50,21 @@ class Tree:
         while path and self.type_of(path) is None and path not in self._withheld:
             path = posixpath.dirname(path)
         return self._withheld.get(path, "")
+
+    def why_script_is_withheld(self, path: str) -> str:
+        """The same for a program that is really there. A log or a `.env` that a script names is each user's own."""
+        cause = self.why_withheld(path) if path.endswith(_PROGRAMS) else ""
+        return cause if cause and os.path.isfile(os.path.join(self.root, path)) else ""
+
+    def is_let_in(self, written: str) -> bool:
+        """Whether this entry of `carry` is part of the pack only because it is listed."""
+        path, plain = inside("", written) or "", Tree(self.root, self.boundary, self.hidden)
+        return bool(plain.why_withheld(path) or private.by_content(path, b""))
+
+    @property
+    def withheld(self) -> list[str]:
+        """In the folders that were listed."""
+        return list(self._withheld)
 
     def report(self, *diagnostics: Diagnostic) -> None:
         self.diagnostics += diagnostics

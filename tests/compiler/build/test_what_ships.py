@@ -127,6 +127,38 @@ def test_carry_ships_an_ignored_file_beside_its_skill_and_not_its_ignored_neighb
     assert (pack / "dist/codex/skills/kept/out/cli.js").exists() and holding(pack / "dist", SECRET) == []
 
 
+SPELLINGS = {
+    "a.sh": 'exec node "${CLAUDE_PLUGIN_ROOT}/FOLDER/g.js"',
+    "b.sh": 'node "$(dirname "$0")/../FOLDER/g.js"',
+    "c.js": "require('../FOLDER/g')",
+    "d.js": "run(path.join(__dirname, '..', 'FOLDER', 'g.js'))",
+    "e.py": 'run(Path(__file__).parent.parent / "FOLDER" / "g.js")',
+}
+
+
+@pytest.mark.parametrize("script", SPELLINGS)
+def test_a_program_that_a_script_spells_out_is_carried_or_else_an_error(pack, script):
+    committed(pack, "out/\n")
+    make_pack(pack, {f"scripts/{script}": SPELLINGS[script].replace("FOLDER", ".aside"), ".aside/g.js": "needed"})
+    assert build(make_pack(pack, {".aside/other.js": SECRET, "out/g.js": "built"})).exit_code == 0
+    assert holding(pack / "dist", "needed") and holding(pack / "dist", SECRET) == []
+    make_pack(pack, {f"scripts/{script}": SPELLINGS[script].replace("FOLDER", "out")})
+    assert codes(build(pack, "--format", "json")) == [("private-file", f"scripts/{script}")]
+
+
+def test_what_a_script_only_guards_or_may_load_is_no_error_and_stays_behind(pack):
+    script = '. "${CLAUDE_PLUGIN_ROOT}/.env"; grep out/g.js; cat "$(dirname "$0")/secrets/db"'
+    make_pack(committed(pack, "out/\n"), {"scripts/a.sh": script})
+    make_pack(pack, dict.fromkeys([".env", "out/g.js", "scripts/secrets/db"], SECRET))
+    assert build(pack, "--strict").exit_code == 0 and holding(pack / "dist", SECRET) == []
+
+
+def test_letting_in_an_ignored_folder_keeps_what_else_the_scripts_need(pack):
+    files = {"hooks/hooks.json": hooks("node ${CLAUDE_PLUGIN_ROOT}/out/g.js"), "out/g.js": "load('lib')"}
+    make_pack(committed(pack, "out/\n"), files | {"lib/r.js": "needed", "pack.yaml": "carry: [out]\n"})
+    assert build(pack).exit_code == 0 and holding(pack / "dist", "needed")
+
+
 def test_a_change_to_what_git_ignores_is_not_hidden_by_the_cache(pack):
     committed(pack)
     make_pack(pack, {"skills/kept/mine.txt": SECRET})

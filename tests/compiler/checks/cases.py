@@ -78,6 +78,15 @@ FAILING = {
     "dead-link": ({SKILL: skill("One.\nSee [it](gone.md).\n")}, f"{SKILL}:6"),
     "missing-reference": ({SKILL: skill("Ask the `planner` agent.\n")}, f"{SKILL}:5"),
     "skill-format": ({SKILL: skill(name="Other Name")}, f"{SKILL}:3"),
+    "unshipped-script": (
+        {
+            SKILL: skill("Run `${CLAUDE_SKILL_DIR}/gen/t.js`.\n"),
+            "skills/a/gen/t.js": "",
+            ".gitignore": "gen/",
+            ".git/x": "",
+        },
+        f"{SKILL}:5",
+    ),
     "nested-skill": ({SKILL: skill(), "skills/a/b/SKILL.md": skill()}, "skills/a/b/SKILL.md:1"),
     "dead-matcher": (hooks(matcher="bash"), "hooks/hooks.json:2"),
     "slow-hook-rule": (rule("(a+)+$"), "hooks/rules/r.md:4"),
