@@ -28,6 +28,7 @@ verify: $(READY)
 bench: $(READY)
 	$(BIN)/python ci/install.py
 	ci/offline $(BIN)/python ci/bench/build_speed.py
+	ci/offline $(BIN)/python -m ci.bench.every_command
 	ci/offline $(BIN)/python ci/bench/hook_latency.py
 	ci/offline $(BIN)/python ci/bench/memory_search.py
 

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 TOOLS = Path(__file__).resolve().parents[2] / ".tools"
@@ -17,10 +17,10 @@ CORPUS = TOOLS / "npm/node_modules/ecc-universal"
 KINDS = ("agents", "skills", "commands", "rules")
 FEATURES = ("-f", "rules,subagents,commands,skills")
 RUNS = 5
-SCALE = 10
 
-HARNESSC = [str(Path(sys.executable).with_name("harnessc")), "build"]
-HARNESSC += [f"--target={name}" for name in ("claude", "codex", "opencode", "cursor", "pi")]
+HARNESSC = str(Path(sys.executable).with_name("harnessc"))
+FIVE_TARGETS = [f"--target={name}" for name in ("claude", "codex", "opencode", "cursor", "pi")]
+EDITED_TOGETHER = ("planner", "architect", "code-reviewer", "doc-updater", "tdd-guide")
 RULESYNC = [str(TOOLS / "bin/rulesync"), "generate", "-t", "claudecode,codexcli,opencode,cursor,pi", *FEATURES]
 
 
@@ -41,6 +41,10 @@ class Tool:
         with self.agent.open("a") as file:
             file.write("\nOne more line.\n")
 
+    def edit_five(self) -> None:
+        for name in EDITED_TOGETHER:
+            replace(self, agent=self.agent.with_stem(name)).edit()
+
     def edit_header(self) -> None:
         self.agent.write_text(self.agent.read_text("utf-8").replace("specialist", "specialist again", 1), "utf-8")
 
@@ -56,8 +60,8 @@ class Sample:
     written: float
 
 
-def run(command: Sequence[str], folder: Path) -> tuple[float, float]:
-    """Wall seconds and peak memory. The home folder, and so any cache, lies in `folder`."""
+def run(command: Sequence[str], folder: Path) -> tuple[float, float, float]:
+    """Wall seconds, CPU seconds and peak memory. The home folder, and so any cache, lies in `folder`."""
     env = {"HOME": str(folder / ".home"), "PATH": f"{TOOLS / 'bin'}{os.pathsep}{os.defpath}"}
     started = time.perf_counter()
     process = subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -65,14 +69,14 @@ def run(command: Sequence[str], folder: Path) -> tuple[float, float]:
     seconds, process.returncode = time.perf_counter() - started, status
     if status:
         sys.exit(f"failed in {folder}: {' '.join(command)}")
-    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def sample(tool: Tool, prepare: Callable[[Tool], None]) -> Sample:
     prepare(tool)
     before = tool.files()
     os.sync()
-    seconds, megabytes = run(tool.command, tool.folder)
+    seconds, _, megabytes = run(tool.command, tool.folder)
     return Sample(seconds, megabytes, len(tool.files().items() - before.items()))
 
 
@@ -99,7 +103,7 @@ def copy_pack(destination: Path, copies: int = 1) -> None:
 
 def harnessc_in(folder: Path, copies: int = 1) -> Tool:
     copy_pack(folder / "source", copies)
-    return Tool(HARNESSC, folder, frozenset(["source"]), folder / "source/agents/planner.md")
+    return Tool([HARNESSC, "build", *FIVE_TARGETS], folder, frozenset(["source"]), folder / "source/agents/planner.md")
 
 
 def rulesync_in(folder: Path) -> Tool:
@@ -115,21 +119,21 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         tools = [harnessc_in(Path(scratch, "harnessc")), rulesync_in(Path(scratch, "rulesync"))]
         print(f"{'median of ' + str(RUNS):18}{'harnessc':>29}{'rulesync':>29}  times as fast")
-        cases = {
-            "cold": Tool.clean,
-            "nothing changed": lambda tool: None,
-            "one agent edited": Tool.edit,
-            "its header edited": Tool.edit_header,
+        installing = replace(tools[0], command=[HARNESSC, "install", "source", *FIVE_TARGETS])
+        cases: dict[str, tuple[Tool, Callable[[Tool], None]]] = {
+            "cold": (tools[0], Tool.clean),
+            "nothing changed": (tools[0], lambda tool: None),
+            "one body edited": (tools[0], Tool.edit),
+            "one header edited": (tools[0], Tool.edit_header),
+            "five files edited": (tools[0], Tool.edit_five),
+            "install": (installing, Tool.clean),
         }
-        for name, prepare in cases.items():
-            ours, theirs = medians(tools, prepare)
+        for name, (tool, prepare) in cases.items():
+            ours, theirs = medians([tool, tools[1]], prepare)
             cells = (
                 f"{each.seconds:8.2f} s {each.megabytes:4.0f} MB {each.written:4.0f} files" for each in (ours, theirs)
             )
             print(f"{name:18}{''.join(cells)}  {theirs.seconds / ours.seconds:.1f}", flush=True)
-        small, large = medians([tools[0], harnessc_in(Path(scratch, "large"), SCALE)], Tool.clean)
-        ratio = large.seconds / small.seconds
-        print(f"{SCALE} times the pack, cold: {large.seconds:.2f} s ({ratio:.1f} times ours), {large.megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@ import click
 from harnessc.cli.options import pack_argument, request_for, selection_options, target_option
 from harnessc.cli.output.progress import progress_line
 from harnessc.diagnostics.errors import UsageError
-from harnessc.report import is_report, page
+from harnessc.read.private import is_report
+from harnessc.report import page
 from harnessc.report.inventory import inventory
 
 
@@ -23,7 +24,8 @@ def report(pack: str | None, out: Path, **options: Any) -> None:
         raise UsageError(f"{out} exists and is not a report; remove it or choose another --out")
     with progress_line() as progress:
         progress("compiling")
-        html = page(*inventory(request_for(pack, **options)))
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(html.encode())
+        pieces = page(*inventory(request_for(pack, **options)))
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with out.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(pieces)
     click.echo(f"Wrote {out}.")

@@ -47,4 +47,8 @@ def by_content(path: str, content: bytes) -> str:
         return _KEY
     if name in (".npmrc", ".yarnrc.yml") and _REGISTRY_LOGIN.search(content):
         return _SECRETS
-    return _OUTPUT if head.startswith(b"<!doctype html>") and _REPORT in head else ""
+    return _OUTPUT if is_report(head) else ""
+
+
+def is_report(content: bytes) -> bool:
+    return content.startswith(b"<!doctype html>") and _REPORT in content[:_HEAD]

@@ -7,6 +7,7 @@ from typing import Any
 from harnessc.build.budget import context_cost
 from harnessc.build.bundle import Bundle
 from harnessc.checks.credentials import blanked_source
+from harnessc.checks.scan import may_hold_secret
 from harnessc.read.tree import Tree
 from harnessc.report.inventory import AssetRow
 from harnessc.report.matrix import NEVER_LOADED, matrix
@@ -20,6 +21,7 @@ _SERVER_KEYS = ("transport", "command", "args", "env", "cwd", "url", "headers", 
 
 
 def report_data(bundles: Sequence[Bundle], entries: Sequence[AssetRow]) -> dict[str, Any]:
+    """The assets and targets are made one at a time, as they are written."""
     pool: list[str] = []
     spans = []
     as_read = {asset.location.path: asset for asset in bundles[0].source.pack.assets}
@@ -29,15 +31,19 @@ def report_data(bundles: Sequence[Bundle], entries: Sequence[AssetRow]) -> dict[
         pool += lines
     return {
         "lines": pool,
-        "assets": [_asset(entry, span) for entry, span in zip(entries, spans, strict=True)],
-        "targets": [_target(bundle, dict(_files(bundle, entries, spans, pool))) for bundle in bundles],
+        "assets": (_asset(entry, span) for entry, span in zip(entries, spans, strict=True)),
+        "targets": (_target(bundle, dict(_files(bundle, entries, spans, pool))) for bundle in bundles),
         "matrix": matrix() | {"never_loaded": NEVER_LOADED},
     }
 
 
 def _shareable(text: str, is_config: bool = False) -> str:
     """A report gets passed around, and must not take a secret with it."""
-    return redact(text) if is_config or find_secrets(text) else text
+    return redact(text) if is_config or _holds_secret(text) else text
+
+
+def _holds_secret(text: str) -> bool:
+    return may_hold_secret(text.encode()) and bool(find_secrets(text))
 
 
 def _source_text(tree: Tree, node: Node, as_read: Mapping[str, Asset]) -> str:
@@ -92,8 +98,12 @@ def _files(
             sources.setdefault(placement.path, []).append(span)
             configs.update(() if isinstance(entry.node, Asset) else [placement.path])
     for path, own in sources.items():
-        text = _shareable(bundle.files[path].content.decode(), path in configs)
-        yield path, runs(text.split("\n"), pool, (number for span in own for number in range(*span)))
+        text, candidates = bundle.files[path].content.decode(), [number for span in own for number in range(*span)]
+        found = runs(text.split("\n"), pool, candidates)
+        # The pool has been searched, which leaves the few lines that are not from it.
+        if path in configs or _holds_secret("\n".join(run for run in found if isinstance(run, str))):
+            found = runs(redact(text).split("\n"), pool, candidates)
+        yield path, found
 
 
 def runs(lines: Iterable[str], pool: Sequence[str], candidates: Iterable[int]) -> list[Run]:
