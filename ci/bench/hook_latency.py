@@ -1,10 +1,12 @@
-"""Time the hooks before a shell call and before an edit, against starting Python and importing json.
+"""Time the hooks before a shell call, an edit and a read, against starting Python and importing json.
 
 The core pack runs as its Claude bundle registers it, in the standard profile, in a project with no hookify rules and
-in one with 20. The edit is of a file that GateGuard has already asked about. Fails past 2.5 times. ECC's hooks for the
-same calls are timed beside ours, all started at once as Claude Code does.
+in one with 20. The edit is of a file that GateGuard has already asked about. Fails past 2.5 times.
+
+With `--against-ecc`, ECC's own hook scripts are run too, for the same calls and all at once as Claude Code does.
 """
 
+import argparse
 import json
 import os
 import statistics
@@ -32,6 +34,7 @@ BARE = 'python3 -I -S -c "import json"'
 CALLS = {
     "Bash": {"command": "git status --short && python -m pytest -q tests/test_app.py | tail -5"},
     "Edit": {"file_path": "src/app.py", "old_string": "limit = 1", "new_string": "limit = 2"},
+    "Read": {"file_path": "src/app.py"},
 }
 RULE = "---\nname: rule-{0}\nenabled: true\nevent: {1}\naction: block\npattern: {2}\n---\n\nNot that.\n"
 _call_ids = count()
@@ -91,11 +94,11 @@ def medians(rounds: int, *runs: Callable[[], tuple[float, str]]) -> list[float]:
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
-def measure(tool: str, bundle: Path, env: dict[str, str]) -> bool:
+def measure(tool: str, bundle: Path, env: dict[str, str], against_ecc: bool) -> bool:
     ours, given = registered(bundle, tool), CALLS[tool]
     plain, ruled = (in_project({**env, "CLAUDE_PLUGIN_ROOT": str(bundle)}, rules) for rules in (0, RULES))
     forbidden = {**given, "command": "deploy18 --prod", "new_string": "console.log19("}
-    if "Not that." not in deliver(ours, tool, forbidden, ruled)[1]:
+    if tool != "Read" and "Not that." not in deliver(ours, tool, forbidden, ruled)[1]:
         raise SystemExit(f"the hookify rules do not apply to {tool}, so its time would mean nothing")
     runs = (([BARE], plain), (ours, plain), (ours, ruled))
     bare, *times = medians(ROUNDS, *(partial(deliver, commands, tool, given, each) for commands, each in runs))
@@ -104,7 +107,7 @@ def measure(tool: str, bundle: Path, env: dict[str, str]) -> bool:
     for rules, took in zip((0, RULES), times, strict=True):
         ratio = f"{took / bare:.2f} x {bare:.1f} ms (budget {BUDGET} x)"
         print(f"PreToolUse {tool}, {rules} hookify rules: {len(ours)} process, {took:.1f} ms, {ratio}")
-    if CORPUS.is_dir():
+    if against_ecc:
         theirs = registered(CORPUS, tool)
         (ecc,) = medians(
             ECC_ROUNDS, partial(deliver, theirs, tool, given, {**plain, "CLAUDE_PLUGIN_ROOT": str(CORPUS)})
@@ -114,9 +117,12 @@ def measure(tool: str, bundle: Path, env: dict[str, str]) -> bool:
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--against-ecc", action="store_true", help="also run and time ECC's hook scripts")
+    against_ecc = parser.parse_args().against_ecc
     with tempfile.TemporaryDirectory() as folder:
         env = prepare(Path(folder))
-        held = [measure(tool, Path(folder, "dist/claude"), env) for tool in CALLS]
+        held = [measure(tool, Path(folder, "dist/claude"), env, against_ecc) for tool in CALLS]
     return int(not all(held))
 
 

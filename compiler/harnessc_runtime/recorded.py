@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from harnessc_runtime.dispatch import catalogue
-from harnessc_runtime.hooks import continuity, tracking
+from harnessc_runtime.hooks import summaries, usage_logs
 from harnessc_runtime.instincts import identity, observations, observer_state, places, registry
 from harnessc_runtime.instincts.places import Project
 from harnessc_runtime.lib import crashes, state, worktree
@@ -86,11 +86,11 @@ def _recordings(env: Mapping[str, str], project: str | None) -> list[_Recording]
     call, root = Call(env, ""), worktree.root_of(project) if project else None
     scopes = _scopes(env, project)
     logs = [path for scope in scopes for path in observations.logs(scope)]
-    summaries = [path for path, header in continuity.ours(call) if not root or continuity.is_about(header, root)]
+    saved = [path for path, header in summaries.ours(call) if not root or summaries.is_about(header, root)]
     folder = os.path.join(call.state_dir, "sessions")
-    sessions = [os.path.join(folder, name) for name in places.names_in(folder)]
+    sessions = [os.path.join(folder, name) for name in state.names_in(folder)]
     # The other logs name a session but no project, so the sessions are gathered from the files that name both.
-    tags = {path.split("-")[-2] for path in summaries}
+    tags = {path.split("-")[-2] for path in saved}
     if root:
         ids = {state.parse_line(line).get("session", "") for path in logs for line in _lines(path)}
         tags.update(_tag(each) for each in ids if each and isinstance(each, str))
@@ -108,14 +108,14 @@ def _recordings(env: Mapping[str, str], project: str | None) -> list[_Recording]
         return not root or str(state.parse_line(line).get("root")).startswith(os.path.join(root, ""))
 
     rotated = [
-        *(_Recording(os.path.join(call.data_dir, name), "usage counts", is_tracked) for name in tracking.LOGS),
+        *(_Recording(os.path.join(call.data_dir, name), "usage counts", is_tracked) for name in usage_logs.LOGS),
         _Recording(os.path.join(call.state_dir, "metrics.jsonl"), "GateGuard's metrics", is_measured),
         _Recording(crashes.path(env), "failures of hooks", is_failure),
     ]
     found = [
         *(_Recording(path, "observations of tool calls", observations.is_ours) for path in logs),
         *(_Recording(scope.path(observer_state.FILE), "the observer's progress") for scope in scopes),
-        *(_Recording(path, "session summaries") for path in summaries),
+        *(_Recording(path, "session summaries") for path in saved),
         *(_Recording(path, "working notes of sessions") for path in sessions),
         *(each._replace(path=each.path + suffix) for each in rotated for suffix in ("", ".1")),
     ]
@@ -140,6 +140,6 @@ def _tags_of(session_folder: str) -> set[str]:
 
 def _ran_in(session_folder: str, root: str) -> bool:
     observed = state.read_json(os.path.join(session_folder, "project.json")).get("project", {})
-    return observed.get("root") == root or continuity.is_about(
+    return observed.get("root") == root or summaries.is_about(
         state.read_json(os.path.join(session_folder, "notes.json")), root
     )

@@ -1,4 +1,4 @@
-"""Run hooks that were written for Claude Code, as Claude Code would: in parallel, with its stdin and environment."""
+"""Run a hook that was written for Claude Code, as Claude Code would: with its stdin and its environment."""
 
 from __future__ import annotations
 
@@ -8,33 +8,20 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
-from concurrent.futures import ThreadPoolExecutor
 
-from harnessc_runtime.dispatch import foreign_protocol, supervise
+from harnessc_runtime.dispatch import foreign_protocol
 from harnessc_runtime.dispatch.foreign_protocol import PLACEHOLDER, quote_placeholders
-from harnessc_runtime.lib import crashes, state
-from harnessc_runtime.lib.events import Verdict
+from harnessc_runtime.lib import crashes, state, supervise
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from harnessc_runtime.dispatch.run import HookResult
     from harnessc_runtime.lib.call import Call
+    from harnessc_runtime.lib.events import Event, Verdict
 
 DEFAULT_TIMEOUT_SECONDS = 600
-_AT_ONCE = 32
-
-
-def start(outcomes: list[HookResult], call: Call, own_variables: tuple[str, ...]) -> ThreadPoolExecutor:
-    """Start the hooks. Their outcomes are complete once the pool has been shut down."""
-    env = environment(call, own_variables)
-    pool = ThreadPoolExecutor(_AT_ONCE)
-    for outcome in outcomes:
-        pool.submit(_settle, outcome, call.for_hook(outcome.hook["id"], call.profile), env)
-    return pool
 
 
 def environment(call: Call, own_variables: tuple[str, ...]) -> dict[str, str]:
@@ -62,26 +49,19 @@ def command_line(hook: Mapping[str, Any], env: Mapping[str, str]) -> list[str]:
     return [shell, "-c", quote_placeholders(hook["command"])]
 
 
-def _settle(outcome: HookResult, call: Call, env: dict[str, str]) -> None:
-    started = time.perf_counter()
-    hook, event = outcome.hook, outcome.event
+def run_hook(hook: Mapping[str, Any], env: dict[str, str], event: Event, call: Call) -> Verdict | None:
+    """What the hook says. An async one is only started. Raises HookFailed."""
+    argv = command_line(hook, env)
+    stdin = json.dumps(foreign_protocol.payload(event), ensure_ascii=False).encode("utf-8", "replace") + b"\n"
+    cwd = call.project if os.path.isdir(call.project) else None
+    seconds = hook.get("timeout") or DEFAULT_TIMEOUT_SECONDS
     try:
-        argv = command_line(hook, env)
-        stdin = json.dumps(foreign_protocol.payload(event), ensure_ascii=False).encode("utf-8", "replace") + b"\n"
-        cwd = call.project if os.path.isdir(call.project) else None
-        seconds = hook.get("timeout") or DEFAULT_TIMEOUT_SECONDS
         if hook.get("async"):
             _detach(argv, stdin, seconds, cwd, env)
-            outcome.status = "started"
-        else:
-            outcome.verdict = foreign_protocol.verdict(event.name, *supervise.run(argv, stdin, seconds, cwd, env))
-            outcome.status = "ran"
-    except Exception as error:
-        expected = isinstance(error, (foreign_protocol.HookFailed, OSError))
-        outcome.status, outcome.note = "failed", crashes.log(call, event.name, str(error) if expected else error)
-        if hook.get("onFailure") == "block":
-            outcome.verdict = Verdict(deny=f"The hook failed, and is set to block when it does: {outcome.note}")
-    outcome.seconds = time.perf_counter() - started
+            return None
+        return foreign_protocol.verdict(event.name, *supervise.run(argv, stdin, seconds, cwd, env))
+    except OSError as error:
+        raise crashes.HookFailed(error) from None
 
 
 def _detach(argv: list[str], stdin: bytes, seconds: float, cwd: str | None, env: dict[str, str]) -> None:

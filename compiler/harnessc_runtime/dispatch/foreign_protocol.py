@@ -6,6 +6,7 @@ import json
 import re
 
 from harnessc_runtime.dispatch.dialects import first_text
+from harnessc_runtime.lib.crashes import HookFailed
 from harnessc_runtime.lib.events import TOOL_EVENTS, Verdict
 from harnessc_runtime.lib.secrets import redact
 
@@ -21,10 +22,6 @@ _CANNOT_BLOCK = ("SessionStart", "PreCompact", "SessionEnd")
 _STDOUT_IS_CONTEXT = ("SessionStart", "UserPromptSubmit")
 # Python and dash exit with 2, the blocking code, when their script is missing.
 _MISSING_SCRIPT = re.compile(r"[^\n]*(?:[Pp]ython[\d.]*(?:\.exe)?|sh): (?:\d+: )?(?:[Cc]an't|cannot) open ")
-
-
-class HookFailed(Exception):
-    """The hook gave no answer that means anything."""
 
 
 def quote_placeholders(command: str) -> str:

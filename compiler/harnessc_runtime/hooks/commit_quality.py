@@ -44,7 +44,7 @@ def handle(event: Event, call: Call) -> Verdict | None:
 def _added_lines(
     folder: str, additions: list[tuple[str, list[str], bool]], call: Call
 ) -> dict[str, list[tuple[int, str]]]:
-    from harnessc_runtime.hooks import programs
+    from harnessc_runtime.lib import programs
 
     def git(where: str, *args: str) -> str:
         return programs.git(list(args), where, call.env, call.project) or ""

@@ -23,7 +23,7 @@ def handle(event: Event, call: Call) -> None:
         argv = ["notify-send", "--"]
     else:
         return
-    from harnessc_runtime.hooks import programs
+    from harnessc_runtime.lib import programs
 
     title = inputs.shown(f"{event.harness}: {os.path.basename(call.project)}", 60)
     summary = inputs.shown(event.last_message.strip().partition("\n")[0], 100) or "Done"

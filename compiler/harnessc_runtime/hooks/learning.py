@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 import time
 
-from harnessc_runtime.dispatch.serve import DIALECT_MODULE
 from harnessc_runtime.hooks import housekeeping
 from harnessc_runtime.hooks.inputs import number
 from harnessc_runtime.hooks.observe import is_observed, project_of
 from harnessc_runtime.instincts import observations, observer_state
+from harnessc_runtime.lib import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ def at_start(event: Event, call: Call) -> None:
 
     project = project_of(event, call)
     observations.expire(project)
-    if sum(map(observations.size_of, history.recent_files(project))) <= INLINE_BYTES:
+    if sum(map(state.size_of, history.recent_files(project))) <= INLINE_BYTES:
         learn.learn(project, time.time())
     else:
         from harnessc_runtime.instincts import background
@@ -39,15 +38,14 @@ def at_start(event: Event, call: Call) -> None:
 
 def after_turn(event: Event, call: Call) -> None:
     # A harness whose dialect cannot start a model leaves its observations to the next session of one that can.
-    argv = getattr(sys.modules.get(DIALECT_MODULE), "OBSERVER", ())
-    if not argv or not is_observed(event, call):
+    if not call.observer_command or not is_observed(event, call):
         return
     project = project_of(event, call)
     if observer_state.claim(project, call.env, time.time()):
         from harnessc_runtime.instincts import background
 
         models = observer_state.settings(project.base, call.env)["models"]
-        argv = observer_state.with_model(argv, models.get(event.harness, ""))
+        argv = observer_state.with_model(call.observer_command, models.get(event.harness, ""))
         max_lines = number(call, "ECC_OBSERVER_MAX_ANALYSIS_LINES", 500)
         seconds = number(call, "ECC_OBSERVER_TIMEOUT_SECONDS", 120)
         background.start(project, call.env, argv=argv, max_lines=max_lines, seconds=seconds)

@@ -58,7 +58,7 @@ def current(env: Mapping[str, str], cwd: str) -> Project:
 def _adopt(older: Project, project: Project) -> None:
     """Early versions of ECC hashed the URL as it was written."""
     if os.path.isdir(older.folder):
-        with state.Lock(os.path.join(project.base, ".projects.json")):
+        with state.Mutex(os.path.join(project.base, ".projects.json")):
             if os.path.isdir(older.folder) and not os.path.exists(project.folder):
                 os.rename(older.folder, project.folder)
 

@@ -25,11 +25,6 @@ def legacy_base(env: Mapping[str, str]) -> str:
     return os.path.join(state.user_home(env), ".claude", "homunculus")
 
 
-def names_in(folder: str) -> list[str]:
-    """Sorted, without the dot-names that locks and unfinished writes have. A missing folder is empty."""
-    return sorted(name for name in os.listdir(folder) if not name.startswith(".")) if os.path.isdir(folder) else []
-
-
 class Project:
     """One project's part of the store or, with the default id, the global part."""
 

@@ -1,5 +1,6 @@
 import json
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -104,11 +105,35 @@ def test_without_call_ids_a_twin_is_told_from_a_retry_by_its_registration(bundle
     assert bundle.shell() == {"context": "run 3"}
 
 
+def test_a_slow_hook_holds_up_only_the_twins_of_its_own_call(bundle):
+    script = "if grep -q linger; then touch started; until [ -e other ]; do sleep 0.05; done; echo met >&2; exit 2; fi"
+    bundle.register({"command": script, "timeout": 30})
+    with ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(bundle.shell, "linger", tool_use_id="a")
+        while not (bundle.project / "started").exists() and not slow.done():
+            time.sleep(0.01)
+        assert bundle.shell(tool_use_id="b") == {}
+        (bundle.project / "other").touch()
+    assert slow.result()["deny"].startswith("met")
+
+
+def test_twins_have_one_effect_while_the_log_of_deliveries_turns_over(bundle):
+    bundle.register("once", "tell")
+    env, twin = {"TELL": "long " * 9_000}, bundle.twin()
+    for turn in range(4):
+        calls = [(each, f"{turn}{name}") for name in "ab" for each in (bundle, twin)]
+        with ThreadPoolExecutor(4) as pool:
+            answers = list(pool.map(lambda call: call[0].shell(tool_use_id=call[1], env=env), calls))
+        assert answers[0] == answers[1] != answers[2] == answers[3]
+    assert (bundle.state / "sessions/s/deliveries.jsonl.1").exists()
+    assert bundle.shell(tool_use_id="last")["context"].startswith("run 9")
+
+
 def test_half_a_record_counts_as_none(bundle):
     bundle.register("guard")
     bundle.shell("forbidden", tool_use_id="a")
-    (record,) = (bundle.state / "sessions/s/calls").iterdir()
-    record.write_bytes(record.read_bytes()[:20])
+    record = bundle.state / "sessions/s/deliveries.jsonl"
+    record.write_bytes(record.read_bytes()[:-20])
     assert "deny" in bundle.shell("forbidden", tool_use_id="a")
 
 
@@ -117,7 +142,7 @@ def test_a_new_session_clears_those_unused_for_a_week(bundle):
     for session in ("old", "busy"):
         bundle.shell(session_id=session)
         os.utime(bundle.state / "sessions" / session, (0, 0))
-    os.utime(bundle.state / "sessions/old/calls", (0, 0))
+    bundle.shell(session_id="busy")
     bundle.shell(session_id="../new")
     assert len(os.listdir(bundle.state / "sessions")) == 2
     assert (bundle.state / "sessions/busy").exists()

@@ -6,8 +6,9 @@ import time
 
 import pytest
 
-from harnessc_runtime.dispatch.foreign_protocol import HookFailed, quote_placeholders, verdict
+from harnessc_runtime.dispatch.foreign_protocol import quote_placeholders, verdict
 from harnessc_runtime.lib import crashes
+from harnessc_runtime.lib.crashes import HookFailed
 
 
 def specific(**fields):

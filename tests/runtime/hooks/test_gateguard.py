@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from harnessc_runtime.hooks.gateguard.destructive import describe
-from harnessc_runtime.hooks.gateguard.targets import classify
+from harnessc_runtime.hooks.gateguard.edited_file import classify
+from harnessc_runtime.shell.destructive import describe
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from harnessc_runtime.hooks import learning
-from harnessc_runtime.instincts import commands, corrections, history, learn
+from harnessc_runtime.instincts import corrections, history, learn, shell_habits
 from harnessc_runtime.instincts.habit import chance
 
 FIX = ("! npm test", "cat package.json", "pnpm test")
@@ -25,7 +25,7 @@ def ecc_lines(script):
 
 
 def found_in(script):
-    return [habit.action for habit in commands.habits(history.steps(ecc_lines(script))) if habit.is_established]
+    return [habit.action for habit in shell_habits.habits(history.steps(ecc_lines(script))) if habit.is_established]
 
 
 def test_two_harnesses_teach_what_a_third_is_given_and_another_project_is_not(repo, other):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harnessc_runtime.hooks import housekeeping
-from harnessc_runtime.instincts import history, learn, observations, retention
+from harnessc_runtime.instincts import history, learn, retention
 from harnessc_runtime.lib import state
 
 FORMAT_1 = Path(__file__).with_name("format_1")
@@ -23,7 +23,7 @@ def logs(repo):
     paths = [repo.folder / "observations.archive/observations-1.jsonl", repo.folder / "observations.jsonl"]
     paths[0].parent.mkdir(parents=True)
     for path, name in zip(paths, ("archive.jsonl", "live.jsonl")):  # noqa: B905  (Python 3.9)
-        text = re.sub(r"\d{4}-\d\d-\d\dT[\d:]+Z", observations.timestamp(), (FORMAT_1 / name).read_text())
+        text = re.sub(r"\d{4}-\d\d-\d\dT[\d:]+Z", state.timestamp(), (FORMAT_1 / name).read_text())
         torn = re.search(r"(?m)^.*?PRIVATE", text)[0]
         path.write_bytes(ECC + (text + torn).encode())
     return paths
@@ -60,12 +60,12 @@ def test_large_logs_are_swept_in_the_background(other, logs, monkeypatch):
 def test_our_records_expire_from_the_live_log_and_what_they_taught_stays(repo, logs):
     learn.learn(repo.project, time.time())
     written = calendar.timegm(
-        time.strptime(json.loads(logs[1].read_bytes().split(b"\n")[1])["timestamp"], observations.TIME_FORMAT)
+        time.strptime(json.loads(logs[1].read_bytes().split(b"\n")[1])["timestamp"], state.TIME_FORMAT)
     )
-    retention.sweep(os.environ, written + 29 * observations.DAY)
+    retention.sweep(os.environ, written + 29 * state.DAY)
     swept = logs[1].read_bytes()
     assert swept.count(b"\n") == 22
-    retention.sweep(os.environ, written + 31 * observations.DAY)
+    retention.sweep(os.environ, written + 31 * state.DAY)
     assert [path.read_bytes() for path in logs] == [ECC, ECC]
     assert "./checks" in repo.start()
 

@@ -2,14 +2,14 @@ import os
 
 import pytest
 
-from harnessc_runtime.hooks import continuity, session_start
+from harnessc_runtime.hooks import session_start, summaries
 from harnessc_runtime.memory.vault import Vault
 
 
 def converse(repo, prompt, reply="Done.", harness="claude", ending="Stop"):
-    repo.fire(continuity.note, "UserPromptSubmit", harness, prompt=prompt)
-    repo.fire(continuity.note, "PostToolUse", harness, tool="Edit", input={"file_path": str(repo.root / "src/a.py")})
-    repo.fire(continuity.save, ending, harness, last_message=reply)
+    repo.fire(summaries.note, "UserPromptSubmit", harness, prompt=prompt)
+    repo.fire(summaries.note, "PostToolUse", harness, tool="Edit", input={"file_path": str(repo.root / "src/a.py")})
+    repo.fire(summaries.save, ending, harness, last_message=reply)
 
 
 def saved(home):
@@ -82,7 +82,7 @@ def test_a_long_session_is_one_small_file_that_keeps_its_first_and_last_request(
 
 def test_an_empty_session_does_not_displace_the_last_real_one(repo):
     converse(repo, "Real work")
-    repo.fire(continuity.save, "Stop", "gemini")
+    repo.fire(summaries.save, "Stop", "gemini")
     assert "Real work" in repo.start()
 
 

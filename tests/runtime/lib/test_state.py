@@ -24,7 +24,7 @@ for _ in range(int(sys.argv[3])):
 
 
 def writer(folder, rounds):
-    base = os.path.dirname(os.path.dirname(state.__file__))
+    base = os.path.dirname(os.path.dirname(os.path.dirname(state.__file__)))
     return subprocess.Popen([sys.executable, "-S", "-c", WRITER, base, folder, str(rounds)], stdout=subprocess.PIPE)
 
 
@@ -60,7 +60,7 @@ def test_a_newer_file_is_refused_and_kept(tmp_path):
 
 
 def test_a_held_lock_times_out(tmp_path):
-    with state.Lock(str(tmp_path / "a")), pytest.raises(TimeoutError), state.Lock(str(tmp_path / "a"), wait=0.01):
+    with state.Mutex(str(tmp_path / "a")), pytest.raises(TimeoutError), state.Mutex(str(tmp_path / "a"), wait=0.01):
         pass
 
 
@@ -74,10 +74,10 @@ def test_values_are_redacted_before_they_are_encoded(tmp_path):
     state.append(str(tmp_path / "log"), record)
     state.write_json(str(tmp_path / "json"), record)
     state.write(str(tmp_path / "text"), key)
-    with state.Update(str(tmp_path / "update")) as data, (tmp_path / "open").open("wb") as file:
+    with state.Update(str(tmp_path / "update")) as data:
         data["text"] = key
-        state.overwrite(file, record)
-    for name in ("log", "json", "text", "update", "open"):
+        data["list"] = [key]
+    for name in ("log", "json", "text", "update"):
         assert "[REDACTED]" in (tmp_path / name).read_text() and "PLANTED" not in (tmp_path / name).read_text()
 
 
@@ -101,12 +101,12 @@ WAYS_TO_WRITE = re.compile(
 EXCEPTIONS = {
     "dispatch/serve.py": {"open", "file.write"},  # The answer on stdout.
     "dispatch/foreign.py": {"tempfile.TemporaryFile", "file.write"},  # The stdin of a hook, which has no name on disk.
-    "dispatch/deliveries.py": {"open", "state.open_private"},  # It locks the file, and writes with `state.overwrite`.
+    "dispatch/deliveries.py": {"state.open_private"},  # An empty file, which it only locks.
     # The user's own documents, which hold no recognised secret and must not be reworded.
     "memory/store.py": {"open", "os.open", "state.open_private", "file.write"},
     "instincts/store.py": {"state.write_document"},
     "instincts/evolve.py": {"state.write_document"},
-    "instincts/verbs.py": {"state.write_document", "evolution.write"},
+    "instincts/subcommands.py": {"state.write_document", "evolution.write"},
     "instincts/upkeep.py": {"shutil.copy2"},
     "recorded.py": {"each._replace"},  # A named tuple's.
 }

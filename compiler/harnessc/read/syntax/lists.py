@@ -6,12 +6,10 @@ from typing import Any
 
 from harnessc.diagnostics import limits
 from harnessc_ir.tools import KNOWN_TOOLS, TOOL_ALIASES
+from harnessc_runtime.lib import globs
 
 _CANONICAL = {name.lower(): TOOL_ALIASES.get(name, name) for name in (*KNOWN_TOOLS, *TOOL_ALIASES)}
 _GRANT = re.compile(r"([A-Za-z_*][\w.*/:-]*)(?:\((.*)\))?", re.DOTALL)
-
-# An escaped brace is text, and so is a pair that offers no choice, as in a folder called `{{name}}`.
-_BRACE_TOKEN = re.compile(r"(?:\\.|\{\{[^{},]*+\}\}|\{[^{},]*+\}|[^{},])++|[{},]", re.DOTALL)
 
 
 def items(value: Any, brackets: str = "{}", separators: str = ",\n") -> list[str]:
@@ -60,31 +58,12 @@ def tool_list(value: Any) -> list[str]:
 
 def expand_braces(glob: str) -> list[str]:
     """Raises OverflowError before building more than the limit."""
-    finished: list[list[str]] = []  # For each open brace, its alternatives so far.
-    prefixes: list[list[str]] = []
-    current = [""]
-    for token in _BRACE_TOKEN.findall(glob):
-        if token == "{":
-            prefixes.append(current)
-            finished.append([])
-            current = [""]
-        elif token == "," and prefixes:
-            finished[-1] += current
-            current = [""]
-        elif token == "}" and prefixes:
-            heads, tails = prefixes.pop(), finished.pop() + current
-            _within_limit(len(heads) * len(tails), 0)
-            current = [head + tail for head in heads for tail in tails]
-        else:
-            current = [text + token for text in current]
-        _within_limit(len(finished[-1]) if finished else 0, len(prefixes))
-        if sum(map(len, current)) > limits.MARKDOWN_BYTES:
-            raise OverflowError(f"its braces expand past {limits.size_in_words(limits.MARKDOWN_BYTES)}")
-    return current
-
-
-def _within_limit(count: int, depth: int) -> None:
-    if count > limits.GLOBS:
-        raise OverflowError(f"its braces give more than the limit of {limits.GLOBS:,} globs")
-    if depth > limits.DEPTH:
-        raise OverflowError(f"its braces nest more than {limits.DEPTH} deep")
+    try:
+        return globs.expand_braces(glob, limits.GLOBS, limits.MARKDOWN_BYTES, limits.DEPTH)
+    except globs.BraceLimit as passed:
+        what = {
+            "count": f"give more than the limit of {limits.GLOBS:,} globs",
+            "size": f"expand past {limits.size_in_words(limits.MARKDOWN_BYTES)}",
+            "depth": f"nest more than {limits.DEPTH} deep",
+        }
+        raise OverflowError(f"its braces {what[passed.args[0]]}") from None

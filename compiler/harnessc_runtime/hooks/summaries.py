@@ -9,6 +9,7 @@ import contextlib
 import os
 import time
 
+from harnessc_runtime.hooks.inputs import number
 from harnessc_runtime.lib import state, worktree
 from harnessc_runtime.lib.console import one_line
 
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
 MAX_PROMPTS = 8
 MAX_FILES = 20
 OFFERED_DAYS = 7
-_DAY = 24 * 3600
+KEPT_DAYS = 30
+MAX_KEPT = 1_000
 _SUFFIX = "-session.tmp"
 _BLANK_FORM = "[Session context goes here]"  # ECC saves this for a session in which nothing happened.
 _START, _END = "<!-- ECC:SUMMARY:START -->", "<!-- ECC:SUMMARY:END -->"
@@ -99,7 +101,7 @@ def _saved(call: Call) -> Iterator[tuple[float, str]]:
         for entry in list(os.scandir(os.path.join(call.data_dir, "session-data"))):
             with contextlib.suppress(FileNotFoundError):
                 if entry.name.endswith(_SUFFIX) and entry.is_file(follow_symlinks=False):
-                    yield (time.time() - entry.stat().st_mtime) / _DAY, entry.path
+                    yield (time.time() - entry.stat().st_mtime) / state.DAY, entry.path
 
 
 def _read(path: str) -> tuple[dict[str, str], str]:
@@ -124,9 +126,12 @@ def last_summary(root: str, harness: str, call: Call) -> tuple[tuple[dict[str, s
     return None, has_other
 
 
-def expire(call: Call, days: float) -> None:
+def expire(call: Call) -> None:
     """Only files of ours, which name their harness, are deleted. People save notes of their own in that folder."""
-    for age, path in _saved(call):
+    chosen_days = number(call, "ECC_SESSION_RETENTION_DAYS", -1)
+    for newer, (age, path) in enumerate(sorted(_saved(call))):
+        # Someone who has chosen a time gets that time, however many files it makes.
+        is_due = 0 < chosen_days < age if chosen_days >= 0 else age > KEPT_DAYS or newer >= MAX_KEPT
         with contextlib.suppress(FileNotFoundError):
-            if 0 < days < age and "Harness" in _read(path)[0]:
+            if is_due and "Harness" in _read(path)[0]:
                 os.unlink(path)

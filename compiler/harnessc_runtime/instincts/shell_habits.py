@@ -9,9 +9,9 @@ from functools import lru_cache
 from itertools import takewhile, zip_longest
 
 from harnessc_runtime import shell
-from harnessc_runtime.hooks.gateguard import destructive
 from harnessc_runtime.instincts.habit import Habit, associations, is_usual
 from harnessc_runtime.lib.secrets import REDACTED
+from harnessc_runtime.shell import destructive
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -50,7 +50,7 @@ def status(project: Project, args: Namespace) -> Iterator[str]:
         scope = "global" if is_global else "project"
         yield f"\n{scope}, {one_line(domain, 40)}"
         yield from (f" {_line(each)}" for each in instincts if (each.header["scope"], each.domain) == (scope, domain))
-    yield f"\nObservations: {observations.size_of(project.path(observations.FILE)) / 1024:.1f} KiB"
+    yield f"\nObservations: {state.size_of(project.path(observations.FILE)) / 1024:.1f} KiB"
     yield f"Model observer: {'on' if observer_state.settings(project.base, os.environ)['enabled'] else 'off'}"
     if error := state.read_json(project.path(observer_state.FILE)).get("error"):
         warn(f"the observer's last round failed, and its observations are kept: {error}")

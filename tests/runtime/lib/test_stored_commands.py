@@ -1,6 +1,6 @@
 import pytest
 
-from harnessc_runtime.shell.bodies import without_bodies
+from harnessc_runtime.lib.stored_commands import without_bodies
 
 
 @pytest.mark.parametrize(

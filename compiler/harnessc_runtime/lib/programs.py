@@ -9,7 +9,6 @@ import os
 import shutil
 import subprocess
 
-from harnessc_runtime.hooks import inputs
 from harnessc_runtime.lib import state, worktree
 
 TYPE_CHECKING = False
@@ -74,11 +73,17 @@ def _within(path: str, project: str, env: Mapping[str, str]) -> list[str]:
     return [each for each in _route(path) if os.path.join(each, "").startswith(root)]
 
 
+def folders_above(path: str) -> Iterator[str]:
+    while (parent := os.path.dirname(path)) != path:
+        path = parent
+        yield path
+
+
 def _route(path: str) -> list[str]:
     found, pending = [os.path.realpath(path)], [path]
     while pending and len(found) <= _MAX_LINKS:
         current = pending.pop()
-        for link in filter(os.path.islink, (current, *inputs.folders_above(current))):
+        for link in filter(os.path.islink, (current, *folders_above(current))):
             folder = os.path.realpath(os.path.dirname(link))
             if (place := os.path.join(folder, os.path.basename(link))) not in found:
                 found.append(place)

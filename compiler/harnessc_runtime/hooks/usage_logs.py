@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import time
 
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.lib import state
@@ -25,18 +24,6 @@ _TOKENS = {
 }
 _MAX_LOG_BYTES = 1 << 20
 SKILL_LOG, COST_LOG, END_LOG = LOGS = ("state/skill-runs.jsonl", "metrics/costs.jsonl", "metrics/session-ends.jsonl")
-
-
-def append_record(path: str, record: dict[str, Any]) -> None:
-    """Adds a line to a log. A full log becomes `path.1`, in place of the one before."""
-    with state.Lock(path):
-        if os.path.exists(path) and os.path.getsize(path) >= _MAX_LOG_BYTES:
-            os.replace(path, path + ".1")
-        state.append(path, {"v": 1, **record})
-
-
-def now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
 def skill(event: Event, call: Call) -> None:
@@ -63,8 +50,8 @@ def end_marker(event: Event, call: Call) -> None:
 
 
 def _log(name: str, event: Event, call: Call, **fields: Any) -> None:
-    record = {"timestamp": now(), "session_id": event.session, "harness": event.harness, **fields}
-    append_record(os.path.join(call.data_dir, name), record)
+    record = {"v": 1, "timestamp": state.timestamp(), "session_id": event.session, "harness": event.harness, **fields}
+    state.append(os.path.join(call.data_dir, name), record, limit=_MAX_LOG_BYTES)
 
 
 def _messages_with_usage(transcript: str) -> list[dict[str, Any]]:
