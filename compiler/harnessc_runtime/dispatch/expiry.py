@@ -7,14 +7,10 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterable
 
 from harnessc_runtime.lib import crashes, state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.call import Call
 
 MAX_KEPT = 256  # Of each kind.
 SESSION_DAYS = 7

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import re
 
 from harnessc_runtime.dispatch.dialects import first_text
+from harnessc_runtime.lib import state
 from harnessc_runtime.lib.crashes import HookFailed
 from harnessc_runtime.lib.events import TOOL_EVENTS, Verdict
 from harnessc_runtime.lib.secrets import redact
@@ -72,7 +72,7 @@ def _response(event: Event) -> Any:
 
 def verdict(name: str, code: int, stdout: str, stderr: str) -> Verdict | None:
     """What a hook's exit code and output mean for the event `name`."""
-    answer = _json_object(stdout)
+    answer = state.parse_object(stdout)
     said = _from_json(name, answer) if answer is not None else Verdict()
     if code == 2 and not _MISSING_SCRIPT.match(stderr):
         said.deny = stderr.strip() or said.deny or "The hook exited with code 2 and gave no reason."
@@ -101,11 +101,3 @@ def _from_json(name: str, answer: dict[str, Any]) -> Verdict:
     if name == "PreToolUse" and isinstance(specific.get("updatedInput"), dict):
         said.rewrite = specific["updatedInput"]
     return said
-
-
-def _json_object(text: str) -> dict[str, Any] | None:
-    try:
-        answer = json.loads(text)
-    except ValueError:
-        return None
-    return answer if isinstance(answer, dict) else None

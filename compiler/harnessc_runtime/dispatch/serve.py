@@ -7,7 +7,7 @@ import json
 import os
 import sys
 
-from harnessc_runtime.dispatch import expiry, manifest, run
+from harnessc_runtime.dispatch import dialects, expiry, manifest, run
 from harnessc_runtime.dispatch.flags import Flags
 from harnessc_runtime.lib import crashes, state
 from harnessc_runtime.lib.call import Call, project_root
@@ -103,7 +103,7 @@ def fit(rules: str, context: str, cap: int) -> str:
         keep = max(room - len(_CUT), 0)
         context = context.encode("utf-16-le", "replace")[: keep * 2].decode("utf-16-le", "ignore")
         context += _CUT if context else ""
-    return "\n\n".join(filter(None, (rules, context)))
+    return dialects.joined(rules, context)
 
 
 def _length(text: str) -> int:

@@ -6,11 +6,8 @@ import os
 import sys
 
 from harnessc_runtime.hooks import inputs
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event
 
 # The texts are arguments, never part of the script.
 _APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"

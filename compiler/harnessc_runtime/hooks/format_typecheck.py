@@ -7,12 +7,8 @@ import time
 
 from harnessc_runtime.hooks import accumulator, inputs
 from harnessc_runtime.lib import state
-from harnessc_runtime.lib.events import Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 _SECONDS = 240  # The hook is registered with 300.
 _MAX_LINES = 30

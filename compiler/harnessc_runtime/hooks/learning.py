@@ -9,11 +9,8 @@ from harnessc_runtime.hooks.inputs import number
 from harnessc_runtime.hooks.observe import is_observed, project_of
 from harnessc_runtime.instincts import observations, observer_state
 from harnessc_runtime.lib import state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event
 
 # More than this is learned from in the background, and so benefits the next session instead of delaying this one.
 INLINE_BYTES = 1024 * 1024

@@ -6,12 +6,8 @@ import os
 
 from harnessc_runtime import shell
 from harnessc_runtime.hooks.inputs import BACKGROUND_KEYS, text
-from harnessc_runtime.lib.events import Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _LONG_PROGRAMS = ("make", "pytest", "vitest", "playwright", "gradle", "gradlew", "mvn")

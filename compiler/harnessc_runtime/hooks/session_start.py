@@ -6,15 +6,11 @@ from harnessc_runtime.hooks import housekeeping, summaries
 from harnessc_runtime.hooks.inputs import number
 from harnessc_runtime.instincts import identity, recall
 from harnessc_runtime.lib import crashes, worktree
+from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.console import Refusal, one_line, quoted
-from harnessc_runtime.lib.events import Verdict
+from harnessc_runtime.lib.events import Event, Verdict
 from harnessc_runtime.lib.secrets import redact
 from harnessc_runtime.memory.vault import Vault
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
 
 MAX_HANDOFFS = 5
 MAX_SUMMARY_CHARS = 5_000

@@ -8,17 +8,13 @@ from __future__ import annotations
 import contextlib
 import os
 import time
+from collections.abc import Iterator
 
 from harnessc_runtime.hooks.inputs import number
 from harnessc_runtime.lib import state, worktree
+from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.console import one_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.events import Event
 
 MAX_PROMPTS = 8
 MAX_FILES = 20

@@ -100,9 +100,8 @@ def jobs(table: Table, paths: list[str], call: Call) -> tuple[list[tuple[list[st
 def _folders(path: str, call: Call) -> list[str]:
     """From the file's folder up to the project's root."""
     inside = os.path.join(os.path.realpath(call.project), "")
-    return [
-        each for each in programs.folders_above(path) if os.path.join(os.path.realpath(each), "").startswith(inside)
-    ]
+    above = programs.folders_above(path)
+    return [each for each in above if os.path.join(os.path.realpath(each), "").startswith(inside)]
 
 
 def _has(folder: str, signs: Signs) -> bool:

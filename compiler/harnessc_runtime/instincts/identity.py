@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator, Mapping
 
 from harnessc_runtime.instincts import places
 from harnessc_runtime.instincts.places import Project
 from harnessc_runtime.lib import state, worktree
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
 
 
 def short_hash(text: str) -> str:

@@ -8,12 +8,9 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
+from collections.abc import Iterator, Mapping
 
 from harnessc_runtime.lib import state, worktree
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
 
 _MAX_LINKS = 40
 # A file-system monitor and a git hook are programs, and a folder made to look like a bare repository can set either.

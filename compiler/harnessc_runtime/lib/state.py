@@ -205,13 +205,17 @@ def revise(path: str, judge: Callable[[bytes], bool | Mapping[str, Any]]) -> boo
     return True
 
 
+def parse_object(text: str | bytes) -> dict[str, Any] | None:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
 def parse_line(line: str | bytes) -> dict[str, Any]:
     """The object on a line of a log; empty if the line is torn or is something else."""
-    try:
-        value = json.loads(line)
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
+    return parse_object(line) or {}
 
 
 def _encode(data: Mapping[str, Any], prose: bool, indent: int | None = None, stored: Container[str] = ()) -> bytes:
@@ -290,10 +294,8 @@ def read_json(path: str, version: int = 1) -> dict[str, Any]:
     """What `Update` stored, without its version; empty if the file is missing or damaged."""
     try:
         with open(path, "rb") as file:
-            data = json.load(file)
-    except (FileNotFoundError, NotADirectoryError, ValueError):
-        return {}
-    if not isinstance(data, dict):
+            data = parse_object(file.read()) or {}
+    except (FileNotFoundError, NotADirectoryError):
         return {}
     found = data.pop("version", version)
     if isinstance(found, int) and found > version:

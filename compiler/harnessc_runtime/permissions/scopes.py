@@ -7,12 +7,8 @@ import re
 
 from harnessc_runtime import shell
 from harnessc_runtime.lib import globs, state
-from harnessc_runtime.lib.events import PATH_KEYS, mcp_spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import PATH_KEYS, Event, mcp_spellings
 
 WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 READING_TOOLS = ("Read", "Grep", "Glob", "LS")
