@@ -109,3 +109,15 @@ def test_the_starts_own_command_delivers_it_without_starting_again():
 def test_context_that_cannot_be_held_is_given_at_once(tmp_path):
     (tmp_path / "state").write_text("a file where the folder should be")
     assert answer("SessionStart", START, context="Recall.") == context("Recall.")
+
+
+def test_packs_that_share_the_dialect_each_hold_their_own_context(tmp_path, monkeypatch):
+    monkeypatch.setenv("HARNESSC_STATE_DIR", str(tmp_path))
+
+    def answer(pack, event, context):
+        monkeypatch.setattr("sys.argv", [f"{pack}/hook.py"])
+        return dialect.encode("SessionStart", Verdict(context=context), {"session_id": "s", "hook_event_name": event})
+
+    for pack in ("first", "second"):
+        answer(pack, "SessionStart", f"From the {pack}.")
+    assert all(f"From the {pack}." in answer(pack, "BeforeAgent", "")[0] for pack in ("first", "second"))
