@@ -32,14 +32,21 @@ class BundleLoader(SourceFileLoader):
         return spec
 
     def get_code(self, name: str) -> Any:
-        get = os.environ.get
-        home = get("HOME") or get("USERPROFILE") or os.path.expanduser("~")
-        base = get("XDG_STATE_HOME") or get("LOCALAPPDATA") or os.path.join(home, ".local", "state")
-        sys.pycache_prefix = os.path.join(get("HARNESSC_STATE_DIR") or os.path.join(base, "harnessc"), "bytecode")
+        sys.pycache_prefix = BYTECODE
         try:
             return super().get_code(name)
         finally:
             sys.pycache_prefix = None
+
+
+def bytecode_folder() -> str:
+    get = os.environ.get
+    home = get("HOME") or get("USERPROFILE") or os.path.expanduser("~")
+    base = get("XDG_STATE_HOME") or get("LOCALAPPDATA") or os.path.join(home, ".local", "state")
+    return os.path.join(get("HARNESSC_STATE_DIR") or os.path.join(base, "harnessc"), "bytecode")
+
+
+BYTECODE = bytecode_folder()  # Once, since a call loads some forty modules.
 
 
 if __name__ == "__main__":

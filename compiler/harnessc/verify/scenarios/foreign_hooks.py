@@ -17,6 +17,7 @@ from harnessc.verify.scenarios.expected import Expected, excerpt, finding, verdi
 from harnessc_ir import Handler, Hook
 from harnessc_runtime.dispatch import foreign, foreign_protocol
 from harnessc_runtime.dispatch.matchers import matches
+from harnessc_runtime.lib.crashes import HookFailed
 from harnessc_runtime.lib.events import Event
 from harnessc_targets.emit.hook_manifest import entry_for, relocated
 from harnessc_targets.spec.probe import Action, Edit, Read, Shell, Write
@@ -103,7 +104,7 @@ def _denies(
     try:
         output = box.run(argv, env, json.dumps(foreign_protocol.payload(event)), check=False)
         said = foreign_protocol.verdict(event.name, output.code, output.stdout, output.stderr)
-    except (HarnessError, foreign_protocol.HookFailed):
+    except (HarnessError, HookFailed):
         return False
     return bool(said and said.deny)
 
