@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from harnessc.build import cache
+from harnessc.build.out_folder import drift, write
 from harnessc.build.pipeline import Compilation, compile_reading, read_request
 from harnessc.build.request import Request
+from harnessc.build.survey import Survey
 from harnessc.diagnostics import limits
 from harnessc.diagnostics.errors import PackError, UsageError
 from harnessc.memo import Steps, remembering
 from harnessc.read import Reading
-from harnessc.write import drift, write
-from harnessc.write.survey import Survey
 from harnessc_ir import Diagnostic
 from harnessc_targets import TARGETS
 from harnessc_targets.emit.mcp import ROOT_REFERENCE, strings

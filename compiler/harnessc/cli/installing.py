@@ -12,7 +12,7 @@ from harnessc.build.result import diagnostic_data
 from harnessc.cli.output.messages import counted, print_findings, printable
 from harnessc.diagnostics.install_codes import MISSING_FILE
 from harnessc.install import InstallResult, Place
-from harnessc.install.plan import Change
+from harnessc.write.apply import Change
 from harnessc_ir import Diagnostic
 from harnessc_runtime.lib.secrets import redact
 from harnessc_targets.spec.layout import Scope

@@ -10,19 +10,18 @@ from dataclasses import replace
 from harnessc.build.request import Request
 from harnessc.diagnostics import install_codes as problems
 from harnessc.diagnostics.errors import UsageError, unknown
-from harnessc.install import ledger
+from harnessc.install.carry_out import apply_plan, locked
 from harnessc.install.damage import damaged, missing, unrunnable
-from harnessc.install.disk import apply, locked
 from harnessc.install.goals import as_recorded, goals_of
 from harnessc.install.hosts import broken_programs, found_targets, hidden_files, steps_left, unread_hooks
-from harnessc.install.ledger import Ledger, owner
 from harnessc.install.outcome import InstallResult
 from harnessc.install.packs import Job, Ledgers, delisted, is_outside, mistaken_identities, named_jobs, recorded_jobs
-from harnessc.install.place import Base, Place, installable
+from harnessc.install.place import Base, Place, installable, read_ledger
 from harnessc.install.plan import Goal, InstallPlan
 from harnessc.install.scripts import as_written
-from harnessc.install.slots import Want
-from harnessc.write.ledger_file import PATH
+from harnessc.write.claims import Desired, owner
+from harnessc.write.ledger import Ledger
+from harnessc.write.paths import LEDGER
 from harnessc_ir import Severity
 from harnessc_targets.spec.layout import Scope
 
@@ -55,7 +54,7 @@ def install(
     """With no targets it repeats the last choice for that pack, or for every pack if the user has not named it."""
     bases, outcome = place.bases(request.targets), InstallResult()
     with nullcontext() if dry_run else locked(place):
-        ledgers = {base: ledger.read(base) for base in bases}
+        ledgers = {base: read_ledger(base) for base in bases}
         repeats_all = not (is_named or request.targets)
         if repeats_all:
             _refuse_outside_packs(ledgers)
@@ -74,7 +73,7 @@ def install(
         for name, base in gone:
             goals.setdefault(base, Goal()).leaving |= {owner(*key) for key in ledgers[base].records if key[0] == name}
         outcome.delisted = sorted({name for name, _ in gone})
-        _carry_out(goals, ledgers, outcome, "install", force, dry_run)
+        _reconcile(goals, ledgers, outcome, "install", force, dry_run)
     if outcome.ok:
         outcome.findings += (found for plan in outcome.plans for found in hidden_files(plan))
     if outcome.ok and not dry_run:
@@ -108,7 +107,7 @@ def repair(place: Place, targets: tuple[str, ...] = (), *, force: bool = False, 
     """Writes only what the ledger has the hash of, so a pack that has changed since is not installed by the way."""
     bases, outcome = place.bases(targets), InstallResult()
     with nullcontext() if dry_run else locked(place):
-        ledgers = {base: ledger.read(base) for base in bases}
+        ledgers = {base: read_ledger(base) for base in bases}
         outcome.has_installs = any(
             key[1] in targets or not targets for each in ledgers.values() for key in each.records
         )
@@ -120,14 +119,20 @@ def repair(place: Place, targets: tuple[str, ...] = (), *, force: bool = False, 
         }
         for base, each in ledgers.items():
             for claim, _ in unrunnable(base, each, (key for key in each.records if key[1] in targets or not targets)):
-                mended = Want(claim, as_written(base.root / claim.path, claim), each.claims[claim])
+                mended = Desired(claim, as_written(base.root / claim.path, claim), each.claims[claim])
                 goals.setdefault(base, Goal()).wants.append(mended)
-        _carry_out(goals, ledgers, outcome, "repair", force, dry_run)
+        _reconcile(goals, ledgers, outcome, "repair", force, dry_run)
         hint = f"the pack has changed since, so run {place.command('install PACK')} to get its new version"
         for plan in outcome.plans if outcome.ok else ():
             restored = {want.claim for want in plan.goal.wants}
-            lost = (slot for slot in damaged(plan.base, plan.before, plan.goal.records) if slot.found is None)
-            outcome.findings += (missing(plan.base, slot, hint) for slot in lost if not restored & slot.owned.keys())
+            lost = (
+                destination
+                for destination in damaged(plan.base, plan.before, plan.goal.records)
+                if destination.found is None
+            )
+            outcome.findings += (
+                missing(plan.base, destination, hint) for destination in lost if not restored & destination.owned.keys()
+            )
     return outcome
 
 
@@ -137,8 +142,10 @@ def _broken_part(base: Base, whole: Ledger, targets: Sequence[str]) -> Ledger:
     for (pack, _), record in records.items():
         if record.unfinished == "install":
             hint = "run that `harnessc install` again, which finishes it"
-            raise problems.UNFINISHED_RUN.refusal(base.at(PATH), f"an install of '{pack}' was stopped", hint)
-    owners = {name for slot in damaged(base, whole, records) for each in slot.owned.values() for name in each}
+            raise problems.UNFINISHED_RUN.refusal(base.at(LEDGER), f"an install of '{pack}' was stopped", hint)
+    owners = {
+        name for destination in damaged(base, whole, records) for each in destination.owned.values() for name in each
+    }
     packs = {key[0] for key, record in records.items() if owner(*key) in owners or record.unfinished}
     return replace(whole, origins={name: origin for name, origin in whole.origins.items() if name in packs})
 
@@ -154,7 +161,7 @@ def uninstall(
     """Of all targets and all packs, unless some are named. It needs only the ledger, and no pack."""
     bases, outcome = place.bases(targets), InstallResult()
     with nullcontext() if dry_run else locked(place):
-        ledgers = {base: ledger.read(base) for base in bases}
+        ledgers = {base: read_ledger(base) for base in bases}
         installed = {name for each in ledgers.values() for name in each.origins}
         if installed and (strangers := set(packs) - installed):
             raise unknown("pack", min(strangers), installed)
@@ -162,11 +169,11 @@ def uninstall(
         for base, each in ledgers.items():
             named = ((p, t) for p, t in each.records if (p in packs or not packs) and (t in targets or not targets))
             goals[base] = Goal(frozenset(owner(*key) for key in named))
-        _carry_out(goals, ledgers, outcome, "uninstall", force, dry_run)
+        _reconcile(goals, ledgers, outcome, "uninstall", force, dry_run)
     return outcome
 
 
-def _carry_out(
+def _reconcile(
     goals: Mapping[Base, Goal], ledgers: Ledgers, outcome: InstallResult, command: str, force: bool, dry_run: bool
 ) -> None:
     """Every base is planned before any is changed."""
@@ -175,5 +182,5 @@ def _carry_out(
     outcome.plans = [InstallPlan(base, ledgers[base], goal, force) for base, goal in goals.items()]
     outcome.findings += (finding for plan in outcome.plans for finding in plan.findings)
     if outcome.ok and not dry_run:
-        outcome.backups += (backup for plan in outcome.plans for backup in apply(plan, command))
+        outcome.backups += (backup for plan in outcome.plans for backup in apply_plan(plan, command))
         outcome.is_applied = True

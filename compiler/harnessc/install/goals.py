@@ -1,25 +1,27 @@
 """From compiled packs to what a command asks of each base."""
 
+import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from harnessc.build.bundle import Bundle
 from harnessc.diagnostics import install_codes as problems
 from harnessc.install.launches import launches_of
-from harnessc.install.ledger import Ledger, owner
 from harnessc.install.outcome import InstallResult
 from harnessc.install.packs import Job, Ledgers, bundles_of, compiled
-from harnessc.install.place import Base, Place, real
-from harnessc.install.plan import Goal, described, parents
+from harnessc.install.place import Base, Place
+from harnessc.install.plan import Goal, described
 from harnessc.install.remains import records
 from harnessc.install.scripts import with_attributes
 from harnessc.install.sharing import overlap
-from harnessc.install.slots import Slot, Want
 from harnessc.install.wants import private_files, programs_of, wants_of
+from harnessc.write.claims import Desired, owner
+from harnessc.write.decide import Destination
+from harnessc.write.ledger import Ledger
+from harnessc.write.paths import parents
 from harnessc_ir import Diagnostic
 from harnessc_targets.spec.layout import Scope
 
@@ -46,12 +48,12 @@ def goals_of(jobs: Iterable[Job], place: Place, ledgers: Ledgers, outcome: Insta
 def _settle_links(goals: Mapping[Base, Goal], ledgers: Ledgers) -> Iterator[Diagnostic]:
     """People link one harness's skills or instructions to another's. One ledger gets each such place."""
 
-    def turn(each: tuple[Base, Want, Path]) -> tuple[bool, bool]:
+    def turn(each: tuple[Base, Desired, str]) -> tuple[bool, bool]:
         base, want, file = each
-        return (want.claim.path, want.claim.keys) not in held[base], not file.is_relative_to(base.root)
+        return (want.claim.path, want.claim.keys) not in held[base], not file.startswith(os.path.join(base.root, ""))
 
     held = {base: {(claim.path, claim.keys) for claim in ledgers[base].claims} for base in goals}
-    wants = [(base, want, real(base.root / want.claim.path)) for base, goal in goals.items() for want in goal.wants]
+    wants = [(base, want, base.real(want.claim.path)) for base, goal in goals.items() for want in goal.wants]
     keepers = {(file, want.claim.keys): base for base, want, file in sorted(wants, key=turn, reverse=True)}
     for goal in goals.values():
         goal.wants = []
@@ -75,8 +77,8 @@ def _extend(goal: Goal, base: Base, job: Job, bundles: Sequence[Bundle]) -> Iter
         goal.launches[owner(job.name, bundle.name)] = launches
         goal.private |= private_files(base, bundle, launches)
     found = list(wants_of(base, bundles, job.records))
-    yield from (each for each in found if not isinstance(each, Want))
-    wants = [each for each in found if isinstance(each, Want)]
+    yield from (each for each in found if not isinstance(each, Desired))
+    wants = [each for each in found if isinstance(each, Desired)]
     supports = {goal.records[job.name, bundle.name].support for bundle in bundles}
     goal.wants += with_attributes(wants, supports) if base.place.scope is Scope.PROJECT else wants
 
@@ -87,28 +89,30 @@ def _settle_rivals(goal: Goal, base: Base, ledger: Ledger) -> Iterator[Diagnosti
         return
     holders = {(claim.path, claim.keys): owners for claim, owners in ledger.claims.items()}
 
-    def turn(want: Want) -> tuple[bool, bool]:
+    def turn(want: Desired) -> tuple[bool, bool]:
         held = holders.get((want.claim.path, want.claim.keys), frozenset())
         return not want.claim.path.endswith("/SKILL.md"), not held & want.owners
 
-    winners: dict[Any, Want] = {}
+    winners: dict[Any, Desired] = {}
     lost_skills: set[tuple[str, str]] = set()
     for want in sorted(goal.wants, key=turn):
         claim, pack = want.claim, _pack(want)
         if any((folder, pack) in lost_skills for folder in parents(claim.path)):
             continue
-        slot = claim if claim.mark else (claim.path, claim.keys)
-        winner = winners.setdefault(slot, want)
+        destination = claim if claim.mark else (claim.path, claim.keys)
+        winner = winners.setdefault(destination, want)
         if winner.claim == claim:
-            winners[slot] = replace(winner, owners=winner.owners | want.owners)
+            winners[destination] = replace(winner, owners=winner.owners | want.owners)
             continue
         lost_skills |= {(posixpath.dirname(claim.path), pack)} if claim.path.endswith("/SKILL.md") else set()
-        message = f"{described(Slot(claim.path, claim.keys))} goes to the pack '{_pack(winner)}', and not to '{pack}'"
+        message = (
+            f"{described(Destination(claim.path, claim.keys))} goes to the pack '{_pack(winner)}', and not to '{pack}'"
+        )
         yield problems.INSTALL_CONFLICT.at(base.at(claim.path), message, "leave one of the two out with --without")
     goal.wants = list(winners.values())
 
 
-def _pack(want: Want) -> str:
+def _pack(want: Desired) -> str:
     return min(want.owners).partition(":")[0]
 
 

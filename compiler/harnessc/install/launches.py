@@ -8,7 +8,7 @@ from typing import Any
 
 from harnessc.build.bundle import Bundle
 from harnessc.checks.literals import blanked
-from harnessc.write.ledger_file import entry_digest
+from harnessc.write.claims import entry_digest
 from harnessc_ir import Kind, Location
 from harnessc_runtime.lib.secrets import REDACTED, redact
 from harnessc_targets.emit.hook_manifest import hooks_of

@@ -1,14 +1,17 @@
-"""Where an install goes, and the one way from a relative path to the disk."""
+"""Where an install goes, the one way from a relative path to the disk, and reading what is there."""
 
 import os
-import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from harnessc.build.bundle import is_plain_path
 from harnessc.diagnostics import install_codes as problems
 from harnessc.diagnostics.errors import UsageError, unknown
+from harnessc.write import ledger
+from harnessc.write.ledger import Ledger
+from harnessc.write.observe import Disk
+from harnessc.write.paths import LEDGER, is_plain_path
+from harnessc.write.shared_files import Containers, SharedFile
 from harnessc_ir import Location
 from harnessc_targets import TARGETS, load_target
 from harnessc_targets.spec.layout import Scope
@@ -74,7 +77,8 @@ class Base:
 
     def __init__(self, place: Place, root: Path) -> None:
         self.place, self.root = place, root
-        self._resolved: dict[str, str] = {"": ""}
+        self._resolved: dict[str, str] = {}
+        self._direct = {"": True}
 
     def at(self, path: str) -> Location:
         return Location(self.place.shown(self.root / path))
@@ -86,10 +90,12 @@ class Base:
         """
         if not is_plain_path(path) or os.path.splitdrive(path)[0]:
             raise problems.UNSAFE_DESTINATION.refusal(self.at("."), f"{path!r} is not a path below this folder")
-        folder, name = posixpath.split(path)
-        return self._resolve(path) if follow else posixpath.join(self._resolve(folder), name)
+        folder, _, name = path.rpartition("/")
+        return self._resolve(path) if follow else f"{self._resolve(folder)}/{name}".removeprefix("/")
 
     def _resolve(self, path: str) -> str:
+        if self._is_direct(path):
+            return path
         if path not in self._resolved:
             found = real(self.root / path)
             below = found.relative_to(self.root).parts if found.is_relative_to(self.root) else None
@@ -99,3 +105,42 @@ class Base:
                 raise problems.UNSAFE_DESTINATION.refusal(self.at(path), message, hint)
             self._resolved[path] = path if below is None else "/".join(below)
         return self._resolved[path]
+
+    def _is_direct(self, path: str) -> bool:
+        """Whether no link is on the way. That takes one look for each folder, and resolving takes one for each part."""
+        if path not in self._direct:
+            folder, _, name = path.rpartition("/")
+            is_plain = os.name == "posix" and name.lower() != ".git"  # Windows has more kinds of link.
+            self._direct[path] = is_plain and self._is_direct(folder) and not os.path.islink(f"{self.root}/{path}")
+        return self._direct[path]
+
+    def real(self, path: str) -> str:
+        """The absolute path, with all symlinks resolved."""
+        return f"{self.root}/{path}" if self._is_direct(path) else os.path.realpath(self.root / path)
+
+    def disk(self) -> Disk:
+        """In the home, a folder may be a link to the user's dotfiles."""
+        return Disk(self.root, enters_links=True)
+
+
+def read_ledger(base: Base) -> Ledger:
+    found = ledger.load(base.root / base.canonical(LEDGER, follow=True), base.at(LEDGER), base.canonical)
+    for _, target in found.records:
+        if target not in installable(base.place.scope):
+            message = f"it names the target '{target}', which is not known"
+            raise ledger.unusable(base.at(LEDGER), message, "upgrade harnessc")
+    return found
+
+
+def read_shared(base: Base, path: str, containers: Containers | None = None) -> tuple[bytes | None, SharedFile]:
+    """The file's bytes, if it exists, and what they say."""
+    try:
+        try:
+            content = (base.root / path).read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            content = None
+        return content, SharedFile(path, content or b"", containers)
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        hint = "mend the file and run this again; nothing was changed"
+        raise problems.UNMERGEABLE_FILE.refusal(base.at(path), f"cannot be read: {cause}", hint) from error

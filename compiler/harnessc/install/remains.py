@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from harnessc.build.bundle import Bundle
 from harnessc.diagnostics import install_codes as problems
-from harnessc.install.disk import BACKUPS
+from harnessc.install.carry_out import BACKUPS
 from harnessc.install.place import Place
 from harnessc_ir import Location
 from harnessc_runtime import recorded

@@ -1,56 +1,56 @@
 """Keeping installed scripts able to run. A harness lets the call through when a guard cannot start."""
 
-import os
 import posixpath
-import stat
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from harnessc.install.ledger import Claim, Owners
-from harnessc.install.slots import Want
-from harnessc.write.ledger_file import digest
+from harnessc.write.claims import Claim, Desired, Owners, digest
+from harnessc.write.decide import Destination
+from harnessc.write.line_ends import ATTRIBUTES, KEEP_AN_INSTALL, may_serve_a_script, with_lf
+from harnessc.write.observe import HAS_MODES, Disk, is_executable
+from harnessc.write.paths import RUNTIMES, parents
 from harnessc_targets.spec.outputs import File
 
-ATTRIBUTES = ".gitattributes"
-_KEEP_BYTES = b"# Written by harnessc. A script does not run if git changes its line ends.\n* -text\n"
-# What reads these takes either line end. Any other file may be a script, or a list that a script reads.
-_TOLERANT = (ATTRIBUTES, *".md .mdc .json .jsonc .toml .yaml .yml .html .css .svg .py .js .mjs .cjs .ts".split())
 
-
-def _needs_its_line_ends(path: str, content: bytes) -> bool:
-    return content.startswith(b"#!") or not path.lower().endswith(_TOLERANT)
-
-
-def faults(file: Path, written: str, is_executable: bool) -> Iterator[str]:
+def faults(disk: Disk, file: Destination, written: str, was_executable: bool) -> Iterator[str]:
     """Of a file that is as we wrote it, but perhaps for its line ends. `written` is the hash that it had."""
-    content = file.read_bytes()
-    if _needs_its_line_ends(file.name, content) and digest(content) != written:
+    if (
+        file.found
+        and file.found[0] != written
+        and may_serve_a_script(file.path, disk.content(file.path, file.status) or b"")
+    ):
         yield "has CRLF line ends"
-    if is_executable and os.name == "posix" and not file.stat().st_mode & stat.S_IXUSR:
+    if was_executable and HAS_MODES and file.status and not is_executable(file.status):
         yield "is no longer executable"
 
 
 def as_written(file: Path, claim: Claim) -> File:
     """From the file itself, so that a clone can be mended without the pack."""
     content = file.read_bytes()
-    return File(claim.path, content if digest(content) == claim.digest else content.replace(b"\r\n", b"\n"))
+    return File(claim.path, content if digest(content) == claim.digest else with_lf(content))
 
 
-def with_attributes(wants: Sequence[Want], supports: Collection[str]) -> list[Want]:
-    """Adds a `.gitattributes` to each support folder, and to each skill that has a script. The nearest such file wins,
-    so neither `core.autocrlf` nor the project's own attributes convert what lies below it."""
-    files = {want.claim.path: want for want in wants if not want.claim.keys}
+def folder_of_hooks(path: str, supports: Collection[str]) -> str | None:
+    """The support folder or the version of the project's runtime that holds this path. The hooks need all in those."""
+    return next((each for each in parents(path) if each in supports or each.rpartition("/")[0] == RUNTIMES), None)
+
+
+def with_attributes(desired: Sequence[Desired], supports: Collection[str]) -> list[Desired]:
+    """Adds a `.gitattributes` to each folder of the hooks, and to each skill that has a script. The nearest such file
+    wins, so neither `core.autocrlf` nor the project's own attributes convert what lies below it."""
+    files = {each.claim.path: each for each in desired if not each.claim.keys}
     skills = {posixpath.dirname(path) for path in files if path.endswith("/SKILL.md")}
     owners: defaultdict[str, Owners] = defaultdict(frozenset)
-    for path, want in files.items():
-        above = [path[:index] for index, character in enumerate(path) if character == "/"]
-        folder = next((folder for folder in above if folder in supports or folder in skills), None)
-        if folder and (folder in supports or _needs_its_line_ends(path, want.value.content)):
-            owners[f"{folder}/{ATTRIBUTES}"] |= want.owners
+    for path, each in files.items():
+        folder = folder_of_hooks(path, supports)
+        if not folder and may_serve_a_script(path, each.value.content):
+            folder = min(skills.intersection(parents(path)), default=None)
+        if folder:
+            owners[f"{folder}/{ATTRIBUTES}"] |= each.owners
     for path, holders in owners.items():
         own = files[path].value if path in files else File(path, b"")
-        content = b"\n".join(filter(None, (own.content, _KEEP_BYTES)))
-        files[path] = Want(Claim(path, digest(content)), replace(own, content=content), holders)
-    return [*files.values(), *(want for want in wants if want.claim.keys)]
+        content = b"\n".join(filter(None, (own.content, KEEP_AN_INSTALL)))
+        files[path] = Desired(Claim(path, digest(content)), replace(own, content=content), holders)
+    return [*files.values(), *(each for each in desired if each.claim.keys)]

@@ -2,15 +2,17 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from harnessc.write.ledger_file import FOLDER, entry_digest, mark_of, strings
+from harnessc.write import ledger
+from harnessc.write.claims import Claim, entry_digest, mark_of, strings
+from harnessc.write.paths import FOLDER
 from harnessc.write.shared_files import Containers, SharedFile
 from harnessc.write.shared_files.nodes import Keys
-
-_HASHES = ("sha256", "mark")
+from harnessc_ir import Location
 
 
 class OwnedPaths:
@@ -19,39 +21,39 @@ class OwnedPaths:
     def __init__(self) -> None:
         self.whole: set[str] = set()  # Files and folders that are ours with all that they hold.
         self.made: set[str] = set()  # Folders and shared files that are ours unless the user has added to them.
-        self.entries: defaultdict[str, list[Mapping[str, Any]]] = defaultdict(list)  # By shared file.
+        self.entries: defaultdict[str, list[Claim]] = defaultdict(list)  # By shared file.
         self._containers: defaultdict[str, Containers] = defaultdict(dict)
         self._supports: list[str] = []
 
-    def add(self, base: str, ledger: Mapping[str, Any]) -> None:
+    def add(self, ledger_file: Path, at: Location) -> None:
+        """Raises PackError for a ledger that is unusable."""
+
         @cache
         def real(path: str) -> str:
-            return os.path.realpath(os.path.join(base, path.replace("\0", "")))
+            return os.path.realpath(os.path.join(ledger_file.parent.parent, path.replace("\0", "")))
 
-        supports = [each["support"] for pack in ledger["packs"].values() for each in pack["targets"].values()]
+        held = ledger.load(ledger_file, at, lambda path, follow: path)
+        supports = [record.support for record in held.records.values()]
         self._supports += (f"{support}/" for support in supports if support)
-        files = (path.removesuffix("/SKILL.md") for paths in ledger["files"].values() for path in paths)
+        files = (claim.path.removesuffix("/SKILL.md") for claim in held.claims if not claim.keys)
         # A symlink that the user has put in the place of a file does not make its target ours.
         for folder, name in map(os.path.split, (FOLDER, *supports, *files)):
             self.whole.add(os.path.join(real(folder), name))
-        self.made.update(map(real, ledger["made"]))
-        for entry in ledger["entries"]:
-            self.entries[real(entry["path"])].append(entry)
-        for container in ledger["containers"]:
-            self._containers[real(container["path"])][tuple(container["keys"])] = container["was"]
+        self.made.update(map(real, held.made))
+        for claim in (claim for claim in held.claims if claim.keys):
+            self.entries[real(claim.path)].append(claim)
+        for path, containers in held.containers.items():
+            self._containers[real(path)] |= containers
 
     def users_part(self, file: str, content: bytes) -> tuple[bytes, list[Keys]]:
         """Also gives the places that were cut, in order. Raises ValueError for a file that does not parse."""
-        document, entries = SharedFile(file, content, self._containers[file]), self.entries[file]
-        cut = {keys for entry in entries if not entry.get("mark") and document.has(keys := tuple(entry["keys"]))}
-        for keys in {tuple(entry["keys"]) for entry in entries if entry.get("mark")}:
-            hashes = {entry.get(key, "") for entry in entries if tuple(entry["keys"]) == keys for key in _HASHES}
+        document, claims = SharedFile(file, content, self._containers[file]), self.entries[file]
+        cut: set[Keys] = {claim.keys for claim in claims if not claim.mark and document.has(claim.keys)}
+        for keys in {claim.keys for claim in claims if claim.mark}:
+            hashes = {each for claim in claims if claim.keys == keys for each in (claim.digest, claim.mark)}
             if isinstance(items := document.get(keys), list):
                 cut.update((*keys, *place) for place in self._our_items(items, hashes))
-        places = sorted(cut, key=lambda keys: [(isinstance(key, str), key) for key in keys])
-        for place in reversed(places):
-            document.drop(place)
-        document.tidy()
+        places = document.drop_all(cut)
         return document.content(), places
 
     def _our_items(self, items: Sequence[Any], hashes: set[str]) -> Iterator[Keys]:

@@ -14,7 +14,8 @@ import pytest
 
 from harnessc import install as installer
 from harnessc.build.request import Request
-from harnessc.install import disk, goals
+from harnessc.install import carry_out, goals
+from harnessc.write import apply
 from harnessc.write.shared_files import SharedFile
 from tests.compiler.install.machine import HOOKED, OWN_HOOK, USERS_FILES, hooks, snapshot
 from tests.support import document
@@ -137,7 +138,7 @@ def test_doctor_tells_of_a_stopped_run(machine, monkeypatch):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(disk, "_make", full_disk)
+        patch.setattr(apply, "_in_the_way", full_disk)
         assert "No space left" in machine.install(machine.pack(), "claude", code=1)
     assert "[unfinished-run]" in machine.run("doctor", code=1)
     assert "[unfinished-run]" in machine.run("repair", code=1)
@@ -146,10 +147,10 @@ def test_doctor_tells_of_a_stopped_run(machine, monkeypatch):
 
 
 def test_a_setting_that_a_harness_saves_during_the_run_is_not_overwritten(machine, monkeypatch):
-    in_order = disk._in_order
+    in_the_way = apply._in_the_way
     machine.write({".mcp.json": "{}"})
     with monkeypatch.context() as patch:
-        patch.setattr(disk, "_in_order", lambda plan: machine.write({".mcp.json": '{"a": 1}'}) or in_order(plan))
+        patch.setattr(apply, "_in_the_way", lambda plan: machine.write({".mcp.json": '{"a": 1}'}) or in_the_way(plan))
         assert "another program changed" in machine.install(machine.pack(), "claude", code=1)
     machine.install(machine.pack(), "claude")
     assert list(machine.data(".mcp.json")) == ["a", "mcpServers"]
@@ -171,7 +172,7 @@ def test_the_lock_excludes_others_though_each_holder_deletes_it(machine):
     inside, most = [], []
 
     def hold(_):
-        with disk.locked(machine.place()):
+        with carry_out.locked(machine.place()):
             inside.append(1)
             sleep(0.02)
             most.append(len(inside))

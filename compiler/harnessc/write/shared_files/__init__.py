@@ -2,10 +2,12 @@
 
 import copy
 import posixpath
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
+from itertools import groupby
 from typing import Any, Protocol
 
-from harnessc.write.shared_files.nodes import Keys
+from harnessc.write.shared_files.nodes import Key, Keys
 
 _BOM = "\ufeff"
 _FORMATS = {".json": "jsonc", ".jsonc": "jsonc", ".toml": "toml", ".yaml": "yaml", ".yml": "yaml"}
@@ -15,12 +17,15 @@ Containers = dict[Keys, str | None]
 
 
 class Format(Protocol):
-    """The text is empty or ends in a line break, and the container of the last key exists."""
+    """The text is empty or ends in a line break, and the container at `keys` exists.
+
+    An edit takes all the members that change in one container, so that the text is not parsed again for each.
+    """
 
     def load(self, text: str) -> Any: ...
     def blank(self, text: str, keys: Keys) -> str: ...
-    def put(self, text: str, keys: Keys, value: Any) -> str: ...
-    def drop(self, text: str, keys: Keys, blank: str) -> str: ...
+    def put(self, text: str, keys: Keys, members: Mapping[Key, Any]) -> str: ...
+    def drop(self, text: str, keys: Keys, members: Sequence[Key], blank: str) -> str: ...
 
 
 class Occupied(Exception):
@@ -51,6 +56,8 @@ class SharedFile:
         if not isinstance(self.data, dict):
             raise ValueError("its top level is not a mapping")
         self.containers = dict(containers or {})
+        self._unwritten: dict[Keys, dict[Key, Any]] = {}  # What `data` has and the text has not yet, by container.
+        self._copies: dict[int, Any] = {}  # By identity, the containers in `data` that no alias shares.
 
     def get(self, keys: Keys) -> Any:
         value = self.data
@@ -74,18 +81,32 @@ class SharedFile:
         elif not isinstance(container, type(wanted)):
             raise Occupied(f"'{'.'.join(map(str, parent))}' is not a {'list' if isinstance(key, int) else 'mapping'}")
         if not container:
-            self.containers.setdefault(parent, self._format.blank(self._text, parent))
+            self.containers.setdefault(parent, self._format.blank(self._written(), parent))
         for n in reversed(range(depth + 1, len(keys))):
             value = [value] if isinstance(keys[n], int) else {keys[n]: value}
             self.containers[keys[:n]] = None
-        self._text = self._format.put(self._text, (*parent, key), value)
+        self._unwritten.setdefault(parent, {})[key] = value
         self._set((*parent, key), copy.deepcopy(value))
 
     def drop(self, keys: Keys) -> None:
-        container = self._unshared(keys[:-1])
-        blank = self.containers.get(keys[:-1]) if len(container) == 1 else None
-        self._text = self._format.drop(self._text, keys, blank or "")
-        del container[keys[-1]]
+        self._drop(keys[:-1], [keys[-1]])
+
+    def drop_all(self, places: Iterable[Keys]) -> list[Keys]:
+        """Also tidies. An index counts as it is now, before any item is gone. Gives the places in order."""
+        ordered = sorted(places, key=lambda keys: [(isinstance(key, str), key) for key in keys])
+        deepest_first = sorted(ordered, key=len)[::-1]
+        for parent, group in groupby(deepest_first, key=lambda keys: keys[:-1]):
+            self._drop(parent, [keys[-1] for keys in group])
+        self.tidy()
+        return ordered
+
+    def _drop(self, parent: Keys, members: Sequence[Key]) -> None:
+        """Of a list, the last item comes first."""
+        container = self._unshared(parent)
+        blank = self.containers.get(parent) if len(container) == len(members) else None
+        self._text = self._format.drop(self._written(), parent, members, blank or "")
+        for key in members:
+            del container[key]
 
     def tidy(self) -> None:
         """Removes the containers that we made and that are now empty."""
@@ -97,10 +118,17 @@ class SharedFile:
 
     def content(self) -> bytes:
         """Raises ValueError unless the text reads back as exactly the data that the edits should have given."""
-        if self._text != self._original and _substance(self._format.load(self._text)) != _substance(self.data):
+        if self._written() != self._original and _substance(self._format.load(self._text)) != _substance(self.data):
             raise ValueError("an edit would change more than our own entries")
         text = self._text.removesuffix("\n") if self._lacks_last_newline else self._text
         return (self._bom + text.replace("\n", self._newline)).encode("utf-8", "surrogateescape")
+
+    def _written(self) -> str:
+        """The text with all that was put so far."""
+        for parent, members in self._unwritten.items():
+            self._text = self._format.put(self._text, parent, members)
+        self._unwritten.clear()
+        return self._text
 
     def _exists(self, keys: Keys) -> bool:
         return self.has(keys) or self.get(keys) is not None
@@ -109,7 +137,9 @@ class SharedFile:
         """An alias in YAML is the same object as its anchor, and an edit is meant for only one of the two."""
         container = self.data
         for key in keys:
-            container[key] = copy.copy(container[key])
+            if id(container[key]) not in self._copies:
+                container[key] = own = copy.copy(container[key])
+                self._copies[id(own)] = own
             container = container[key]
         return container
 

@@ -1,9 +1,10 @@
 """Markdown, seen as a mapping from a pack's name to the text between its two markers."""
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from harnessc.write.shared_files.nodes import Keys
+from harnessc.write.shared_files.nodes import Key, Keys
 
 _MARKER = re.compile(r"^<!-- (BEGIN|END) harnessc ([\w-]+) -->", re.MULTILINE)
 
@@ -23,17 +24,22 @@ def blank(text: str, keys: Keys) -> str:
     return ""
 
 
-def put(text: str, keys: Keys, value: Any) -> str:
-    block = f"<!-- BEGIN harnessc {keys[0]} -->\n{value}<!-- END harnessc {keys[0]} -->"
-    if found := _blocks(text).get(str(keys[0])):
-        return text[: found[0].start()] + block + text[found[1].end() :]
-    return (text and text + "\n") + block + "\n"
+def put(text: str, keys: Keys, members: Mapping[Key, Any]) -> str:
+    for pack, value in members.items():
+        block = f"<!-- BEGIN harnessc {pack} -->\n{value}<!-- END harnessc {pack} -->"
+        if found := _blocks(text).get(str(pack)):
+            text = text[: found[0].start()] + block + text[found[1].end() :]
+        else:
+            text = (text and text + "\n") + block + "\n"
+    return text
 
 
-def drop(text: str, keys: Keys, blank: str) -> str:
-    begin, end = _blocks(text)[str(keys[0])]
-    head, tail = text[: begin.start()], re.sub(r"\A\r?\n", "", text[end.end() :])
-    return re.sub(r"(?<=\n)\r?\n\Z", "", head) + tail if head else re.sub(r"\A\r?\n", "", tail)
+def drop(text: str, keys: Keys, members: Sequence[Key], blank: str) -> str:
+    for pack in members:
+        begin, end = _blocks(text)[str(pack)]
+        head, tail = text[: begin.start()], re.sub(r"\A\r?\n", "", text[end.end() :])
+        text = re.sub(r"(?<=\n)\r?\n\Z", "", head) + tail if head else re.sub(r"\A\r?\n", "", tail)
+    return text
 
 
 def _blocks(text: str) -> dict[str, tuple[re.Match[str], re.Match[str]]]:

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from harnessc.write.shared_files import nodes
-from harnessc.write.shared_files.nodes import Keys, Member, Node
+from harnessc.write.shared_files.nodes import Key, Keys, Member, Node
 from harnessc_targets.spec.host import Liberty
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
@@ -26,18 +26,18 @@ def blank(text: str, keys: Keys) -> str:
     return nodes.blank(text, root.below(keys)) if root else _NO_BRACES
 
 
-def put(text: str, keys: Keys, value: Any) -> str:
+def put(text: str, keys: Keys, members: Mapping[Key, Any]) -> str:
     root = _tree(text)
     if root is None:
-        return put(text + "{}\n", keys, value)
+        return put(text + "{}\n", keys, members)
     step = (nodes.indent_at(text, root.members[0].start) if root.members else "") or "  "
-    return nodes.put(text, root.below(keys[:-1]), keys[-1], value, step)
+    return nodes.put(text, root.below(keys), members, step)
 
 
-def drop(text: str, keys: Keys, blank: str) -> str:
+def drop(text: str, keys: Keys, members: Sequence[Key], blank: str) -> str:
     root = _tree(text)
     assert root
-    left = nodes.drop(text, root.below(keys[:-1]), keys[-1], blank.strip(_NO_BRACES))
+    left = nodes.drop(text, root.below(keys), members, blank.strip(_NO_BRACES))
     return left.removesuffix("{}\n") if blank == _NO_BRACES else left
 
 

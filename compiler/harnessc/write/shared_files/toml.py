@@ -2,13 +2,14 @@
 
 import re
 import tomllib
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import tomlkit
 from tomlkit.items import InlineTable
 
-from harnessc.write.shared_files.nodes import Keys
+from harnessc.write.shared_files.nodes import Key, Keys
 
 _HEADER = re.compile(r"[ \t]*\[.*\][ \t]*(?:#.*)?\r?\n")
 
@@ -21,39 +22,48 @@ def blank(text: str, keys: Keys) -> str:
     return ""
 
 
-def put(text: str, keys: Keys, value: Any) -> str:
-    addition = value
-    for key in reversed(keys):
-        addition = {key: addition}
-    if isinstance(value, dict) and isinstance(keys[-1], str):
-        rest = drop(text, keys, "")
-        appended = (rest and rest + "\n") + tomlkit.dumps(addition)
-        with suppress(tomllib.TOMLDecodeError):  # The parent may be an inline table, which nothing can extend.
-            load(appended)
-            return appended
-    return _edited(text, keys, value)
+def put(text: str, keys: Keys, members: Mapping[Key, Any]) -> str:
+    tables: dict[Key, Any] = {
+        key: value for key, value in members.items() if isinstance(value, dict) and isinstance(key, str)
+    }
+    if others := {key: value for key, value in members.items() if key not in tables}:
+        text = _edited(text, keys, others)
+    if not tables:
+        return text
+    additions = (tomlkit.dumps(_nested((*keys, key), value)) for key, value in tables.items())
+    appended = "\n".join(filter(None, (drop(text, keys, list(tables), ""), *additions)))
+    with suppress(tomllib.TOMLDecodeError):  # The parent may be an inline table, which nothing can extend.
+        load(appended)
+        return appended
+    return _edited(text, keys, tables)
 
 
-def drop(text: str, keys: Keys, blank: str) -> str:
+def drop(text: str, keys: Keys, members: Sequence[Key], blank: str) -> str:
     # tomlkit would delete the comments that follow a table with it, and leave the empty line before it.
-    text = _without_table(text, keys)
-    with suppress(KeyError):  # It was a table with a header, or one that only its own tables implied.
-        _below(load(text), keys)
-        return _edited(text, keys, None)
+    text = _without_tables(text, keys, set(members))
+    with suppress(KeyError):  # Only those tables implied the container.
+        container = _below(load(text), keys)
+        if left := [key for key in members if isinstance(container, list) or key in container]:
+            return _edited(text, keys, dict.fromkeys(left))
     return text
 
 
-def _edited(text: str, keys: Keys, value: Any) -> str:
+def _nested(keys: Keys, value: Any) -> Any:
+    return {keys[0]: _nested(keys[1:], value)} if keys else value
+
+
+def _edited(text: str, keys: Keys, members: Mapping[Key, Any]) -> str:
     """TOML has no null, so None deletes."""
     document = tomlkit.parse(text)
-    container = _below(document, keys[:-1])
+    container = _below(document, keys)
     inline = container.as_string() if isinstance(container, InlineTable) else ""
-    if value is None:
-        del container[keys[-1]]
-    elif keys[-1] == len(container):
-        container.append(value)
-    else:
-        container[keys[-1]] = value
+    for key, value in members.items():
+        if value is None:
+            del container[key]
+        elif isinstance(key, int) and key == len(container):
+            container.append(value)
+        else:
+            container[key] = value
     edited = tomlkit.dumps(document)
     if not inline:
         return edited
@@ -68,7 +78,7 @@ def _below(container: Any, keys: Keys) -> Any:
     return _below(container[keys[0]], keys[1:]) if keys else container
 
 
-def _without_table(text: str, keys: Keys) -> str:
+def _without_tables(text: str, keys: Keys, names: Collection[Key]) -> str:
     kept: list[str] = []
     spacing: list[str] = []
     is_ours = False
@@ -77,7 +87,7 @@ def _without_table(text: str, keys: Keys) -> str:
             spacing.append(line)
             continue
         if (header := _header(line)) is not None:
-            is_ours = header[: len(keys)] == keys
+            is_ours = header[: len(keys)] == keys and len(header) > len(keys) and header[len(keys)] in names
         if not is_ours or line.lstrip().startswith("#"):
             kept += [*spacing, line] if kept or text.startswith("".join(spacing) + line) else [line]
         elif header:

@@ -1,7 +1,7 @@
 """YAML. Even a round trip through ruamel indents and wraps the user's lines anew, so it only tells where they are."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -9,10 +9,11 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from harnessc.write.shared_files import nodes
-from harnessc.write.shared_files.nodes import Keys, Member, Node
+from harnessc.write.shared_files.nodes import Key, Keys, Member, Node
 from harnessc_targets.emit.render import yaml_value
 
 _VALUE_EVENTS = (events.NodeEvent, events.CollectionEndEvent)
+_COMMENT_LINE = re.compile(r"^[ \t]*#.*\n", re.MULTILINE)
 _EMPTY = re.compile(r"[\s{}\[\]~]*(null|Null|NULL)?")
 
 
@@ -42,38 +43,36 @@ def blank(text: str, keys: Keys) -> str:
     return written
 
 
-def put(text: str, keys: Keys, value: Any) -> str:
-    container, key = _tree(text).below(keys[:-1]), keys[-1]
-    is_within = len(keys) > 1 and _is_in_brackets(text, keys[:-1])
-    if is_within or (container.bracketed and (container.members or len(keys) == 1)):
-        return nodes.put(text, container, key, value, None)
+def put(text: str, keys: Keys, members: Mapping[Key, Any]) -> str:
+    container = _tree(text).below(keys)
+    if (keys and _is_in_brackets(text, keys)) or (container.bracketed and (container.members or not keys)):
+        return nodes.put(text, container, members, None)
     if container.members:
-        index = container.index(key)
-        start, end = _lines(text, container.members[-1 if index is None else index])
-        lines = _block(key, value, nodes.indent_at(text, container.members[0].start))
-        return text[: end if index is None else start] + lines + text[end:]
-    if len(keys) == 1:
-        return text + _block(key, value, "")
-    parent = _member(text, keys[:-1])
+        indent, end = nodes.indent_at(text, container.members[0].start), _lines(text, container.members[-1])[1]
+        blocks = {key: _block(key, value, indent) for key, value in members.items()}
+        replaced = [(*_lines(text, old), blocks.pop(key)) for key, old in container.by_key.items() if key in blocks]
+        return nodes.spliced(text, [*replaced, (end, end, "".join(blocks.values()))])
+    if not keys:
+        return text + "".join(_block(key, value, "") for key, value in members.items())
+    parent = _member(text, keys)
     colon_end, end = _colon_end(text, parent), _lines(text, parent)[1]
-    lines = _block(key, value, nodes.indent_at(text, parent.start) + "  ")
-    return text[:colon_end] + text[colon_end + len(blank(text, keys[:-1])) : end] + lines + text[end:]
+    lines = "".join(_block(key, value, nodes.indent_at(text, parent.start) + "  ") for key, value in members.items())
+    return text[:colon_end] + text[colon_end + len(blank(text, keys)) : end] + lines + text[end:]
 
 
-def drop(text: str, keys: Keys, blank: str) -> str:
-    container = _tree(text).below(keys[:-1])
+def drop(text: str, keys: Keys, members: Sequence[Key], blank: str) -> str:
+    container = _tree(text).below(keys)
     if container.bracketed:
-        return nodes.drop(text, container, keys[-1], blank)
-    start, end = _lines(text, _member(text, keys))
-    comments = "".join(re.findall(r"^[ \t]*#.*\n", text[start:end], re.MULTILINE))
-    left = text[:start] + comments + text[end:]
-    if len(container.members) > 1 or len(keys) == 1:
+        return nodes.drop(text, container, members, blank)
+    spans = [_lines(text, container.member(key)) for key in members]
+    left = nodes.spliced(text, ((start, end, "".join(_COMMENT_LINE.findall(text, start, end))) for start, end in spans))
+    if len(container.members) > len(members) or not keys:
         return left
-    at = _colon_end(text, _member(text, keys[:-1]))
+    at = _colon_end(text, _member(text, keys))
     return left[:at] + (blank.strip() and " " * (not blank[0].isspace()) + blank) + left[at:]
 
 
-def _block(key: str | int, value: Any, indent: str) -> str:
+def _block(key: Key, value: Any, indent: str) -> str:
     head = f"{indent}-" if isinstance(key, int) else f"{indent}{yaml_value(key)}:"
     if not value or not isinstance(value, dict | list):
         return f"{head} {yaml_value(value)}\n"
@@ -87,8 +86,7 @@ def _is_in_brackets(text: str, keys: Keys) -> bool:
 
 
 def _member(text: str, keys: Keys) -> Member:
-    container = _tree(text).below(keys[:-1])
-    return container.members[container.index(keys[-1]) or 0]
+    return _tree(text).below(keys[:-1]).member(keys[-1])
 
 
 def _colon_end(text: str, member: Member) -> int:

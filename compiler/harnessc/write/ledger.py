@@ -2,28 +2,22 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, NamedTuple
+from itertools import chain
+from pathlib import Path
+from typing import Any
 
-from harnessc.install.place import Base, installable
-from harnessc.write.ledger_file import PATH, VERSION, load, unusable
+from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics.errors import PackError
+from harnessc.diagnostics.violations import violations
+from harnessc.write.claims import Claim, Owners
 from harnessc.write.shared_files import Containers
+from harnessc_ir import Location
 
-Owners = frozenset[str]  # Each is `pack:target`.
-
-
-def owner(pack: str, target: str) -> str:
-    return f"{pack}:{target}"
-
-
-class Claim(NamedTuple):
-    """A whole file, or with `keys` an entry in a shared one."""
-
-    path: str
-    digest: str
-    keys: tuple[str, ...] = ()
-    mark: str = ""  # For an item of the list at `keys`: the hash of its command, which finds it again after an edit.
+VERSION = 1
+_SCHEMA = Path(__file__).with_name("ledger.schema.json")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,35 +67,65 @@ class Ledger:
     commands: dict[str, set[str]] = field(default_factory=dict)  # By owner, the hashes of those that were shown.
 
 
-def read(base: Base) -> Ledger:
-    data = load(base.root / base.canonical(PATH, follow=True), base.at(PATH))
-    ledger = Ledger(made={base.canonical(path) for path in data.get("made", ())}, made_above=data.get("made_above", 0))
-    ledger.executable = set(map(base.canonical, data.get("executable", ())))
+def load(file: Path, at: Location, canonical: Callable[[str, bool], str]) -> Ledger:
+    """Empty if there is no such file.
+
+    `canonical` gives the one name of a path, and is told whether to follow a symlink in its last part.
+    """
+    data = _valid_data(file, at)
+    ledger = Ledger(made_above=data.get("made_above", 0))
+    ledger.made = {canonical(path, False) for path in data.get("made", ())}
+    ledger.executable = {canonical(path, False) for path in data.get("executable", ())}
     ledger.commands = {name: set(digests) for name, digests in data.get("commands", {}).items()}
     for name, pack in data.get("packs", {}).items():
         for target, record in pack.pop("targets").items():
-            if target not in installable(base.place.scope):
-                raise unusable(base.at(PATH), f"it names the target '{target}', which is not known", "upgrade harnessc")
             fields = {key: tuple(value) if isinstance(value, list) else value for key, value in record.items()}
-            fields |= {key: record[key] and base.canonical(record[key], follow=True) for key in ("support", "hooks")}
+            fields |= {key: record[key] and canonical(record[key], True) for key in ("support", "hooks")}
             ledger.records[name, target] = Record(**fields)  # type: ignore[arg-type]
         ledger.origins[name] = Origin(**pack)
-    for owners, files in data.get("files", {}).items():
+    for names, files in data.get("files", {}).items():
+        owners = frozenset(names.split())
         for path, digests in files.items():
             for each in digests.split():
-                _claim(ledger, Claim(base.canonical(path), each), owners)
+                _claim(ledger, Claim(canonical(path, False), each), owners)
     for entry in data.get("entries", ()):
-        path = base.canonical(entry["path"], follow=True)
-        _claim(ledger, Claim(path, entry["sha256"], tuple(entry["keys"]), entry.get("mark", "")), entry["owners"])
+        claim = Claim(canonical(entry["path"], True), entry["sha256"], tuple(entry["keys"]), entry.get("mark", ""))
+        _claim(ledger, claim, frozenset(entry["owners"].split()))
     for entry in data.get("containers", ()):
-        ledger.containers.setdefault(base.canonical(entry["path"], follow=True), {})[tuple(entry["keys"])] = entry[
-            "was"
-        ]
+        ledger.containers.setdefault(canonical(entry["path"], True), {})[tuple(entry["keys"])] = entry["was"]
     return ledger
 
 
-def _claim(ledger: Ledger, claim: Claim, owners: str) -> None:
-    ledger.claims[claim] = ledger.claims.get(claim, frozenset()).union(owners.split())
+def _claim(ledger: Ledger, claim: Claim, owners: Owners) -> None:
+    ledger.claims[claim] = ledger.claims[claim] | owners if claim in ledger.claims else owners
+
+
+def _valid_data(file: Path, at: Location) -> Mapping[str, Any]:
+    try:
+        data: dict[str, Any] = json.loads(file.read_text("utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError, RecursionError) as error:
+        raise unusable(at, f"it cannot be read: {error}") from error
+    version = data.get("version") if isinstance(data, dict) else None
+    if isinstance(version, int) and version > VERSION:
+        raise unusable(at, f"it has format {version}, and this harnessc reads up to {VERSION}", "upgrade harnessc")
+    for _, fault, _ in violations(_without_bulk(data), _SCHEMA):
+        raise unusable(at, fault)
+    return data
+
+
+def _without_bulk(data: Any) -> Any:
+    """Of the thousands of files and folders the schema asks only that they be text, which is quicker seen here."""
+    with suppress(AttributeError, LookupError, TypeError):  # The schema says what is wrong.
+        texts = chain(data["made"], *(files.values() for files in data["files"].values()))
+        if isinstance(data["made"], list) and all(isinstance(text, str) for text in texts):
+            return data | {"files": {}, "made": []}
+    return data
+
+
+def unusable(at: Location, message: str, hint: str = "restore it from version control") -> PackError:
+    return problems.INVALID_LEDGER.refusal(at, f"the ledger is unusable: {message}", hint)
 
 
 def serialised(ledger: Ledger) -> bytes:

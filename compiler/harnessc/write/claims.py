@@ -1,0 +1,57 @@
+"""What we own or desire: a file or an entry of a shared one, known by its hash."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+Owners = frozenset[str]  # In a ledger, each is `pack:target`.
+
+
+def owner(pack: str, target: str) -> str:
+    return f"{pack}:{target}"
+
+
+class Claim(NamedTuple):
+    """A whole file, or with `keys` an entry in a shared one."""
+
+    path: str
+    digest: str
+    keys: tuple[str, ...] = ()
+    mark: str = ""  # For an item of the list at `keys`: the hash of its command, which finds it again after an edit.
+
+
+@dataclass(frozen=True, slots=True)
+class Desired:
+    claim: Claim
+    value: Any  # A File, or the data of an entry.
+    owners: Owners
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def entry_digest(value: Any) -> str:
+    return digest(json.dumps(_sortable(value), sort_keys=True, default=str).encode())
+
+
+def _sortable(value: Any) -> Any:
+    """YAML allows keys of any type."""
+    if isinstance(value, dict):
+        return {str(key): _sortable(item) for key, item in value.items()}
+    return [_sortable(item) for item in value] if isinstance(value, list) else value
+
+
+def strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings(item)
+
+
+def mark_of(item: Any) -> str:
+    """The hash of a list item's command, which finds the item again after an edit."""
+    return entry_digest(max(strings(item), key=len, default=item))[:16]
