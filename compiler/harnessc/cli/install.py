@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 from harnessc import install as installer
-from harnessc.build.result import diagnostic_data
 from harnessc.cli import installing, options
+from harnessc.cli.collector import without_cycle_collection
 from harnessc.cli.output.messages import printable
 from harnessc.diagnostics.install_codes import EDITED_FILE
 from harnessc.install import InstallResult, NoTarget
@@ -31,6 +31,7 @@ from harnessc_runtime.recorded import SWITCH
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the install is not up to date.")
 @installing.force_option
 @options.format_option()
+@without_cycle_collection()
 def install(
     pack: str | None,
     scope: str,
@@ -77,6 +78,8 @@ def _fault(outcome: InstallResult) -> str:
 
 
 def _as_data(outcome: InstallResult, is_ok: bool) -> dict[str, Any]:
+    from harnessc.build.result import diagnostic_data
+
     diagnostics = [found for compilation in outcome.compilations for found in compilation.diagnostics]
     changes = [
         {"action": installing.verb_for(change), "path": plan.base.at(change.path).path}

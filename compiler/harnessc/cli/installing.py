@@ -8,7 +8,6 @@ from pathlib import Path
 
 import click
 
-from harnessc.build.result import diagnostic_data
 from harnessc.cli.output.messages import counted, print_findings, printable
 from harnessc.diagnostics.install_codes import MISSING_FILE
 from harnessc.install import InstallResult, Place
@@ -56,6 +55,8 @@ def print_place_findings(findings: Iterable[Diagnostic]) -> None:
 def report(outcome: InstallResult, listing: bool = False, diffs: bool = False) -> None:
     """Ends the command if the outcome has an error."""
     for compilation in outcome.compilations:
+        from harnessc.build.result import diagnostic_data  # It loads the compiler, which an uninstall does not need.
+
         print_findings(diagnostic_data(compilation.diagnostics, compilation.reading.tree.root))
     print_place_findings(outcome.findings)
     if not outcome.ok:

@@ -4,6 +4,7 @@ import click
 
 from harnessc import install as installer
 from harnessc.cli import installing, options
+from harnessc.cli.collector import without_cycle_collection
 from harnessc.cli.output.messages import printable
 from harnessc.install import remains
 from harnessc_runtime.recorded import Remainder
@@ -16,6 +17,7 @@ from harnessc_runtime.recorded import Remainder
 @click.option("--purge", is_flag=True, help="Also remove what the hooks recorded. Memories and instincts stay.")
 @installing.dry_run_option
 @installing.force_option
+@without_cycle_collection()
 def uninstall(
     targets: tuple[str, ...], scope: str, packs: tuple[str, ...], purge: bool, dry_run: bool, force: bool
 ) -> None:

@@ -1,6 +1,7 @@
 """Install, repair and uninstall: compile, plan against the ledger and the disk, and only then write.
 
 A request that names what does not exist raises UsageError, and an unusable ledger or shared file PackError.
+The compiler is imported only where it is used, since an uninstall does without it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,17 +13,15 @@ from harnessc.diagnostics import install_codes as problems
 from harnessc.diagnostics.errors import UsageError, unknown
 from harnessc.install.carry_out import apply_plan, locked
 from harnessc.install.damage import damaged, missing, unrunnable
-from harnessc.install.goals import as_recorded, goals_of
 from harnessc.install.hosts import broken_programs, found_targets, hidden_files, steps_left, unread_hooks
 from harnessc.install.outcome import InstallResult
-from harnessc.install.packs import Job, Ledgers, delisted, is_outside, mistaken_identities, named_jobs, recorded_jobs
 from harnessc.install.place import Base, Place, installable, read_ledger
 from harnessc.install.plan import Goal, InstallPlan
 from harnessc.install.scripts import as_written
 from harnessc.write.claims import Desired, owner
 from harnessc.write.ledger import Ledger
 from harnessc.write.paths import LEDGER
-from harnessc_ir import Severity
+from harnessc_ir import Pack, Severity
 from harnessc_targets.spec.layout import Scope
 
 __all__ = ["InstallResult", "NoTarget", "Place", "install", "repair", "uninstall"]
@@ -52,6 +51,9 @@ def install(
     dry_run: bool = False,
 ) -> InstallResult:
     """With no targets it repeats the last choice for that pack, or for every pack if the user has not named it."""
+    from harnessc.install.goals import goals_of
+    from harnessc.install.packs import delisted, mistaken_identities, named_jobs, recorded_jobs
+
     bases, outcome = place.bases(request.targets), InstallResult()
     with nullcontext() if dry_run else locked(place):
         ledgers = {base: read_ledger(base) for base in bases}
@@ -67,7 +69,7 @@ def install(
         if not (jobs or gone):
             raise NoTarget(found_targets(place))
         if jobs and not is_named:
-            _refuse_to_guess(jobs[0], place, ledgers)
+            _refuse_to_guess(jobs[0].source.pack, place, ledgers)
         outcome.findings += (found for job in jobs for found in mistaken_identities(job, staying))
         goals = goals_of(jobs, place, ledgers, outcome)
         for name, base in gone:
@@ -85,7 +87,9 @@ def install(
     return outcome
 
 
-def _refuse_outside_packs(ledgers: Ledgers) -> None:
+def _refuse_outside_packs(ledgers: Mapping[Base, Ledger]) -> None:
+    from harnessc.install.packs import is_outside
+
     for base, each in ledgers.items():
         for name, origin in each.origins.items():
             if is_outside(origin, base):
@@ -94,17 +98,20 @@ def _refuse_outside_packs(ledgers: Ledgers) -> None:
                 )
 
 
-def _refuse_to_guess(job: Job, place: Place, ledgers: Ledgers) -> None:
+def _refuse_to_guess(pack: Pack, place: Place, ledgers: Mapping[Base, Ledger]) -> None:
     """An install makes any project look like a pack, so its `.claude/` is not taken for a further one unasked."""
     origins = {name: origin for each in ledgers.values() for name, origin in each.origins.items()}
-    is_plugin = not job.source.pack.is_project and (job.source.pack.assets or job.source.pack.hooks)
-    if place.scope is Scope.PROJECT and origins and job.name not in origins and not is_plugin:
+    is_plugin = not pack.is_project and (pack.assets or pack.hooks)
+    if place.scope is Scope.PROJECT and origins and pack.name not in origins and not is_plugin:
         choices = ", ".join(f"{origin.source} for '{name}'" for name, origin in origins.items())
         raise UsageError(f"name the pack after `install`: {choices}, or . for the project's own .claude/")
 
 
 def repair(place: Place, targets: tuple[str, ...] = (), *, force: bool = False, dry_run: bool = False) -> InstallResult:
     """Writes only what the ledger has the hash of, so a pack that has changed since is not installed by the way."""
+    from harnessc.install.goals import as_recorded, goals_of
+    from harnessc.install.packs import recorded_jobs
+
     bases, outcome = place.bases(targets), InstallResult()
     with nullcontext() if dry_run else locked(place):
         ledgers = {base: read_ledger(base) for base in bases}
@@ -174,7 +181,12 @@ def uninstall(
 
 
 def _reconcile(
-    goals: Mapping[Base, Goal], ledgers: Ledgers, outcome: InstallResult, command: str, force: bool, dry_run: bool
+    goals: Mapping[Base, Goal],
+    ledgers: Mapping[Base, Ledger],
+    outcome: InstallResult,
+    command: str,
+    force: bool,
+    dry_run: bool,
 ) -> None:
     """Every base is planned before any is changed."""
     if not outcome.ok:

@@ -1,5 +1,6 @@
 """From compiled packs to what a command asks of each base."""
 
+import json
 import os
 import posixpath
 from collections import defaultdict
@@ -14,7 +15,6 @@ from harnessc.install.outcome import InstallResult
 from harnessc.install.packs import Job, Ledgers, bundles_of, compiled
 from harnessc.install.place import Base, Place
 from harnessc.install.plan import Goal, described
-from harnessc.install.remains import records
 from harnessc.install.scripts import with_attributes
 from harnessc.install.sharing import overlap
 from harnessc.install.wants import private_files, programs_of, wants_of
@@ -23,6 +23,8 @@ from harnessc.write.decide import Destination
 from harnessc.write.ledger import Ledger
 from harnessc.write.paths import parents
 from harnessc_ir import Diagnostic
+from harnessc_runtime import recorded
+from harnessc_targets.emit.hook_manifest import manifest_path
 from harnessc_targets.spec.layout import Scope
 
 
@@ -34,7 +36,7 @@ def goals_of(jobs: Iterable[Job], place: Place, ledgers: Ledgers, outcome: Insta
         bundles = bundles_of(compilations)
         outcome.compilations += compilations
         outcome.bundles += bundles
-        outcome.is_recording |= any(records(each, job.records[each.name].hook_profile) for each in bundles)
+        outcome.is_recording |= any(_records_sessions(each, job.records[each.name].hook_profile) for each in bundles)
         outcome.findings += overlap(place, bundles)
         for base in ledgers:
             if here := [bundle for bundle in bundles if place.root_of(bundle.name) == base.root]:
@@ -43,6 +45,14 @@ def goals_of(jobs: Iterable[Job], place: Place, ledgers: Ledgers, outcome: Insta
         outcome.findings += _settle_rivals(goal, base, ledgers[base])
     outcome.findings += _settle_links(goals, ledgers) if len(goals) > 1 else ()
     return goals
+
+
+def _records_sessions(bundle: Bundle, hook_profile: str | None) -> bool:
+    """Whether a hook that this harness runs in that profile keeps something of a session."""
+    manifest = bundle.files.get(manifest_path(bundle.plan.layout))
+    hooks = (hook for group in json.loads(manifest.content)["hooks"].values() for hook in group) if manifest else ()
+    profile = hook_profile or "standard"
+    return recorded.is_recording(hook["builtin"] for hook in hooks if profile in hook.get("profiles", ()))
 
 
 def _settle_links(goals: Mapping[Base, Goal], ledgers: Ledgers) -> Iterator[Diagnostic]:

@@ -1,17 +1,20 @@
 """What a run has to say."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from harnessc.build.bundle import Bundle
-from harnessc.build.pipeline import Compilation
 from harnessc.install.plan import InstallPlan
 from harnessc_ir import Diagnostic, Severity
+
+if TYPE_CHECKING:
+    from harnessc.build.bundle import Bundle
+    from harnessc.build.pipeline import Compilation
 
 
 @dataclass
 class InstallResult:
-    compilations: list[Compilation] = field(default_factory=list)  # With the diagnostics of the packs themselves.
-    bundles: list[Bundle] = field(default_factory=list)
+    compilations: list["Compilation"] = field(default_factory=list)  # With the diagnostics of the packs themselves.
+    bundles: list["Bundle"] = field(default_factory=list)
     plans: list[InstallPlan] = field(default_factory=list)  # One for each base.
     findings: list[Diagnostic] = field(default_factory=list)  # About the place.
     backups: list[str] = field(default_factory=list)

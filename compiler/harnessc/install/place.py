@@ -52,20 +52,25 @@ class Place:
         return f"`harnessc {words}{' --scope user' * (self.scope is Scope.USER)}`"
 
     def bases(self, targets: tuple[str, ...] = ()) -> list["Base"]:
-        """Those of the named targets, or of all."""
-        known = installable(self.scope)
+        """Those of the named targets, or of all. A project has one for all."""
         for name in targets:
             if name not in TARGETS:
-                raise unknown("target", name, known)
-            if name not in known:
+                raise unknown("target", name, installable(self.scope))
+            if not _is_installable(name, self.scope):
                 raise UsageError(f"'{name}' is a package to publish; make it with `harnessc build --target {name}`")
         if self.scope is Scope.PROJECT and self.anchor == real(self.home):
             raise UsageError("this is the home folder, not a project; change to a project, or pass --scope user")
-        return [Base(self, root) for root in dict.fromkeys(map(self.root_of, targets or known))]
+        if self.scope is Scope.PROJECT:
+            return [Base(self, self.anchor)]
+        return [Base(self, root) for root in dict.fromkeys(map(self.root_of, targets or installable(self.scope)))]
 
 
 def installable(scope: Scope) -> list[str]:
-    return [name for name in TARGETS if scope in load_target(name).layouts and not load_target(name).curated]
+    return [name for name in TARGETS if _is_installable(name, scope)]
+
+
+def _is_installable(name: str, scope: Scope) -> bool:
+    return name in TARGETS and scope in load_target(name).layouts and not load_target(name).curated
 
 
 def real(path: Path | str) -> Path:
@@ -126,7 +131,7 @@ class Base:
 def read_ledger(base: Base) -> Ledger:
     found = ledger.load(base.root / base.canonical(LEDGER, follow=True), base.at(LEDGER), base.canonical)
     for _, target in found.records:
-        if target not in installable(base.place.scope):
+        if not _is_installable(target, base.place.scope):
             message = f"it names the target '{target}', which is not known"
             raise ledger.unusable(base.at(LEDGER), message, "upgrade harnessc")
     return found

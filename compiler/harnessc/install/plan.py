@@ -5,9 +5,9 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from harnessc.diagnostics import install_codes as problems
-from harnessc.install.launches import Launch
 from harnessc.install.place import Base, read_shared
 from harnessc.install.scripts import faults, folder_of_hooks
 from harnessc.write.apply import Change
@@ -21,6 +21,9 @@ from harnessc.write.shared_files import is_text
 from harnessc_ir import Diagnostic
 from harnessc_targets.spec.layout import Scope
 
+if TYPE_CHECKING:
+    from harnessc.install.launches import Launch
+
 
 @dataclass
 class Goal:
@@ -30,7 +33,7 @@ class Goal:
     wants: list[Desired] = field(default_factory=list)
     origins: dict[str, Origin] = field(default_factory=dict)
     records: dict[tuple[str, str], Record] = field(default_factory=dict)
-    launches: dict[str, list[Launch]] = field(default_factory=dict)  # By owner.
+    launches: dict[str, list["Launch"]] = field(default_factory=dict)  # By owner.
     private: set[str] = field(default_factory=set)  # The files that nobody but the user may read.
 
 
@@ -71,7 +74,7 @@ class InstallPlan:
         before, after = ((each.executable, each.commands) for each in (self.before, self.after))
         return self.changes_anything or before != after
 
-    def _plan_launches(self) -> Iterator[tuple[str, Launch]]:
+    def _plan_launches(self) -> Iterator[tuple[str, "Launch"]]:
         earlier, created = self.before.commands, {change.path for change in self.changes if change.is_new}
         self.after.commands = {name: each for name, each in earlier.items() if name not in self.goal.leaving}
         kept_out = self._kept_out()

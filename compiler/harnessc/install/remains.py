@@ -1,26 +1,15 @@
-"""What hooks record while a pack is installed, and what is still there after an uninstall."""
+"""What is still there after an uninstall, such as what the hooks recorded."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from harnessc.build.bundle import Bundle
 from harnessc.diagnostics import install_codes as problems
 from harnessc.install.carry_out import BACKUPS
 from harnessc.install.place import Place
 from harnessc_ir import Location
 from harnessc_runtime import recorded
 from harnessc_runtime.recorded import Remainder
-from harnessc_targets.emit.hook_manifest import manifest_path
 from harnessc_targets.spec.layout import Scope
-
-
-def records(bundle: Bundle, hook_profile: str | None) -> bool:
-    """Whether a hook that this harness runs in that profile keeps something of a session."""
-    manifest = bundle.files.get(manifest_path(bundle.plan.layout))
-    hooks = (hook for group in json.loads(manifest.content)["hooks"].values() for hook in group) if manifest else ()
-    profile = hook_profile or "standard"
-    return recorded.is_recording(hook["builtin"] for hook in hooks if profile in hook.get("profiles", ()))
 
 
 def remains(place: Place) -> list[Remainder]:

@@ -34,7 +34,9 @@ def as_written(file: Path, claim: Claim) -> File:
 
 def folder_of_hooks(path: str, supports: Collection[str]) -> str | None:
     """The support folder or the version of the project's runtime that holds this path. The hooks need all in those."""
-    return next((each for each in parents(path) if each in supports or each.rpartition("/")[0] == RUNTIMES), None)
+    if path.startswith(f"{RUNTIMES}/"):
+        return next((folder for folder in parents(path) if folder.rpartition("/")[0] == RUNTIMES), None)
+    return next((folder for folder in parents(path) if folder in supports), None)
 
 
 def with_attributes(desired: Sequence[Desired], supports: Collection[str]) -> list[Desired]:

@@ -76,9 +76,10 @@ def apply(change_set: ChangeSet) -> None:
 def _in_the_way(change_set: ChangeSet) -> set[str]:
     """The files and folders that must go before others can be written. Some file systems ignore letter case."""
     going = [change.path for change in change_set.changes if change.content is None and not change.is_shared]
-    if not (going := [*going, *change_set.unused_folders]):
-        return set()
+    going += change_set.unused_folders
     files = {change.path.casefold() for change in change_set.changes if change.content is not None}
+    if not (going and files):
+        return set()
     needed = files | folders_of(files)
     return {path for path in going if path.casefold() in needed or not files.isdisjoint(parents(path.casefold()))}
 
@@ -101,18 +102,28 @@ def _make_all(change_set: ChangeSet, changes: Iterable[Change]) -> None:
     for change in changes:
         file, like = f"{change_set.root}/{change.path}", None
         if change.is_shared:
-            file = os.path.realpath(file)
+            file = os.path.realpath(file).replace(os.sep, "/")
             like = _status_if_unchanged(file, change)
         if change.content is None:
             remove(file)
             continue
-        if (folder := os.path.dirname(file)) not in folders:
-            os.makedirs(folder, exist_ok=True)
+        if (folder := file.rpartition("/")[0]) not in folders:
+            _make_folder(folder)
             folders.add(folder)
         if change.is_new and not change_set.is_live:
             _create(file, change, None)
         else:
             write_file(file, change, like)
+
+
+def _make_folder(folder: str) -> None:
+    try:
+        os.mkdir(folder)
+    except FileNotFoundError:
+        os.makedirs(folder, exist_ok=True)
+    except OSError:
+        if not os.path.isdir(folder):
+            raise
 
 
 def _status_if_unchanged(file: str, change: Change) -> os.stat_result | None:

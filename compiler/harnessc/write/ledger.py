@@ -136,8 +136,9 @@ def serialised(ledger: Ledger) -> bytes:
         packs[name].setdefault("targets", {})[target] = {"support": "", "hooks": ""} | _given(asdict(record))
     files: defaultdict[str, dict[str, str]] = defaultdict(dict)
     entries = []
-    for claim, owners in sorted(ledger.claims.items()):
-        names = " ".join(sorted(owners))
+    spelt = {owners: " ".join(sorted(owners)) for owners in set(ledger.claims.values())}
+    for claim in sorted(ledger.claims):
+        names = spelt[ledger.claims[claim]]
         if claim.keys:
             entry = {"path": claim.path, "keys": claim.keys, "owners": names, "sha256": claim.digest}
             entries.append(entry | _given({"mark": claim.mark}))

@@ -9,6 +9,7 @@ from harnessc.write.decide import Destination
 from harnessc.write.line_ends import with_lf
 
 HAS_MODES = os.name == "posix"
+_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 def file_destinations(owned: Mapping[Claim, Owners], desired: Iterable[Desired]) -> list[Destination]:
@@ -64,8 +65,14 @@ class Disk:
         """None unless it is a plain file."""
         if status is None or not stat.S_ISREG(status.st_mode):
             return None
-        with open(f"{self.root}/{path}", "rb", buffering=0) as file:
-            return file.read()
+        descriptor = os.open(f"{self.root}/{path}", _READ)  # A file object would cost as much as the reading.
+        try:
+            parts = []
+            while part := os.read(descriptor, status.st_size or 4096):
+                parts.append(part)
+            return b"".join(parts)
+        finally:
+            os.close(descriptor)
 
     def observe(self, destination: Destination) -> None:
         """A folder, a symlink and an unreadable file have no hash, so they are never ours."""
