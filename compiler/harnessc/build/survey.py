@@ -30,13 +30,24 @@ class Survey:
         self.obstacles: dict[str, str] = {}  # What only the user may remove.
         self._emptied: list[str] = []  # Folders whose place a file takes.
         self._disk = Disk(folder, enters_links=False)
+        self._lock = self._intent = Lock()
+        self._leftovers: list[str] = []  # The temporary files of a killed build.
         self.is_interrupted = False
-        if os.path.islink(folder) or (os.path.exists(folder) and not os.path.isdir(folder)):
+        if not os.path.lexists(folder):
+            self.missing += files
+        elif os.path.islink(folder) or not os.path.isdir(folder):
             self.obstacles[""] = "the bundle's folder is a file or a symlink"
-            return
-        self.is_interrupted = any(map(self._disk.status, (INTENT, temporary_of(INTENT), _EARLIER_TEMPORARY)))
+        else:
+            self._read_records()
+            self._compare_all()
+
+    def _read_records(self) -> None:
         self._lock, self._intent = self._record(LOCK), self._record(INTENT)
-        self._compare_all()
+        temporaries = (_EARLIER_TEMPORARY, *map(temporary_of, (LOCK, INTENT, *self._intent.hashes)))
+        self._leftovers = list(filter(self._disk.status, temporaries))
+        self.is_interrupted = bool(self._leftovers or self._disk.status(INTENT))
+        for path in self._leftovers:
+            self._disk.vacate(path)
 
     def _record(self, name: str) -> Lock:
         status = self._disk.status(name)
@@ -71,7 +82,7 @@ class Survey:
             )
         if not destination.desired:
             self.stale.append(path)
-            self._disk.vacate(destination)
+            self._disk.vacate(path)
         elif decision is Decision.LEAVE and status and self._serves(self.files[path], destination.found[0], status):
             self.unchanged[path] = status
         else:
@@ -112,14 +123,13 @@ class Survey:
             intended[path] = list(dict.fromkeys([*intended.get(path, ()), self._hashes[path]]))
         left = folders_of([*self.stale, *(self._intent.hashes.keys() - self.files.keys())])
         unused = filter(self._disk.has_folder, left and left - folders_of(self.files))
-        leftovers = [Change(_EARLIER_TEMPORARY, None)] * self.is_interrupted
         return ChangeSet(
             root=self.folder,
             journal=[Change(INTENT, intent_text(replace(self._builder, hashes=intended)))],
-            changes=[*leftovers, *(Change(path, None) for path in self.stale), *written.values()],
+            changes=[*(Change(path, None) for path in self.stale), *written.values()],
             closing=[*closing, Change(INTENT, None)],
             unused_folders=[*unused, *self._emptied],
-            interrupted=[path for path in (LOCK, *self._intent.hashes) if self._disk.status(temporary_of(path))],
+            leftovers=self._leftovers,
             is_live=False,
         )
 

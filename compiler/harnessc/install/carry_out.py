@@ -12,7 +12,7 @@ from pathlib import Path
 from harnessc.diagnostics import install_codes as problems
 from harnessc.install.place import Base, Place
 from harnessc.install.plan import InstallPlan
-from harnessc.write.apply import Change, ChangedMeanwhile, ChangeSet, apply, remove_folders, write_file
+from harnessc.write.apply import Change, ChangedMeanwhile, ChangeSet, apply, remove_folders, temporary_of, write_file
 from harnessc.write.claims import owner
 from harnessc.write.exclusion import LOCK_FILE, WAIT_SECONDS, exclusively
 from harnessc.write.ledger import Ledger, serialised
@@ -48,7 +48,7 @@ def apply_plan(plan: InstallPlan, command: str) -> list[str]:
     backups = [_back_up(base, change) for change in plan.changes if change.back_up]
     bytecode, caches = _bytecode(plan)
     is_interrupted = any(record.unfinished for record in before.records.values())
-    claims = before.claims if is_interrupted else {}
+    interrupted = [base.real(each.path) if each.keys else each.path for each in before.claims] if is_interrupted else []
     is_recorded = plan.changes_ledger or not after.records
     change_set = ChangeSet(
         root=str(base.root),
@@ -57,7 +57,7 @@ def apply_plan(plan: InstallPlan, command: str) -> list[str]:
         closing=[_stored(base, after)] if is_recorded else [],
         unused_folders={*(before.made - after.made), *plan.emptied_folders, *caches},
         registrations={record.hooks for each in (before, after) for record in each.records.values()},
-        interrupted=[LEDGER, *(base.real(claim.path) if claim.keys else claim.path for claim in claims)],
+        leftovers=[temporary_of(path) for path in (LEDGER, *interrupted)],
     )
     try:
         apply(change_set)

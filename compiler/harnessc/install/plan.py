@@ -112,8 +112,8 @@ class InstallPlan:
             decision = self._settle(file)
             if decision in (Decision.USERS, Decision.ANOTHER_PACKS) and file.path.endswith("/SKILL.md"):
                 taken.add(posixpath.dirname(file.path))
-            if decision is Decision.REMOVE:
-                self._disk.vacate(file)
+            if decision is Decision.REMOVE and self.goal.wants:
+                self._disk.vacate(file.path)
             if change := self._file_change(file, decision):
                 self.changes.append(change)
         self.after.executable &= {claim.path for claim in self.after.claims}

@@ -35,8 +35,9 @@ class ChangeSet:
     closing: Sequence[Change]  # Last: records what is ours now, and ends the journal.
     unused_folders: Collection[str] = ()  # They go unless they hold something of the user's.
     registrations: Collection[str] = ()  # The files that register hooks.
-    interrupted: Collection[str] = ()  # The files that a killed run may have been writing.
-    is_live: bool = True  # A harness may read it at any moment, so not even a new file is ever seen half written.
+    leftovers: Collection[str] = ()  # The temporary files that a killed run may have left.
+    # A harness may read it at any moment, so the changes take turns and not even a new file is seen half written.
+    is_live: bool = True
 
 
 class ChangedMeanwhile(Exception):
@@ -58,17 +59,18 @@ class _Turn(IntEnum):
 
 def apply(change_set: ChangeSet) -> None:
     root = change_set.root
-    for path in (*change_set.interrupted, *(change.path for change in (*change_set.journal, *change_set.closing))):
-        if os.path.lexists(temporary := temporary_of(os.path.join(root, path))):
-            os.unlink(temporary)
+    for file in filter(os.path.lexists, (os.path.join(root, path) for path in change_set.leftovers)):
+        os.unlink(file)
     _make_all(change_set, change_set.journal)
     blocking = _in_the_way(change_set)
     _make_all(
         change_set, (change for change in change_set.changes if change.path in blocking and change.content is None)
     )
     remove_folders(root, blocking.intersection(change_set.unused_folders))
-    others = (change for change in change_set.changes if change.path not in blocking or change.content is not None)
-    _make_all(change_set, sorted(others, key=lambda change: _turn(change, change_set.registrations)))
+    others = [change for change in change_set.changes if change.path not in blocking or change.content is not None]
+    if change_set.is_live:
+        others.sort(key=lambda change: _turn(change, change_set.registrations))
+    _make_all(change_set, others)
     remove_folders(root, change_set.unused_folders)
     _make_all(change_set, change_set.closing)
 
@@ -77,8 +79,8 @@ def _in_the_way(change_set: ChangeSet) -> set[str]:
     """The files and folders that must go before others can be written. Some file systems ignore letter case."""
     going = [change.path for change in change_set.changes if change.content is None and not change.is_shared]
     going += change_set.unused_folders
-    files = {change.path.casefold() for change in change_set.changes if change.content is not None}
-    if not (going and files):
+    files = {change.path.casefold() for change in change_set.changes if going and change.content is not None}
+    if not files:
         return set()
     needed = files | folders_of(files)
     return {path for path in going if path.casefold() in needed or not files.isdisjoint(parents(path.casefold()))}
@@ -105,7 +107,7 @@ def _make_all(change_set: ChangeSet, changes: Iterable[Change]) -> None:
             file = os.path.realpath(file).replace(os.sep, "/")
             like = _status_if_unchanged(file, change)
         if change.content is None:
-            remove(file)
+            _remove(file)
             continue
         if (folder := file.rpartition("/")[0]) not in folders:
             _make_folder(folder)
@@ -170,7 +172,7 @@ def temporary_of(file: str) -> str:
     return f"{file.removesuffix(name)}.{os.fsencode(name)[:200].decode(errors='ignore')}.harnessc-tmp"
 
 
-def remove(file: str) -> None:
+def _remove(file: str) -> None:
     with suppress(FileNotFoundError, NotADirectoryError):
         os.unlink(file)
 

@@ -8,7 +8,11 @@ ATTRIBUTES = ".gitattributes"
 _KEEP_A_BUNDLE = b"# A script whose line ends git has changed no longer runs.\n* -text\n"
 KEEP_AN_INSTALL = b"# Written by harnessc. A script does not run if git changes its line ends.\n* -text\n"
 # What reads these takes either line end.
-_TOLERANT = (ATTRIBUTES, *".md .mdc .json .jsonc .toml .yaml .yml .html .css .svg .py .js .mjs .cjs .ts".split())
+_TOLERANT = (
+    ATTRIBUTES,
+    ".gitignore",
+    *".md .mdc .json .jsonc .toml .yaml .yml .html .css .svg .py .js .mjs .cjs .ts".split(),
+)
 
 
 def with_lf(content: bytes) -> bytes:

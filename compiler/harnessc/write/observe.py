@@ -90,11 +90,11 @@ class Disk:
         if len(as_committed := with_lf(content)) < len(content):  # Git may have checked it out with other line ends.
             destination.found = [*destination.found, digest(as_committed)]
 
-    def vacate(self, destination: Destination) -> None:
+    def vacate(self, path: str) -> None:
         """Notes that this run removes the file."""
-        if destination.status:
-            self._vacated.setdefault(destination.path.casefold(), []).append(destination.status)
-            self._folders[destination.path] = False
+        if status := self.status(path):
+            self._vacated.setdefault(path.casefold(), []).append(status)
+            self._folders[path] = False
 
     def emptied_folders(self, path: str) -> list[str]:
         """A folder and those below it, provided that no file is left in any. Then a file can take its place."""

@@ -1,9 +1,15 @@
+import cProfile
 import json
 import random
+from functools import partial
 
 import pytest
 
+from harnessc.write.claims import Desired
+from harnessc.write.decide import decide
+from harnessc.write.entries import edit_entries, entries_of, entry_destinations
 from harnessc.write.shared_files import Occupied, SharedFile
+from harnessc_targets.spec.outputs import Fragment
 
 SERVER = {"command": "x", "args": ["a b", 'say "no": #1', "http://h/*"], "env": {"yes": "on"}}
 HOOK = {"command": "sh -c 'a || b'", "timeout": 5}
@@ -210,3 +216,51 @@ def test_an_entry_that_the_user_respelt_in_toml_is_still_updated(text):
 def test_an_empty_value_that_the_ledger_could_not_give_back_is_refused(text):
     with pytest.raises(ValueError, match="'hooks' is empty, but"):
         SharedFile("a.yaml", text.encode()).put(("hooks", "pre", 0), HOOK)
+
+
+@pytest.mark.parametrize(("path", "text"), [(path, text) for path, texts in SAMPLES.items() for text in texts])
+def test_many_entries_at_once_give_the_same_text_as_one_at_a_time(path, text):
+    original = text.encode()
+    earlier = len(SharedFile(path, original).get(("hooks", "pre")) or [])
+    places = [("servers", name) for name in "abcd"]
+    places += [] if path.endswith("toml") else [("hooks", "pre", earlier + n) for n in range(4)]
+    singly = original, {}
+    for keys in places:
+        singly = edited(path, *singly, lambda document: document.put(keys, SERVER))  # noqa: B023
+    at_once = edited(path, original, {}, lambda document: [document.put(keys, SERVER) for keys in places])
+    if path.endswith("toml"):  # In an inline table, tomlkit puts a space only after a comma that it has read.
+        assert (at_once[0].replace(b", ", b","), at_once[1]) == (singly[0].replace(b", ", b","), singly[1])
+    else:
+        assert at_once == singly
+    changed = edited(path, *at_once, lambda document: [document.put(keys, HOOK) for keys in places[1::2]])
+    assert [SharedFile(path, changed[0]).get(keys) for keys in places] == [SERVER, HOOK] * (len(places) // 2)
+    assert edited(path, *changed, lambda document: document.drop_all(places)) == (original, {})
+    some = edited(path, *at_once, lambda document: document.drop_all(places[::2]))
+    rest = [keys if keys[0] == "servers" else (*keys[:2], earlier + (keys[2] - earlier) // 2) for keys in places[1::2]]
+    assert edited(path, *some, lambda document: document.drop_all(rest)) == (original, {})
+
+
+def calls_in(action):
+    profile = cProfile.Profile()
+    profile.runcall(action)
+    return sum(entry.callcount for entry in profile.getstats())
+
+
+@pytest.mark.parametrize("path", SAMPLES)
+def test_the_work_of_merging_grows_as_the_entries_do(path):
+    def install_update_and_uninstall(count):
+        content, containers, owned, us = b"", {}, {}, frozenset(["demo:codex"])
+        for commands in ([f"old{n}" for n in range(count)], [f"new{n}" for n in range(count)], []):
+            items = [{"command": command} for command in commands]
+            data = {"servers": {f"s{n}": item for n, item in enumerate(items)}}
+            data |= {} if path.endswith("toml") else {"hooks": {"pre": items}}
+            desired = [Desired(*entry, us) for entry in entries_of(Fragment(path, data), path, "demo")]
+            document = SharedFile(path, content, containers)
+            found = list(entry_destinations(document, owned, desired, us))
+            edit_entries(document, [(each, decide(each, us, adopts_equal=False)[0]) for each in found], True)
+            content, containers, owned = document.content(), document.containers, {each.claim: us for each in desired}
+            assert document.data == (data if commands else {})
+
+    install_update_and_uninstall(1)
+    few, many = (calls_in(partial(install_update_and_uninstall, count)) for count in (15, 60))
+    assert many < 4.4 * few

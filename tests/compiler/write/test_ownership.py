@@ -195,3 +195,32 @@ def test_building_one_plugin_leaves_the_others(tmp_path):
     for flags in ((), ("--plugin", "a")):
         assert run("build", folder, "--out", tmp_path / "out", *flags).exit_code == 0
     assert (tmp_path / "out/b/claude/agents/a.md").exists()
+
+
+def forget_the_marketplace(out):
+    """Makes each lock as the first release wrote it."""
+    for file in out.glob("*/*/harnessc.lock.json"):
+        file.write_text("".join(line for line in file.read_text().splitlines(True) if '"marketplace"' not in line))
+
+
+@pytest.mark.parametrize(("listed", "left"), [("ab", "a b other"), ("a", "claude other")])
+def test_a_plugin_that_was_dropped_before_locks_named_their_marketplace_is_removed(tmp_path, pack, listed, left):
+    def build(plugins, *flags):
+        return run("build", marketplace(tmp_path, "ours", *plugins), "--out", out, "--target=claude", *flags)
+
+    out = tmp_path / "out"
+    build("abc")
+    run("build", pack, "--out", out / "other", "--target=claude")  # Its folder is not named for its pack.
+    forget_the_marketplace(out)
+    assert "c/claude/agents/a.md" in build(listed, "--check").stderr
+    assert build(listed).exit_code == 0
+    assert sorted(os.listdir(out)) == left.split()
+
+
+def test_packs_that_were_built_beside_a_marketplace_are_not_taken_for_its_plugins(tmp_path, pack):
+    out, folder = tmp_path / "out", marketplace(tmp_path, "ours", "a", "b")
+    run("build", pack, "--out", out / "demo", "--target=claude")
+    for _ in range(2):
+        assert run("build", folder, "--out", out, "--target=claude", "--force").exit_code == 0
+        assert run("build", folder, "--out", out, "--target=claude", "--check").exit_code == 0
+    assert sorted(os.listdir(out)) == ["a", "b", "demo"]
