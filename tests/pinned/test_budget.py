@@ -6,9 +6,9 @@ import re
 import pytest
 
 from harnessc.build.budget import context_cost
+from harnessc.build.out_folder import write
 from harnessc.verify.prove import probe_of
 from harnessc.verify.sandbox.workspace import Sandbox
-from harnessc.write import write
 from tests.pinned.support import CORE, built
 
 pytestmark = pytest.mark.pinned

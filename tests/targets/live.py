@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from harnessc.build.budget import context_cost
-from harnessc.write import write
+from harnessc.build.out_folder import write
 from tests.support import bundle_of, document
 
 # An MCP server whose one tool tells what it was started with.

@@ -11,10 +11,10 @@ import harnessc_targets
 from harnessc.diagnostics import codes
 from harnessc.diagnostics.violations import violations
 from harnessc.link import link
-from harnessc.link.line_ends import git_attributes
 from harnessc.read.source import Source
-from harnessc.read.tree import LOCK
 from harnessc.select.specialise import specialise
+from harnessc.write.line_ends import git_attributes
+from harnessc.write.paths import LOCK, is_plain_path
 from harnessc_ir import Diagnostic, Location, Loss, Pack
 from harnessc_targets.emit.loop import emit, plan_for
 from harnessc_targets.emit.plan import Plan
@@ -94,11 +94,6 @@ def _path_fault(file: File, first: File, layout: Layout) -> str:
     if layout.scope is Scope.BUNDLE and (file.path == LOCK or not is_plain_path(file.path)):
         return f"a bundle cannot hold a file at {file.path!r}"
     return ""
-
-
-def is_plain_path(path: str) -> bool:
-    """Relative, and unable to leave the folder that it starts in."""
-    return "\0" not in path and not {"", ".", ".."}.intersection(path.replace("\\", "/").split("/"))
 
 
 def _schema_faults(plan: Plan, outputs: Iterable[File | Fragment]) -> Iterator[Diagnostic]:

@@ -1,17 +1,15 @@
 """`harnessc build`."""
 
-import atexit
-import gc
 import json
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 import click
 
 from harnessc.build import cache
 from harnessc.build.request import Request
+from harnessc.cli.collector import without_cycle_collection
 from harnessc.cli.options import (
     format_option,
     pack_argument,
@@ -60,7 +58,7 @@ def _result(request: Request, out: str, force: bool, only_compare: bool) -> Any:
     memory = None if only_compare else cache.recall(key)
     if memory and memory.is_current:
         return memory.result
-    with _without_cycle_collection(), progress_line() as progress:
+    with without_cycle_collection(), progress_line() as progress:
         from harnessc.build.driver import remember, run_build
         from harnessc.build.result import result_of
 
@@ -69,17 +67,6 @@ def _result(request: Request, out: str, force: bool, only_compare: bool) -> Any:
         if build.ok and not only_compare:
             remember(key, build, out, result | {"written": 0, "removed": 0})
         return result
-
-
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """A build makes many objects and hardly a cycle, so looking for cycles would only take time, at exit too."""
-    gc.disable()
-    atexit.register(gc.freeze)
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def _print(result: Mapping[str, Any], strict: bool, only_compare: bool) -> None:

@@ -13,14 +13,13 @@ from typing import Any
 
 from harnessc.diagnostics import install_codes as problems
 from harnessc.diagnostics.errors import PackError, UsageError
-from harnessc.install import ledger
 from harnessc.install.damage import damaged, missing, unrunnable
-from harnessc.install.entries import read_shared
 from harnessc.install.hosts import Installs, broken_programs, steps_left, unread_hooks, version_of, which
-from harnessc.install.ledger import Ledger, Origin, Record
-from harnessc.install.place import Base, Place, real
+from harnessc.install.place import Base, Place, read_ledger, read_shared, real
 from harnessc.install.plan import described
-from harnessc.write.ledger_file import PATH, strings
+from harnessc.write.claims import strings
+from harnessc.write.ledger import Ledger, Origin, Record
+from harnessc.write.paths import LEDGER
 from harnessc_ir import Diagnostic, Location, Severity
 from harnessc_runtime.dispatch import manifest
 from harnessc_runtime.lib import crashes
@@ -48,7 +47,7 @@ def doctor(place: Place, targets: tuple[str, ...] = ()) -> Checkup:
     checks = (_unfinished, _consent, _crashes, _in_both_scopes, _damage, _own_scripts, _registered_twice, unread_hooks)
     for base in place.bases(targets):
         try:
-            whole = ledger.read(base)
+            whole = read_ledger(base)
             installs = {key: record for key, record in whole.records.items() if key[1] in targets or not targets}
             checkup.installs += ((pack, whole.origins[pack], target) for pack, target in installs)
             records += installs.values()
@@ -66,7 +65,7 @@ def _unfinished(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagn
         {(pack, record.unfinished) for (pack, _), record in installs.items() if record.unfinished}
     ):
         message = f"the last {verb} of '{pack}' was stopped halfway"
-        yield problems.UNFINISHED_RUN.at(base.at(PATH), message, f"run that {base.place.command(verb)} again")
+        yield problems.UNFINISHED_RUN.at(base.at(LEDGER), message, f"run that {base.place.command(verb)} again")
 
 
 def _damage(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
@@ -74,14 +73,14 @@ def _damage(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnosti
     for claim, fault in unrunnable(base, whole, finished):
         message = f"this file {fault}, so a hook or skill that needs it may not work"
         yield problems.BROKEN_SCRIPT.at(base.at(claim.path), message, f"run {base.place.command('repair')}")
-    for slot in damaged(base, whole, finished):
-        if slot.found is None:
-            yield missing(base, slot, f"run {base.place.command('repair')}")
+    for destination in damaged(base, whole, finished):
+        if destination.found is None:
+            yield missing(base, destination, f"run {base.place.command('repair')}")
         else:
             hint = (
                 f"make the change in the pack, or run {base.place.command('repair --force')} to back it up and undo it"
             )
-            found = problems.EDITED_FILE.at(base.at(slot.path), f"{described(slot)} was edited", hint)
+            found = problems.EDITED_FILE.at(base.at(destination.path), f"{described(destination)} was edited", hint)
             yield replace(found, severity=Severity.ERROR)
 
 
@@ -134,7 +133,7 @@ def _in_both_scopes(base: Base, whole: Ledger, installs: Installs) -> Iterator[D
     place = replace(base.place, scope=Scope.USER if base.place.scope is Scope.PROJECT else Scope.PROJECT)
     for (pack, target), record in installs.items():
         with suppress(PackError, UsageError):  # The other scope has its own checkup.
-            if record.programs and (pack, target) in ledger.read(place.bases((target,))[0]).records:
+            if record.programs and (pack, target) in read_ledger(place.bases((target,))[0]).records:
                 message = f"'{pack}' is installed for both this project and the user, so its hooks are delivered twice"
                 hint = f"run `harnessc uninstall --pack {pack} --target {target}`, with or without --scope user"
                 yield problems.DUPLICATE_HOOK.at(base.at(record.hooks), message, hint)

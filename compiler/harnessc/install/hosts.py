@@ -11,10 +11,11 @@ from typing import Any
 
 from harnessc.diagnostics import install_codes as problems
 from harnessc.diagnostics.errors import PackError
-from harnessc.install.entries import entry_slots, read_shared
-from harnessc.install.ledger import Ledger, Record, owner
-from harnessc.install.place import Base, Place, installable
+from harnessc.install.place import Base, Place, installable, read_shared
 from harnessc.install.plan import InstallPlan
+from harnessc.write.claims import owner
+from harnessc.write.entries import entry_destinations
+from harnessc.write.ledger import Ledger, Record
 from harnessc.write.shared_files import SharedFile
 from harnessc.write.shared_files.jsonc import liberties
 from harnessc_ir import Diagnostic, Location
@@ -80,8 +81,12 @@ def _installed(base: Base, ledger: Ledger, pack: str, target: str) -> Installed:
     if items := {claim: owners for claim, owners in claims.items() if claim.mark and claim.path == record.hooks}:
         with suppress(PackError):
             document = read_shared(base, record.hooks)[1]
-            for slot in (slot for slot in entry_slots(document, items, (), frozenset()) if slot.is_intact):
-                at = slot.at[: len(slot.keys) + 1]
+            for destination in (
+                destination
+                for destination in entry_destinations(document, items, (), frozenset())
+                if destination.is_intact
+            ):
+                at = destination.at[: len(destination.keys) + 1]
                 hooks.append((str(at[-2]), int(at[-1]), document.get(at)))
     return Installed(
         layout=layout,

@@ -9,13 +9,12 @@ from typing import Any
 from harnessc.build.bundle import Bundle
 from harnessc.checks.credentials import holds_credential
 from harnessc.diagnostics import install_codes as problems
-from harnessc.install.entries import entries_of, read_shared
 from harnessc.install.launches import Launch
-from harnessc.install.ledger import Claim, Record, owner
-from harnessc.install.place import Base
+from harnessc.install.place import Base, read_shared
 from harnessc.install.sharing import common_file, defused, guarded
-from harnessc.install.slots import Want
-from harnessc.write.ledger_file import digest
+from harnessc.write.claims import Claim, Desired, digest, owner
+from harnessc.write.entries import entries_of
+from harnessc.write.ledger import Record
 from harnessc.write.shared_files import is_text
 from harnessc_ir import Diagnostic, Kind
 from harnessc_targets import load_target
@@ -29,7 +28,7 @@ from harnessc_targets.spec.outputs import File, Fragment
 _INTERPRETERS = re.compile(r"(?:^|[;&|]\s*)(bash|bun|deno|jq|node|npx|perl|python3?|ruby|uvx?)\s")
 
 
-def wants_of(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record]) -> Iterator[Want | Diagnostic]:
+def wants_of(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record]) -> Iterator[Desired | Diagnostic]:
     """`records` are by target."""
     sources = _sources(base, bundles[0])
     for want in (*_files(base, bundles, records), *_entries(base, bundles)):
@@ -48,7 +47,7 @@ def _owners(bundles: Sequence[Bundle]) -> frozenset[str]:
     return frozenset(owner(bundle.source.pack.name, bundle.name) for bundle in bundles)
 
 
-def _files(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record]) -> Iterator[Want]:
+def _files(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record]) -> Iterator[Desired]:
     by_path: defaultdict[str, list[tuple[Bundle, File]]] = defaultdict(list)
     for bundle in bundles:
         files = {**bundle.files, **{file.path: file for file in _setup_files(bundle, records[bundle.name])}}
@@ -65,7 +64,7 @@ def _files(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record])
         # A shared skill names one harness's copy of the runtime or of a script, which must outlive that install.
         if file.path.startswith((f"{lender.plan.layout.support}/harnessc_runtime/", f"{lender.plan.carried}/")):
             owners |= borrowers[lender.name]
-        yield Want(Claim(path, digest(file.content)), file, owners)
+        yield Desired(Claim(path, digest(file.content)), file, owners)
 
 
 def _setup_files(bundle: Bundle, record: Record) -> Iterator[File]:
@@ -78,8 +77,8 @@ def _setup_files(bundle: Bundle, record: Record) -> Iterator[File]:
         yield File(f"{bundle.plan.carried}/ecc/setup.json", content)
 
 
-def _entries(base: Base, bundles: Sequence[Bundle]) -> Iterator[Want]:
-    by_slot: defaultdict[Any, list[tuple[Bundle, Claim, Any]]] = defaultdict(list)
+def _entries(base: Base, bundles: Sequence[Bundle]) -> Iterator[Desired]:
+    by_destination: defaultdict[Any, list[tuple[Bundle, Claim, Any]]] = defaultdict(list)
     for bundle in bundles:
         for fragment in bundle.fragments:
             path = base.canonical(fragment.path, follow=True)
@@ -87,14 +86,14 @@ def _entries(base: Base, bundles: Sequence[Bundle]) -> Iterator[Want]:
                 message = f"this leads to {path}, whose name is not that of the same format"
                 raise problems.UNSAFE_DESTINATION.refusal(base.at(fragment.path), message, "rename that file")
             for claim, value in entries_of(guarded(fragment, bundle, bundles), path, bundle.source.pack.name):
-                by_slot[claim if claim.mark else (path, claim.keys)].append((bundle, claim, value))
-    for (bundle, claim, value), *others in by_slot.values():
+                by_destination[claim if claim.mark else (path, claim.keys)].append((bundle, claim, value))
+    for (bundle, claim, value), *others in by_destination.values():
         # The first is the harness whose format the file has, and the others read that format too.
         readers = [bundle, *(other for other, _, _ in others)]
         if others and is_text(claim.path):
             block = Fragment(claim.path, defused(value, readers, Kind.RULE))
             claim, value = next(entries_of(block, claim.path, claim.keys[0]))
-        yield Want(claim, value, _owners(readers))
+        yield Desired(claim, value, _owners(readers))
 
 
 def _sources(base: Base, bundle: Bundle) -> tuple[str, ...]:
@@ -107,7 +106,7 @@ def _sources(base: Base, bundle: Bundle) -> tuple[str, ...]:
     return tuple(f"{base.canonical(path, follow=True)}/" for path in paths)
 
 
-def _set_elsewhere(base: Base, want: Want) -> str | None:
+def _set_elsewhere(base: Base, want: Desired) -> str | None:
     """The file of the user's whose entry of that name the harness would blend with ours."""
     if len(want.claim.keys) < 2 or want.claim.mark:
         return None

@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from harnessc.diagnostics import codes
 from harnessc.diagnostics.errors import PackError
-from harnessc.link.line_ends import is_a_script
 from harnessc.link.reach import Need, files_for
 from harnessc.read.source import Source
 from harnessc.read.tree import Tree, inside
+from harnessc.write.line_ends import is_a_script
 from harnessc_ir import Diagnostic, Location, PartKind, Resource, with_inner
 from harnessc_targets.emit.documents import COMMAND_KEYS
 from harnessc_targets.emit.hook_manifest import relocated

@@ -13,13 +13,14 @@ from harnessc.diagnostics import codes, limits
 from harnessc.diagnostics.errors import PackError
 from harnessc.diagnostics.violations import Place
 from harnessc.read.tree import EntryType, Tree
+from harnessc.write.paths import LEDGER
 from harnessc_ir import Location, Resource
 
 if TYPE_CHECKING:
     from harnessc.write.owned import OwnedPaths
 
 # That of a project, and those of the harnesses in a home, such as `.claude` and `.config/opencode`.
-_LEDGERS = tuple(f"{base}.harnessc/ledger.json" for base in ("", ".*/", ".*/*/"))
+_LEDGERS = tuple(base + LEDGER for base in ("", ".*/", ".*/*/"))
 _Listing = dict[str, EntryType]
 
 
@@ -48,15 +49,14 @@ def source_tree(root: str, boundary: str = "", hidden: Iterable[str] = ()) -> Tr
         ledgers.add(os.path.join(os.path.dirname(root), _LEDGERS[0]))
     if not (found := sorted(filter(os.path.isfile, ledgers))):
         return Tree(root, boundary, hidden)
-    from harnessc.write import ledger_file, owned
+    from harnessc.write import owned
 
     tree = InstalledInto(root, boundary, hidden)
     tree.installed = owned.OwnedPaths()
     for file in found:
         tree.footprint[file] = os.stat(file)
         with tree.reporting():
-            if ledger := ledger_file.load(Path(file), Location(os.path.relpath(file, root))):
-                tree.installed.add(os.path.dirname(os.path.dirname(file)), ledger)
+            tree.installed.add(Path(file), Location(os.path.relpath(file, root)))
     return tree
 
 

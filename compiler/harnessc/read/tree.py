@@ -11,10 +11,10 @@ from harnessc.diagnostics import codes, limits
 from harnessc.diagnostics.errors import PackError
 from harnessc.read import private
 from harnessc.read.checkout import Checkout
+from harnessc.write.paths import LOCK
 from harnessc_ir import Diagnostic, Location, Resource
 
 EntryType = Literal["file", "folder", "refused"]  # The last is a pipe, a device, or a symlink that leads astray.
-LOCK = "harnessc.lock.json"
 IGNORED = "git ignores it"
 
 

@@ -12,6 +12,7 @@ from importlib import import_module
 from pathlib import Path
 
 from harnessc.build.bundle import Bundle, make_bundle
+from harnessc.build.out_folder import write
 from harnessc.build.request import Request
 from harnessc.diagnostics.errors import PackError
 from harnessc.install import Place, install
@@ -24,7 +25,6 @@ from harnessc.verify.sandbox.workspace import SECONDS, Sandbox, Session, locate
 from harnessc.verify.scenarios import foreign_hooks
 from harnessc.verify.scenarios.expected import Expected, finding
 from harnessc.verify.scenarios.loaded import complaint_finding
-from harnessc.write import write
 from harnessc_ir import Hook, Severity
 from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.probe import Probe

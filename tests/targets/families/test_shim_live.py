@@ -6,8 +6,8 @@ from importlib import import_module
 
 import pytest
 
+from harnessc.build.out_folder import write
 from harnessc.verify.sandbox.workspace import Sandbox
-from harnessc.write import write
 from harnessc_targets.spec.probe import Delegate, Read, Shell, SlashCommand, ToolCall, Write
 from tests.support import bundle_of
 
