@@ -1,14 +1,17 @@
-"""Where an install goes, and the one way from a relative path to the disk."""
+"""Where an install goes, the one way from a relative path to the disk, and reading what is there."""
 
 import os
-import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from harnessc.build.bundle import is_plain_path
 from harnessc.diagnostics import install_codes as problems
 from harnessc.diagnostics.errors import UsageError, unknown
+from harnessc.write import ledger
+from harnessc.write.ledger import Ledger
+from harnessc.write.observe import Disk
+from harnessc.write.paths import LEDGER, is_plain_path
+from harnessc.write.shared_files import Containers, SharedFile
 from harnessc_ir import Location
 from harnessc_targets import TARGETS, load_target
 from harnessc_targets.spec.layout import Scope
@@ -49,20 +52,25 @@ class Place:
         return f"`harnessc {words}{' --scope user' * (self.scope is Scope.USER)}`"
 
     def bases(self, targets: tuple[str, ...] = ()) -> list["Base"]:
-        """Those of the named targets, or of all."""
-        known = installable(self.scope)
+        """Those of the named targets, or of all. A project has one for all."""
         for name in targets:
             if name not in TARGETS:
-                raise unknown("target", name, known)
-            if name not in known:
+                raise unknown("target", name, installable(self.scope))
+            if not _is_installable(name, self.scope):
                 raise UsageError(f"'{name}' is a package to publish; make it with `harnessc build --target {name}`")
         if self.scope is Scope.PROJECT and self.anchor == real(self.home):
             raise UsageError("this is the home folder, not a project; change to a project, or pass --scope user")
-        return [Base(self, root) for root in dict.fromkeys(map(self.root_of, targets or known))]
+        if self.scope is Scope.PROJECT:
+            return [Base(self, self.anchor)]
+        return [Base(self, root) for root in dict.fromkeys(map(self.root_of, targets or installable(self.scope)))]
 
 
 def installable(scope: Scope) -> list[str]:
-    return [name for name in TARGETS if scope in load_target(name).layouts and not load_target(name).curated]
+    return [name for name in TARGETS if _is_installable(name, scope)]
+
+
+def _is_installable(name: str, scope: Scope) -> bool:
+    return name in TARGETS and scope in load_target(name).layouts and not load_target(name).curated
 
 
 def real(path: Path | str) -> Path:
@@ -74,7 +82,8 @@ class Base:
 
     def __init__(self, place: Place, root: Path) -> None:
         self.place, self.root = place, root
-        self._resolved: dict[str, str] = {"": ""}
+        self._resolved: dict[str, str] = {}
+        self._direct = {"": True}
 
     def at(self, path: str) -> Location:
         return Location(self.place.shown(self.root / path))
@@ -86,10 +95,12 @@ class Base:
         """
         if not is_plain_path(path) or os.path.splitdrive(path)[0]:
             raise problems.UNSAFE_DESTINATION.refusal(self.at("."), f"{path!r} is not a path below this folder")
-        folder, name = posixpath.split(path)
-        return self._resolve(path) if follow else posixpath.join(self._resolve(folder), name)
+        folder, _, name = path.rpartition("/")
+        return self._resolve(path) if follow else f"{self._resolve(folder)}/{name}".removeprefix("/")
 
     def _resolve(self, path: str) -> str:
+        if self._is_direct(path):
+            return path
         if path not in self._resolved:
             found = real(self.root / path)
             below = found.relative_to(self.root).parts if found.is_relative_to(self.root) else None
@@ -99,3 +110,42 @@ class Base:
                 raise problems.UNSAFE_DESTINATION.refusal(self.at(path), message, hint)
             self._resolved[path] = path if below is None else "/".join(below)
         return self._resolved[path]
+
+    def _is_direct(self, path: str) -> bool:
+        """Whether no link is on the way. That takes one look for each folder, and resolving takes one for each part."""
+        if path not in self._direct:
+            folder, _, name = path.rpartition("/")
+            is_plain = os.name == "posix" and name.lower() != ".git"  # Windows has more kinds of link.
+            self._direct[path] = is_plain and self._is_direct(folder) and not os.path.islink(f"{self.root}/{path}")
+        return self._direct[path]
+
+    def real(self, path: str) -> str:
+        """The absolute path, with all symlinks resolved."""
+        return f"{self.root}/{path}" if self._is_direct(path) else os.path.realpath(self.root / path)
+
+    def disk(self) -> Disk:
+        """In the home, a folder may be a link to the user's dotfiles."""
+        return Disk(self.root, enters_links=True)
+
+
+def read_ledger(base: Base) -> Ledger:
+    found = ledger.load(base.root / base.canonical(LEDGER, follow=True), base.at(LEDGER), base.canonical)
+    for _, target in found.records:
+        if not _is_installable(target, base.place.scope):
+            message = f"it names the target '{target}', which is not known"
+            raise ledger.unusable(base.at(LEDGER), message, "upgrade harnessc")
+    return found
+
+
+def read_shared(base: Base, path: str, containers: Containers | None = None) -> tuple[bytes | None, SharedFile]:
+    """The file's bytes, if it exists, and what they say."""
+    try:
+        try:
+            content = (base.root / path).read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            content = None
+        return content, SharedFile(path, content or b"", containers)
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        hint = "mend the file and run this again; nothing was changed"
+        raise problems.UNMERGEABLE_FILE.refusal(base.at(path), f"cannot be read: {cause}", hint) from error
