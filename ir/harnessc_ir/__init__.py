@@ -2,6 +2,7 @@
 
 from harnessc_ir.assets import (
     TIERS,
+    Activation,
     Agent,
     Asset,
     Command,
@@ -12,21 +13,26 @@ from harnessc_ir.assets import (
     Resource,
     Rule,
     Skill,
-    ToolGrant,
 )
 from harnessc_ir.body import Body, Part, PartKind, plain_text, with_inner
 from harnessc_ir.diagnostics import Diagnostic, Grade, Kind, Location, Loss, Severity
 from harnessc_ir.pack import Curation, Node, Pack, ScanExemption
-from harnessc_ir.processes import Handler, Hook, McpServer
+from harnessc_ir.hooks import Handler, Hook
+from harnessc_ir.mcp import McpServer
+from harnessc_ir.permissions import Effect, Permission
+from harnessc_ir.tools import ToolGrant
+from harnessc_ir.values import ValueKind, ValuePart
 
 __all__ = [
     "TIERS",
+    "Activation",
     "Agent",
     "Asset",
     "Body",
     "Command",
     "Curation",
     "Diagnostic",
+    "Effect",
     "Field",
     "Grade",
     "Handler",
@@ -41,6 +47,7 @@ __all__ = [
     "Pack",
     "Part",
     "PartKind",
+    "Permission",
     "Reference",
     "Resource",
     "Rule",
@@ -48,6 +55,8 @@ __all__ = [
     "Severity",
     "Skill",
     "ToolGrant",
+    "ValueKind",
+    "ValuePart",
     "plain_text",
     "with_inner",
 ]

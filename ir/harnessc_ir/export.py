@@ -8,7 +8,10 @@ from typing import Any
 
 from harnessc_ir.assets import Asset, Resource
 from harnessc_ir.body import plain_text
+from harnessc_ir.hooks import Handler
+from harnessc_ir.mcp import McpServer
 from harnessc_ir.pack import Node, Pack
+from harnessc_ir.values import parts_of
 
 FORMAT = 1
 SCHEMA = Path(__file__).with_name("schema.json")
@@ -38,4 +41,8 @@ def _record(value: Any) -> dict[str, Any]:
     record |= {field.name: _data(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, Asset):
         record |= {"body": plain_text(value.body), "parts": record["body"]}
+    if isinstance(value, McpServer):
+        record["parts"] = _data(value.map_values(parts_of))
+    if isinstance(value, McpServer | Handler):
+        record["pack_paths"] = [each.path for each in value.pack_paths]
     return record

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 from harnessc_ir.assets import Agent, Asset, Command, Field, Resource, Rule, Skill
 from harnessc_ir.diagnostics import Location
-from harnessc_ir.processes import Hook, McpServer
+from harnessc_ir.hooks import Hook
+from harnessc_ir.mcp import McpServer
+from harnessc_ir.permissions import Permission
 
 Node = Asset | Hook | McpServer
 
@@ -56,6 +58,7 @@ class Pack:
     hooks: tuple[Hook, ...] = ()
     hook_rules: tuple[Resource, ...] = ()  # The hookify rules in `hooks/rules/`.
     mcp_servers: tuple[McpServer, ...] = ()
+    permissions: tuple[Permission, ...] = ()
     settings: tuple[Field, ...] = ()  # What else the source configures and no bundle carries.
 
     curation: Curation | None = None

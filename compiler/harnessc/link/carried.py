@@ -1,7 +1,6 @@
 """The pack's own files that a bundle needs: what its text, servers and hooks name, and what those scripts mention."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -12,15 +11,11 @@ from harnessc.link.reach import Need, files_for
 from harnessc.read.source import Source
 from harnessc.read.tree import Tree, inside
 from harnessc_ir import Diagnostic, Location, PartKind, Resource, with_inner
-from harnessc_targets.emit.documents import COMMAND_KEYS
+from harnessc_ir.values import PackPath
 from harnessc_targets.emit.hook_manifest import relocated
-from harnessc_targets.emit.mcp import strings
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.render import json_text
 from harnessc_targets.spec.outputs import File
-
-# The path after the root variable, unless the command only writes there.
-_ROOTED = re.compile(r"""(>\s*"?)?\$\{?CLAUDE_PLUGIN_ROOT\}?"?(/[^\s"'`;&|<>()$:]*)?""")
 
 
 def carried_files(plan: Plan, source: Source, runs_hooks: bool) -> Iterator[File | Diagnostic]:
@@ -67,29 +62,27 @@ def _named_by_bodies(plan: Plan) -> Iterator[Need]:
 
 def _named_by_servers(plan: Plan) -> Iterator[Need]:
     for server in (server for server in plan.pack.mcp_servers if server.enabled):
-        yield from _rooted(server.location, strings(server))
+        yield from _needs(server.location, server.pack_paths)
 
 
 def _named_by_headers(plan: Plan) -> Iterator[Need]:
     assets = plan.pack.assets if "hooks" in plan.target.skill_keys else ()
-    for field in (field for asset in assets for field in asset.header if field.key in COMMAND_KEYS):
-        yield from _rooted(field.location, [json.dumps(field.value, ensure_ascii=False).replace('\\"', '"')])
+    for field in (field for asset in assets for field in asset.header):
+        yield from _needs(field.location, field.pack_paths)
 
 
 def _named_by_hooks(plan: Plan) -> Iterator[Need]:
     handlers = (relocated(plan, handler) for hook in plan.pack.hooks for handler in hook.handlers)
     for handler in (handler for handler in handlers if handler.command and not handler.builtin):
-        words = (handler.command, *(handler.args or ()))
         # A command may also find the root in its environment, and go on from there.
-        yield Need(handler.location, None, " ".join(words))
-        yield from _rooted(handler.location, words)
+        yield Need(handler.location, None, " ".join(handler.words))
+        yield from _needs(handler.location, handler.pack_paths)
 
 
-def _rooted(location: Location, texts: Iterable[str]) -> Iterator[Need]:
-    for text in texts:
-        for redirection, written in _ROOTED.findall(text):
-            if not redirection and (path := inside("", written.lstrip("/"))) is not None:
-                yield Need(location, path, text)
+def _needs(location: Location, named: Iterable[PackPath]) -> Iterator[Need]:
+    for written, command in named:
+        if (path := inside("", written)) is not None:
+            yield Need(location, path, command)
 
 
 def _module_type(tree: Tree) -> dict[str, str]:

@@ -50,15 +50,16 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
     about = read_about(tree, [config.about, *contents.manifests])
     servers = (*contents.servers, *_catalogue(tree, contents))
     plugin_names = [about["name"], *(str(manifest.get("name")) for manifest in contents.manifests)]
-    context = Context(config.changes_for, _own_servers(plugin_names, servers))
+    context = Context(about["name"], config.changes_for, _own_servers(plugin_names, servers))
     pack = Pack(
         **about,  # type: ignore[arg-type]
         **_assets(tree, contents.found, context),
         is_project=project,
         folder=os.path.basename(tree.root) or about["name"],
-        hooks=tuple(contents.hooks),
+        hooks=tuple(replace(hook, pack=context.pack) for hook in contents.hooks),
         hook_rules=_hook_rules(tree, contents.base),
-        mcp_servers=servers,
+        mcp_servers=tuple(replace(server, pack=context.pack) for server in servers),
+        permissions=tuple(replace(each, pack=context.pack) for each in contents.permissions),
         settings=tuple(contents.settings),
         models=config.models,
         rule_budget=config.budgets.get("rules", Pack.rule_budget),

@@ -45,7 +45,8 @@ def _curated(pack: Pack, curation: Curation) -> Pack:
 
     def renamed(skill: Skill) -> Skill:
         name = None if clash else curation.renamed_skills.get(skill.name)
-        return replace(skill, name=name, header=tuple(f for f in skill.header if f.key != "name")) if name else skill
+        header = tuple(field for field in skill.header if field.key != "name")
+        return replace(skill, name=name, declared_name=None, header=header) if name else skill
 
     skills, commands = set(curation.skills), set(curation.commands)
     return replace(
@@ -57,5 +58,6 @@ def _curated(pack: Pack, curation: Curation) -> Pack:
         hooks=(),
         hook_rules=(),
         mcp_servers=(),
+        permissions=(),
         settings=(),
     )

@@ -1,9 +1,7 @@
 """The runtime's manifest for one bundle, with a loss for every part of a hook that cannot be in it."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from harnessc_ir import Agent, Grade, Handler, Hook, Kind, Location, Loss, Pack, ToolGrant
@@ -29,11 +27,6 @@ _BUILT_IN_KEYS = frozenset(["type", "command", "args", "timeout", "async", "if"]
 _READING_TOOLS = ("Read", "Grep", "Glob", "LS")
 _HOOKIFY = "hookify"
 _HOOKIFY_IDS = {"PreToolUse": "pre", "PostToolUse": "post", "UserPromptSubmit": "prompt", "Stop": "stop"}
-# A script in a project's `.claude/`, named from the project's root, and not the file of a redirection.
-_PROJECT_SCRIPT = re.compile(
-    r"""(?P<redirect>>\s*["']?)?(?:\$\{?CLAUDE_PROJECT_DIR\}?(?P<quote>"?)/|(?<![^\s"'>])(?:\./)?)"""
-    r"""(?P<path>\.claude/(?:[\w./-]+\.(?:sh|bash|py|[cm]?[jt]s|rb|pl|ps1)|hooks/[\w/-]+))(?![\w./-])"""
-)
 
 
 def manifest_path(layout: Layout) -> str:
@@ -109,14 +102,7 @@ def entry_for(hook: Hook, handler: Handler) -> dict[str, Any]:
 
 def relocated(plan: Plan, handler: Handler) -> Handler:
     """Points a project's hook at the carried copy of its script, so that it works in any other project too."""
-
-    def move(match: re.Match[str]) -> str:
-        return match[0] if match["redirect"] else f"${{CLAUDE_PLUGIN_ROOT}}{match['quote'] or ''}/{match['path']}"
-
-    if not plan.pack.is_project or plan.layout.in_place:
-        return handler
-    args = handler.args and tuple(_PROJECT_SCRIPT.sub(move, arg) for arg in handler.args)
-    return replace(handler, command=_PROJECT_SCRIPT.sub(move, handler.command), args=args)
+    return handler.from_pack_root() if plan.pack.is_project and not plan.layout.in_place else handler
 
 
 def placed(hook: Hook, path: str) -> Placement:

@@ -30,6 +30,7 @@ _FIRST_LINE = re.compile(r"^(?!<!--|---)[#> \t]*+(\S[^\n]{0,199})", re.MULTILINE
 class Context:
     """What the rest of the pack means for one asset."""
 
+    pack: str
     overrides: Callable[[Kind, str], Iterable[HeaderEntry]]  # The header changes that pack.yaml has for it.
     own_servers: Mapping[str, str]  # Each MCP server's name, by the longer one that it has inside a plugin.
 
@@ -71,6 +72,7 @@ def read_asset(tree: Tree, kind: Kind, name: str, path: str, context: Context, *
     return _TYPES[kind](
         name=name,
         location=Location(path),
+        pack=context.pack,
         header=(*own, *_with_plain_servers(for_targets, context.own_servers)),
         body=body,
         references=(*_header_references(kind, own), *mentioned),
@@ -104,12 +106,9 @@ def _with_restrictions(tree: Tree, entries: dict[str, HeaderEntry]) -> dict[str,
 
 def _unused_scope(header: Iterable[Field]) -> Iterator[Diagnostic]:
     by_key = {field.key: field for field in header}
-    paths, globs, always = (by_key[key].value if key in by_key else None for key in ("paths", "globs", "alwaysApply"))
+    paths, globs = (by_key[key].value if key in by_key else None for key in ("paths", "globs"))
     if paths and globs and paths != globs:
         yield codes.IGNORED_KEY.at(by_key["globs"].location, "'globs' is ignored beside 'paths'", "keep one list")
-    if always is False and not (paths or globs):
-        message = "'alwaysApply: false' is ignored, since a rule without globs is always on"
-        yield codes.IGNORED_KEY.at(by_key["alwaysApply"].location, message, "add `paths:`, or make it a skill")
 
 
 def _with_plain_servers(header: list[Field], own_servers: Mapping[str, str]) -> list[Field]:

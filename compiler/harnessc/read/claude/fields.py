@@ -8,7 +8,8 @@ from harnessc.diagnostics import codes
 from harnessc.diagnostics.errors import did_you_mean
 from harnessc.read.syntax.header import HeaderEntry
 from harnessc.read.syntax.lists import expand_braces, items, tool_list
-from harnessc_ir import TIERS, Diagnostic, Field, Kind, Location, Model, ToolGrant
+from harnessc_ir import TIERS, Activation, Diagnostic, Field, Kind, Location, Model, ToolGrant
+from harnessc_ir.assets import ATTRIBUTES
 
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
@@ -106,6 +107,14 @@ KEYS: dict[Kind, dict[str, Coercion]] = {
 LOWER_CASE_KEYS = {kind: {key.lower(): key for key in keys} for kind, keys in KEYS.items()}
 _TOOL_KEYS = frozenset(["tools", "allowed-tools", "allowed_tools", "allowedtools", "tool_access"])
 _RESTRICTIONS = ("tools", "disallowedTools")
+_PLAIN_INVOCABLE = "name when_to_use argument-hint disable-model-invocation user-invocable context agent paths".split()
+# The keys whose value is their attribute's as it stands.
+_PLAIN_KEYS = {
+    Kind.AGENT: ["name", "skills", "maxTurns", "effort", "color", "background"],
+    Kind.SKILL: [*_PLAIN_INVOCABLE, "metadata"],
+    Kind.COMMAND: _PLAIN_INVOCABLE,
+    Kind.RULE: ["name"],
+}
 
 
 def fields(kind: Kind, entries: Iterable[HeaderEntry], target: str = "") -> Iterator[Field | Diagnostic]:
@@ -162,27 +171,39 @@ def attributes(kind: Kind, header: Iterable[Field], entries: Mapping[str, Header
 
     def grants(key: str) -> tuple[ToolGrant, ...]:
         entry = (entries or {}).get(key)
-        return tuple(_grant(written, entry, by_key[key].location) for written in value(key, ()))
+        return tuple(
+            tool_grant(written, entry.find(written.partition("(")[0]) if entry else by_key[key].location)
+            for written in value(key, ())
+        )
 
     found: dict[str, Any] = {"description": value("description")} if value("description") else {}
+    for key in by_key.keys() & _PLAIN_KEYS[kind]:
+        found[ATTRIBUTES[key]] = tuple(value(key)) if isinstance(value(key), list) else value(key)
     if kind is Kind.RULE:
-        return found | {"globs": () if value("alwaysApply") else tuple(value("paths") or value("globs", ()))}
+        globs = () if value("alwaysApply") else tuple(value("paths") or value("globs", ()))
+        return found | {"globs": globs, "activation": _activation(globs, value("alwaysApply"), value("description"))}
     found["model"] = _model(value("model", ""))
     if kind is Kind.AGENT:
         if "*" in value("disallowedTools", ()):
             return found | {"tools": (), "disallowed_tools": ()}
         tools = None if "*" in value("tools", "*") else grants("tools")
         return found | {"tools": tools, "disallowed_tools": grants("disallowedTools")}
-    return found | {
-        "argument_hint": value("argument-hint", ""),
-        "allowed_tools": grants("allowed-tools"),
-        "explicit_only": value("disable-model-invocation", False),
-    }
+    found |= {"subtask": value("subtask") is True} if kind is Kind.COMMAND else {}
+    return found | {"allowed_tools": grants("allowed-tools")}
 
 
-def _grant(written: str, entry: HeaderEntry | None, fallback: Location) -> ToolGrant:
+def _activation(globs: tuple[str, ...], always: bool | None, description: str | None) -> Activation:
+    """`alwaysApply` is Cursor's key, and means what it means there."""
+    if globs:
+        return Activation.ON_GLOBS
+    if always is False:
+        return Activation.ON_REQUEST if description else Activation.MANUAL
+    return Activation.ALWAYS
+
+
+def tool_grant(written: str, location: Location) -> ToolGrant:
     tool, _, scope = written.partition("(")
-    return ToolGrant(tool, scope[:-1], entry.find(tool) if entry else fallback)
+    return ToolGrant(tool, scope.removesuffix(")"), location)
 
 
 def _model(written: str) -> Model | None:

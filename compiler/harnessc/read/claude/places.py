@@ -8,11 +8,11 @@ from harnessc.diagnostics import codes
 from harnessc.read.claude.discover import FOLDERS, Found, find, is_markdown, is_visible, skill_file
 from harnessc.read.claude.hooks import read_hooks, read_hooks_file
 from harnessc.read.claude.mcp import read_servers
-from harnessc.read.claude.settings import default_agents, project_settings, switched
+from harnessc.read.claude.settings import default_agents, permissions, project_settings, switched
 from harnessc.read.installed import source_tree
 from harnessc.read.syntax.document import Document, read_json
 from harnessc.read.tree import Tree, inside
-from harnessc_ir import Field, Hook, Kind, Location, McpServer
+from harnessc_ir import Field, Hook, Kind, Location, McpServer, Permission
 
 PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 HOOKS_FILE = "hooks/hooks.json"
@@ -30,6 +30,7 @@ class Contents:
     hooks: list[Hook] = field(default_factory=list)
     hook_files: list[str] = field(default_factory=list)
     servers: list[McpServer] = field(default_factory=list)
+    permissions: list[Permission] = field(default_factory=list)
     settings: list[Field] = field(default_factory=list)
     manifests: list[Mapping[str, Any]] = field(default_factory=list)
 
@@ -58,6 +59,7 @@ def read_project(tree: Tree) -> Contents:
             settings = read_json(tree, ".claude/settings.json").valid("mapping")
             written = settings.data
             contents.settings += project_settings(settings)
+            contents.permissions += permissions(settings)
             contents.hooks += read_hooks(tree, settings) if "hooks" in settings.data else []
     with tree.reporting():
         contents.servers += read_servers(tree, read_json(tree, ".mcp.json")) if tree.has(".mcp.json") else []

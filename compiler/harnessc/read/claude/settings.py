@@ -7,9 +7,10 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from harnessc.diagnostics.errors import PackError
+from harnessc.read.claude.fields import tool_grant
 from harnessc.read.syntax.document import Document, parse_json
 from harnessc.read.tree import Tree
-from harnessc_ir import Field, McpServer
+from harnessc_ir import Effect, Field, McpServer, Permission
 
 _PLUGIN_FILE = "settings.json"
 
@@ -49,6 +50,16 @@ def project_settings(settings: Document) -> Iterator[Field]:
             )
         elif key not in ("hooks", "$schema"):
             yield Field(key, _KEPT.get(key, bool)(value), settings.locate(key))
+
+
+def permissions(settings: Document) -> Iterator[Permission]:
+    lists = settings.data.get("permissions")
+    for effect in Effect if isinstance(lists, dict) else ():
+        entries = lists.get(effect)
+        for index, written in enumerate(entries if isinstance(entries, list) else [entries]):
+            if isinstance(written, str) and written.strip():
+                location = settings.locate("permissions", effect.value, index)
+                yield Permission(effect, tool_grant(written.strip(), location), location)
 
 
 def default_agents(tree: Tree, manifests: Iterable[Document]) -> Iterator[Field]:
