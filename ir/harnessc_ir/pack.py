@@ -76,3 +76,7 @@ class Pack:
     @property
     def has_foreign_hooks(self) -> bool:
         return any(handler.command and not handler.builtin for hook in self.hooks for handler in hook.handlers)
+
+    @property
+    def disables_hooks(self) -> bool:
+        return any(setting.key == "disableAllHooks" and setting.value for setting in self.settings)

@@ -1,9 +1,13 @@
 """Claude Code. The source format is its plugin format, so most of the work is to be stricter than it is."""
 
 from harnessc_ir import Kind, PartKind
-from harnessc_targets.claude.emit import INVOCABLE_KEYS, emit
-from harnessc_targets.claude.hooks import HOOKS
+from harnessc_runtime.lib.events import EVENTS
+from harnessc_targets.spec.assets import AssetFile, kept, skill_file
+from harnessc_targets.spec.hooks import HookSupport
+from harnessc_targets.spec.keys import IN_AN_INSTALL, Key, same
 from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.manifests import CREDITS, IDENTITY, OWNER, About, Manifest
+from harnessc_targets.spec.mcp import McpFormat, ServerFile
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target
 
 LAYOUTS = {
@@ -52,6 +56,53 @@ LAYOUTS = {
 
 _EXPANDED = Syntax(as_written=frozenset(PartKind))
 
+_INVOCABLE_KEYS = (
+    "when_to_use argument-hint arguments allowed-tools disallowed-tools model effort disable-model-invocation "
+    "user-invocable context agent paths hooks shell"
+)
+FILES = {
+    Kind.AGENT: AssetFile(
+        keys=(*same("name description tools"), Key("disallowedTools", "disallowed_tools"), *same("model skills")),
+        kept=(
+            *kept("maxTurns effort memory isolation color background"),
+            *kept("permissionMode hooks mcpServers", IN_AN_INSTALL),
+        ),
+    ),
+    Kind.SKILL: skill_file(_INVOCABLE_KEYS),
+    Kind.COMMAND: AssetFile(keys=same("name description"), kept=kept(_INVOCABLE_KEYS)),
+    Kind.RULE: AssetFile(keys=(Key("paths", "scope"),)),
+}
+
+_LISTED = {"name": About.NAME, "source": "./", "description": About.SUMMARY}
+MANIFESTS = (
+    Manifest(".claude-plugin/plugin.json", "plugin", IDENTITY | {"description": About.SUMMARY} | CREDITS),
+    Manifest(
+        ".claude-plugin/marketplace.json",
+        "marketplace",
+        {"name": About.NAME, "owner": OWNER, "description": About.SUMMARY, "plugins": [_LISTED]},
+    ),
+)
+
+MCP = McpFormat(
+    files={
+        Scope.BUNDLE: ServerFile(base="${CLAUDE_PLUGIN_ROOT}", sets_plugin_data=True),
+        Scope.PROJECT: ServerFile(base="."),  # In a project's `.mcp.json` no variable names the project.
+    },
+    entries=dict.fromkeys(
+        ["stdio", "http", "sse", "ws"], (Key("type", "transport"), *same("command args env url headers timeout"))
+    ),
+    kept=("oauth", "headersHelper"),
+    without_a_file="Claude Code keeps a user's servers in its own state file; add it with `claude mcp add --scope user`",
+)
+
+HOOKS = HookSupport(
+    events={event: event for event in (*EVENTS, "SubagentStart")},
+    matcher="|".join,
+    runs_foreign=True,
+    prefixes_agents=True,
+    shows_batches=True,
+)
+
 TARGET = Target(
     name="claude",
     harness="claude",
@@ -59,7 +110,10 @@ TARGET = Target(
     proved_with="2.1.358",
     load="claude --plugin-dir {bundle}",
     layouts=LAYOUTS,
-    emit=emit,
+    files=FILES,
+    manifests=MANIFESTS,
+    mcp=MCP,
+    quirks=f"{__name__}.quirks",
     hooks=HOOKS,
     support={
         Feature.TOOL_LISTS: Support.NATIVE,
@@ -75,7 +129,6 @@ TARGET = Target(
         reserved_pack_prefixes=("claude-", "anthropic-", "anthropics-", "cc-plugin-"),
     ),
     syntax={Kind.SKILL: _EXPANDED, Kind.COMMAND: _EXPANDED, Kind.AGENT: _EXPANDED},
-    skill_keys=INVOCABLE_KEYS | {"license", "compatibility", "metadata"},
     model_pattern=r"haiku|sonnet|opus|fable|\S*claude-\S+",
     gateway_models=True,
 )

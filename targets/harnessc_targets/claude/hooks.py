@@ -3,44 +3,25 @@
 import re
 import shlex
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
-from harnessc_ir import Grade, Handler, Hook, Pack
+from harnessc_ir import Grade, Handler, Hook, Pack, ValueKind, ValuePart
+from harnessc_ir.values import parts_of, respelt
 from harnessc_runtime.dispatch.flags import PROFILES
-from harnessc_runtime.dispatch.foreign_protocol import PLACEHOLDER, quote_placeholders
-from harnessc_runtime.lib.events import EVENTS
-from harnessc_targets.emit.documents import json_file, present
+from harnessc_runtime.dispatch.foreign_protocol import quote_placeholders
 from harnessc_targets.emit.hook_manifest import hooks_of, placed, relocated
-from harnessc_targets.emit.hook_wiring import HookSupport, wire
 from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.quirks import Settings
+from harnessc_targets.emit.render import present
 from harnessc_targets.spec.layout import Scope
-from harnessc_targets.spec.outputs import Emitting, Fragment, Output
-
-HOOKS = HookSupport(
-    events={event: event for event in (*EVENTS, "SubagentStart")},
-    matcher="|".join,
-    runs_foreign=True,
-    prefixes_agents=True,
-    shows_batches=True,
-)
-
-_ROOT = "${CLAUDE_PLUGIN_ROOT}"
+from harnessc_targets.spec.outputs import Emitting, Output
 
 
-def hooks(plan: Plan) -> Iterator[Output]:
-    scoped = [a for a in plan.pack.agents if any(grant.scope for grant in (*(a.tools or ()), *a.disallowed_tools))]
-    groups: dict[str, list[dict[str, Any]]] = {}
-    for registration in (yield from wire(plan, scoped)):
-        handler = {"type": "command", "command": registration.command, "timeout": registration.timeout}
-        groups[registration.event] = [present({"matcher": registration.matcher, "hooks": [handler]})]
+def native_hooks(plan: Plan, settings: Settings) -> Iterator[Output]:
     for hook in plan.pack.hooks:
         if group := (yield from _native_group(plan, hook)):
-            groups.setdefault(hook.event, []).append(group)
-    source = plan.pack.hooks[0].location.path if plan.pack.hooks else ""
-    if groups and plan.layout.scope is Scope.BUNDLE:
-        yield json_file(plan.layout.hooks, {"hooks": groups}, "hooks", source)
-    elif groups:
-        yield Fragment(plan.layout.hooks, {"hooks": groups}, source, "hooks")
+            settings.hooks.setdefault(hook.event, []).append(group)
 
 
 def user_config(pack: Pack) -> dict[str, Any] | None:
@@ -67,7 +48,7 @@ def _native_group(plan: Plan, hook: Hook) -> Emitting[dict[str, Any] | None]:
     if not handlers:
         return None
     yield placed(hook, plan.layout.hooks)
-    if plan.layout.scope is not Scope.BUNDLE and any("${user_config." in str(handler) for handler in handlers):
+    if plan.layout.scope is not Scope.BUNDLE and any(handler.names_plugin_options for handler in hook.handlers):
         yield plan.loss(
             hook, "command", Grade.APPROXIMATED, "only a plugin has options, so '${user_config...}' is unset"
         )
@@ -80,22 +61,37 @@ def _with_root(plan: Plan, handler: Handler) -> dict[str, Any]:
         return {"command": handler.command}
     carried = plan.layout.root + "/" + re.sub(r'["$`\\]', r"\\\g<0>", plan.carried)  # A folder may have any name.
     if handler.written.get("shell") == "powershell":
-        return {"command": handler.command.replace(_ROOT, carried)}
+        return {
+            "command": respelt(handler.command, lambda part: carried if part.kind is ValueKind.PACK_ROOT else part.text)
+        }
     command = quote_placeholders(handler.command)
     if handler.args is not None:  # Only a shell can set a variable for the hook.
-        command = " ".join(map(_shell_word, (handler.command, *handler.args)))
+        command = " ".join(map(_shell_word, handler.words))
     exports = f'export CLAUDE_PLUGIN_ROOT="{carried}" PYTHONDONTWRITEBYTECODE=1;'
-    if plan.layout.scope is not Scope.BUNDLE and "CLAUDE_PLUGIN_DATA" in command:
+    if plan.layout.scope is not Scope.BUNDLE and handler.names_plugin_data:
         data = f"${{CLAUDE_CONFIG_DIR:-$HOME/.claude}}/plugins/data/{plan.pack.name}"
         exports += f' export CLAUDE_PLUGIN_DATA="{data}"; mkdir -p "$CLAUDE_PLUGIN_DATA";'
     if plan.layout.scope is not Scope.BUNDLE:  # Claude Code refuses a settings hook that has the plain spelling.
-        command = re.sub(r"\$\{(CLAUDE_PLUGIN_(?:ROOT|DATA))\}", r"${\1:-}", command)
+        command = respelt(command, _with_a_default)
     return {"command": f"{exports} {command}", "args": None}
 
 
+def _with_a_default(part: ValuePart) -> str:
+    is_plain = part.kind in (ValueKind.PACK_ROOT, ValueKind.PLUGIN_DATA) and part.default is None
+    return f"${{{part.name}:-}}" if is_plain else part.text
+
+
 def _shell_word(argument: str) -> str:
-    pieces = re.split(PLACEHOLDER, argument)  # Text, a variable's name, text, and so on.
-    return "".join(f'"${{{p}}}"' if i % 2 else p and shlex.quote(p) for i, p in enumerate(pieces)) or "''"
+    """In a list of arguments Claude Code fills in its own three folders, and nothing else."""
+
+    def is_filled(part: ValuePart) -> bool:
+        return part.kind not in (ValueKind.TEXT, ValueKind.VARIABLE) and part.default is None
+
+    runs = ((filled, [part.text for part in run]) for filled, run in groupby(parts_of(argument), is_filled))
+    return (
+        "".join("".join(map('"{}"'.format, run)) if filled else shlex.quote("".join(run)) for filled, run in runs)
+        or "''"
+    )
 
 
 def _matcher(plan: Plan, matcher: str) -> str:

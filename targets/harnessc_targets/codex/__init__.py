@@ -1,9 +1,12 @@
 """OpenAI's Codex CLI. A plugin carries neither roles nor rules, so the bundle has those in `overlay/`."""
 
 from harnessc_ir import Kind
-from harnessc_targets.codex.emit import HOOKS, emit
-from harnessc_targets.codex.skills import skill_files
+from harnessc_targets.spec.assets import AssetFile, FileFormat, skill_file
+from harnessc_targets.spec.hooks import HookSupport
+from harnessc_targets.spec.keys import IN_AN_INSTALL, Key, TimeUnit, one_of, same
 from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.manifests import IDENTITY, About, Manifest
+from harnessc_targets.spec.mcp import McpFormat, ServerFile
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Target
 
 # Codex cuts a project's instructions at 32 KiB, in the middle of a rule. The markers around our block count too.
@@ -52,6 +55,60 @@ LAYOUTS = {
     ),
 }
 
+FILES = {
+    Kind.AGENT: AssetFile(
+        keys=(
+            *same("name description model"),
+            Key("model_reasoning_effort", "effort", one_of("low", "medium", "high", "xhigh", "max")),
+            # This states the intent only: Codex accepts it, and still gives the child its parent's sandbox.
+            Key("sandbox_mode", "may_change", {False: "read-only", True: None}),
+        ),
+        implied=("tools", "disallowed_tools"),
+        format=FileFormat.TOML,
+        body_key="developer_instructions",
+        needs_body=True,
+    ),
+    # Codex ignores `disable-model-invocation`, but the harnesses that share `.agents/skills` with it do not.
+    Kind.SKILL: skill_file("disable-model-invocation"),
+}
+
+_LISTED = {"name": About.NAME, "source": {"source": "local", "path": "./"}}
+MANIFESTS = (
+    Manifest(".codex-plugin/plugin.json", "plugin", IDENTITY),
+    Manifest(".agents/plugins/marketplace.json", "marketplace", {"name": About.NAME, "plugins": [_LISTED]}),
+)
+
+# Codex expands no variable, so `servers.py` fills the keys that forward them by name.
+_TIMEOUT = Key("tool_timeout_sec", "timeout")
+MCP = McpFormat(
+    files={Scope.BUNDLE: ServerFile(), **dict.fromkeys(IN_AN_INSTALL, ServerFile(container="mcp_servers"))},
+    entries={
+        "stdio": (*same("command args env cwd"), Key("env_vars"), _TIMEOUT),
+        "http": (
+            Key("url", "url"),
+            Key("http_headers", "headers"),
+            Key("env_http_headers"),
+            Key("bearer_token_env_var"),
+            _TIMEOUT,
+        ),
+    },
+    timeout_unit=TimeUnit.SECONDS,
+    plain_names=True,
+)
+
+_EVENTS = "SessionStart UserPromptSubmit PreToolUse PostToolUse PreCompact Stop SessionEnd SubagentStart SubagentStop"
+_HOUSEKEEPING = (
+    "clockcurr_time clocksleep collaborationlist_agents collaborationsend_message collaborationwait_agent "
+    "list_agent_models tool_search update_plan wait"
+)
+HOOKS = HookSupport(
+    events={event: event for event in _EVENTS.split()},
+    caveats={"PostToolUse": "also sends this for a command that failed, and gives no exit code"},
+    longest={"SessionEnd": 3},
+    matcher="|".join,
+    free_tools=tuple(_HOUSEKEEPING.split()),
+)
+
 TARGET = Target(
     name="codex",
     harness="codex",
@@ -59,7 +116,10 @@ TARGET = Target(
     proved_with="0.177.3",
     load="codex plugin marketplace add {bundle} && codex plugin add {pack}@{pack}",
     layouts=LAYOUTS,
-    emit=emit,
+    files=FILES,
+    manifests=MANIFESTS,
+    mcp=MCP,
+    quirks=f"{__name__}.quirks",
     hooks=HOOKS,
     support={
         Feature.TOOL_LISTS: Support.BY_HOOK,
@@ -83,9 +143,6 @@ TARGET = Target(
         },
         suffixes={Kind.AGENT: ".toml"},
     ),
-    skill_files=skill_files,
-    # Codex ignores `disable-model-invocation`, but the harnesses that share `.agents/skills` with it do not.
-    skill_keys=frozenset(["license", "compatibility", "metadata", "disable-model-invocation"]),
     tools={
         **dict.fromkeys(["Bash", "PowerShell", "Read", "Grep", "Glob", "LS", "Skill"], ("exec_command",)),
         **dict.fromkeys(["Write", "Edit", "NotebookEdit"], ("apply_patch",)),

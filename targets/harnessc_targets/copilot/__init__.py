@@ -1,13 +1,20 @@
 """GitHub Copilot CLI."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from harnessc_ir import Kind, PartKind
-from harnessc_targets.copilot.emit import HOOKS, PLACEHOLDER, emit
+from harnessc_ir import Kind, PartKind, ValueKind
+from harnessc_runtime.lib.events import EVENTS
+from harnessc_targets.spec.assets import AssetFile, skill_file
+from harnessc_targets.spec.hooks import COMMAND_TYPE, HookFile, HookSupport, anchored
+from harnessc_targets.spec.keys import Key, one_of, same
 from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.manifests import CREDITS, IDENTITY, OWNER, About, Manifest
+from harnessc_targets.spec.mcp import McpFormat, ServerFile
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
 
+_HOME = Home(variable="COPILOT_HOME", default=".copilot")
 LAYOUTS = {
     Scope.BUNDLE: Layout(
         scope=Scope.BUNDLE,
@@ -49,7 +56,7 @@ LAYOUTS = {
         hooks="hooks/{pack}.json",
         mcp="mcp-config.json",
         root="${COPILOT_HOME:-$HOME/.copilot}",
-        home=Home(variable="COPILOT_HOME", default=".copilot"),
+        home=_HOME,
     ),
 }
 
@@ -63,6 +70,7 @@ vim voice worktree
 """
 _AGENTS = "code-review explore general-purpose research rubber-duck security-review task"
 
+PLACEHOLDER = re.compile(r"\$(?=[0-9]|ARGUMENTS\b)")
 # Placeholders are filled, and escapes undone, only when a person types the skill's name. The model gets the raw text.
 _SKILL = Syntax(spellings={PartKind.ARGUMENTS: "$ARGUMENTS", PartKind.ARGUMENT: "${}"})
 _TYPED_SKILL = replace(
@@ -72,6 +80,69 @@ _TYPED_SKILL = replace(
 )
 _AGENT = Syntax(traps=(Trap(re.compile(r"\{\{(cwd|\w+ToolName)\}\}"), r"{{ \1 }}", "would fill in this variable"),))
 
+FILES = {
+    Kind.AGENT: AssetFile(
+        keys=(
+            *same("name description tools model"),
+            Key("reasoning-effort", "effort", one_of("low", "medium", "high", "xhigh", "max")),
+            Key("skills", "skills"),
+            # Without it a subagent is given none of the project's rules.
+            Key("include-custom-instructions", constant=True),
+        ),
+        implied=("disallowed_tools",),
+    ),
+    Kind.SKILL: skill_file("argument-hint disable-model-invocation user-invocable"),
+    Kind.RULE: AssetFile(keys=(Key("applyTo", "scope", comma_separated=True), Key("description", "description"))),
+}
+
+MANIFESTS = (
+    Manifest(".github/plugin/plugin.json", "plugin", IDENTITY | CREDITS),
+    Manifest(
+        ".github/plugin/marketplace.json",
+        "marketplace",
+        {"name": About.NAME, "owner": OWNER, "plugins": [IDENTITY | {"source": "./"}]},
+    ),
+)
+
+# Copilot expands references as the source format does, but has few names for folders.
+_NO_PROJECT = {
+    ValueKind.PROJECT_DIR: "Copilot CLI has nothing like '${CLAUDE_PROJECT_DIR}' here, so it is the folder that it was started in"
+}
+_ONLY_AT_ROOT = {ValueKind.PACK_ROOT: "its files are found only when Copilot CLI is started at the project's root"}
+MCP = McpFormat(
+    files={
+        Scope.BUNDLE: ServerFile(base="${PLUGIN_ROOT}", project="${PWD}", caveats=_NO_PROJECT),
+        Scope.PROJECT: ServerFile(base=".", project="${PWD}", caveats=_NO_PROJECT | _ONLY_AT_ROOT),
+        Scope.USER: ServerFile(project="${PWD}", caveats=_NO_PROJECT).in_home(_HOME),
+    },
+    entries=dict.fromkeys(
+        ["stdio", "http", "sse"], (Key("type", "transport"), *same("command args env cwd url headers timeout"))
+    ),
+    bare_variable=re.compile(r"\$[A-Za-z_]"),
+)
+
+
+def _matcher(tools: Sequence[str]) -> str:
+    """A patch arrives under the name Edit."""
+    return anchored(sorted({"Edit" if tool == "apply_patch" else tool for tool in tools}))
+
+
+HOOKS = HookSupport(
+    # With these event names, rather than its own in camel case, Copilot sends Claude Code's names for its tools.
+    # A command that exits with an error is a success to Copilot, so both events have to go through the dialect.
+    events={event: event for event in (*EVENTS, "SubagentStart", "SubagentStop")}
+    | {"PostToolUseFailure": "PostToolUse"},
+    file=HookFile(
+        keys=(COMMAND_TYPE, Key("bash", "command"), Key("matcher", "matcher"), Key("timeoutSec", "timeout")),
+        grouped=False,
+        frame={"version": 1},
+        is_shared=False,
+    ),
+    caveats={"SessionEnd": "sends this after every turn unless it is interactive"},
+    matcher=_matcher,
+    prefixes_agents=True,
+)
+
 TARGET = Target(
     name="copilot",
     harness="copilot",
@@ -79,7 +150,10 @@ TARGET = Target(
     proved_with="1.0.102",
     load="copilot --plugin-dir {bundle}",
     layouts=LAYOUTS,
-    emit=emit,
+    files=FILES,
+    manifests=MANIFESTS,
+    mcp=MCP,
+    quirks=f"{__name__}.quirks",
     hooks=HOOKS,
     support={
         Feature.TOOL_LISTS: Support.NATIVE,
@@ -100,9 +174,6 @@ TARGET = Target(
     ),
     syntax={Kind.SKILL: _SKILL, Kind.AGENT: _AGENT},
     explicit_syntax=_TYPED_SKILL,
-    skill_keys=frozenset(
-        "license compatibility metadata argument-hint disable-model-invocation user-invocable".split()
-    ),
     description_limit=1_024,
     # Its own names: the alias `Write` would grant `edit` as well.
     tools={
@@ -121,4 +192,5 @@ TARGET = Target(
         "TodoWrite": ("update_todo",),
         "AskUserQuestion": ("ask_user",),
     },
+    mcp_tool="{}/{}".format,
 )

@@ -1,8 +1,14 @@
 """Cursor. All of this follows its documentation: the structure is checked, and no bundle was ever loaded."""
 
-from harnessc_ir import Kind
-from harnessc_targets.cursor.emit import HOOKS, emit
+from dataclasses import replace
+
+from harnessc_ir import Activation, Kind, ValueKind
+from harnessc_targets.spec.assets import AssetFile, skill_file
+from harnessc_targets.spec.hooks import HookFile, HookSupport
+from harnessc_targets.spec.keys import IN_A_BUNDLE, Key, same
 from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.manifests import CREDITS, OWNER, About, Manifest
+from harnessc_targets.spec.mcp import McpFormat, ServerFile
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Target
 
 LAYOUTS = {
@@ -46,6 +52,80 @@ LAYOUTS = {
     ),
 }
 
+FILES = {
+    Kind.AGENT: AssetFile(
+        keys=(
+            *same("name description model"),
+            Key("readonly", "may_write", {False: True, True: None}),
+            Key("is_background", "background", {True: True, False: None}),
+            # The loader of plugins does not read `readonly`.
+            Key("permissionMode", "may_write", {False: "readonly", True: None}, scopes=IN_A_BUNDLE),
+        ),
+        implied=("tools", "disallowed_tools"),
+    ),
+    Kind.SKILL: skill_file("paths disable-model-invocation"),
+    Kind.COMMAND: AssetFile(keys=same("name description"), implied=("explicit_only",)),  # Only a person starts one.
+    Kind.RULE: AssetFile(
+        keys=(
+            Key("description", "description"),
+            Key("globs", "scope", comma_separated=True),
+            Key("alwaysApply", "is_always_on"),
+        ),
+        activations=tuple(Activation),
+    ),
+}
+
+_NAMED = {"name": About.NAME, "description": About.DESCRIPTION}
+MANIFESTS = (
+    Manifest(".cursor-plugin/plugin.json", "plugin", _NAMED | {"version": About.VERSION} | CREDITS),
+    Manifest(
+        ".cursor-plugin/marketplace.json",
+        "marketplace",
+        {"name": About.NAME, "owner": OWNER, "plugins": [_NAMED | {"source": "./"}]},
+    ),
+)
+
+_FROM_DASHBOARD = "a Cursor plugin takes its variables from its settings in the dashboard, not from the environment"
+_INSTALLED = ServerFile(project="${workspaceFolder}", variable="${env:%(name)s}", with_default="")
+_TYPE = Key("type", "transport", {"stdio": "stdio", "http": None, "sse": None})
+MCP = McpFormat(
+    files={
+        Scope.BUNDLE: ServerFile(
+            base="${CURSOR_PLUGIN_ROOT}",
+            project="${workspaceFolder}",
+            with_default="${%(name)s}",  # The default is in the plugin's manifest.
+            caveats=dict.fromkeys([ValueKind.VARIABLE, ValueKind.PLUGIN_DATA], _FROM_DASHBOARD),
+        ),
+        Scope.PROJECT: replace(_INSTALLED, base="${workspaceFolder}"),
+        Scope.USER: replace(_INSTALLED, base="${userHome}/.cursor"),
+    },
+    entries=dict.fromkeys(
+        ["stdio", "http", "sse"],
+        (_TYPE, *same("command args env"), Key("cwd", "cwd", scopes=IN_A_BUNDLE), *same("url headers")),
+    ),
+)
+
+HOOKS = HookSupport(
+    events={
+        "SessionStart": "sessionStart",
+        "UserPromptSubmit": "beforeSubmitPrompt",
+        "PreToolUse": "preToolUse",
+        "PostToolUse": "postToolUse",
+        "PostToolUseFailure": "postToolUseFailure",
+        "PreCompact": "preCompact",
+        "Stop": "stop",
+        "SessionEnd": "sessionEnd",
+        "SubagentStop": "subagentStop",
+    },
+    file=HookFile(keys=same("command matcher timeout"), grouped=False, frame={"version": 1}),
+    caveats={
+        "UserPromptSubmit": "can stop a prompt but not add context to it",
+        "PreToolUse": "takes no context before a tool call, and needs the answer 'allow' to let one go on",
+        "PostToolUseFailure": "ignores the answer",
+    },
+    matcher="|".join,
+)
+
 TARGET = Target(
     name="cursor",
     harness="cursor",
@@ -53,7 +133,10 @@ TARGET = Target(
     proved_with="",
     load="cp -R {bundle} ~/.cursor/plugins/local/{pack}",
     layouts=LAYOUTS,
-    emit=emit,
+    files=FILES,
+    manifests=MANIFESTS,
+    mcp=MCP,
+    quirks=f"{__name__}.quirks",
     hooks=HOOKS,
     support={
         Feature.TOOL_LISTS: Support.APPROXIMATED,
@@ -72,7 +155,6 @@ TARGET = Target(
         skills_are_commands=True,
         suffixes={Kind.RULE: ".mdc"},
     ),
-    skill_keys=frozenset(["license", "compatibility", "metadata", "paths", "disable-model-invocation"]),
     description_limit=1_024,
     unseen_tools=("Glob", "Skill", "WebFetch", "WebSearch"),
 )

@@ -4,21 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from harnessc_ir import Grade, Kind, Rule
 from harnessc_targets.emit.body import body_text
-from harnessc_targets.emit.documents import finished_header
+from harnessc_targets.emit.headers import finished_header
 from harnessc_targets.emit.plan import Plan
-from harnessc_targets.emit.render import render
+from harnessc_targets.emit.render import markdown_text, render
 from harnessc_targets.emit.rules import glob_list, index_line
 from harnessc_targets.spec.outputs import Emitting, File, Fragment, Output
-
-
-def has_context(plan: Plan) -> bool:
-    return bool(plan.layout.context and (plan.rules.in_context or plan.rules.on_demand))
 
 
 def lowered_rules(plan: Plan) -> Iterator[Output]:
     for group in plan.rules.on_demand.values():
         yield from _rule_skill(plan, group)
-    if has_context(plan):
+    if plan.has_context:
         yield from _context_file(plan)
 
 
@@ -27,7 +23,7 @@ def _sections(plan: Plan, rules: Sequence[Rule]) -> Emitting[list[tuple[str, str
     for rule in rules:
         yield from finished_header(plan, rule, {})
         text = yield from body_text(plan, rule)
-        sections.append((glob_list(rule.globs), text.strip("\n")))
+        sections.append((glob_list(rule.scope), text.strip("\n")))
     return sections
 
 
@@ -48,13 +44,13 @@ def _rule_skill(plan: Plan, rules: Sequence[Rule]) -> Iterator[Output]:
     sections = yield from _sections(plan, rules)
     header = {"name": placement.name, "description": placement.description}
     body = render("emit/templates/rules.md.j2", rules=sections, index=[])
-    text = render("emit/templates/markdown.md.j2", header=header, body="\n" + body)
+    text = markdown_text(header, "\n" + body)
     folder = placement.source.rpartition("/")[0]
     yield File(placement.path, text.encode(), folder, data=header, schema=Kind.SKILL)
     for rule in rules:
         field, cause = (
             ("paths", f"{title} cannot scope a rule to paths here")
-            if rule.globs
+            if rule.scope
             else ("kind", f"the always-on text for {title} has no room for it")
         )
         yield plan.loss(rule, field, Grade.APPROXIMATED, f"{cause}, so it loads on demand as part of a skill")

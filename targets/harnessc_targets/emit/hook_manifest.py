@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from harnessc_ir import Agent, Grade, Handler, Hook, Kind, Location, Loss, Pack, ToolGrant
+from harnessc_ir.tools import READING_TOOLS, WRITING_TOOLS
 from harnessc_runtime.dispatch import catalogue
 from harnessc_runtime.dispatch import manifest as runtime_manifest
 from harnessc_runtime.dispatch.flags import DEFAULT_PROFILES, PROFILES
 from harnessc_runtime.dispatch.matchers import MATCH_ALL
 from harnessc_runtime.lib.events import TOOL_EVENTS
-from harnessc_targets.emit.context import has_context
-from harnessc_targets.emit.hook_wiring import HookSupport, dialect_of, native_tools
+from harnessc_targets.emit.hook_tools import dialect_of, native_tools
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.render import json_text
 from harnessc_targets.emit.restrictions import grade, is_guard, unguarded_tools
-from harnessc_targets.emit.tool_lists import WRITING_TOOLS
+from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.layout import Layout, Scope
 from harnessc_targets.spec.outputs import Emitting, File, Placement
 from harnessc_targets.spec.target import Feature, Support
@@ -24,7 +24,6 @@ Entries = dict[str, list[dict[str, Any]]]
 
 _BRIDGED_KEYS = frozenset(["type", "command", "args", "timeout", "async", "if", "shell", "onFailure"])
 _BUILT_IN_KEYS = frozenset(["type", "command", "args", "timeout", "async", "if"])
-_READING_TOOLS = ("Read", "Grep", "Glob", "LS")
 _HOOKIFY = "hookify"
 _HOOKIFY_IDS = {"PreToolUse": "pre", "PostToolUse": "post", "UserPromptSubmit": "prompt", "Stop": "stop"}
 
@@ -47,7 +46,7 @@ def manifest(plan: Plan, support: HookSupport, policies: Sequence[Agent]) -> Emi
         if found := (yield from _entries(plan, support, hook)):
             entries.setdefault(hook.event, []).extend(found)
     paths = {"setup": setup_path(layout)}
-    if layout.context_by_hook and has_context(plan):
+    if layout.context_by_hook and plan.has_context:
         paths["context"] = layout.context
         # What a session starts with does not reach its subagents.
         entries |= {name: entries.get(name, []) for name in ("SessionStart", "SubagentStart") if name in support.events}
@@ -167,8 +166,7 @@ def _policy_entry(plan: Plan, support: HookSupport, policies: Sequence[Agent]) -
     if plan.target.support[Feature.TOOL_LISTS] is not Support.NATIVE:
         return entry
     # The harness holds the list itself, which leaves the scopes.
-    grants = (grant for agent in policies for grant in (*(agent.tools or ()), *agent.disallowed_tools))
-    scoped = {grant.tool for grant in grants if grant.scope}
+    scoped = {grant.tool for agent in policies for grant in agent.scoped_grants}
     if plan.target.tools.get("Write") == plan.target.tools.get("Edit", ()):  # Its list cannot tell the two apart.
         scoped |= WRITING_TOOLS
     return entry | {"matcher": "|".join(sorted(scoped | WRITING_TOOLS if scoped & WRITING_TOOLS else scoped))}
@@ -184,11 +182,11 @@ def _policy(plan: Plan, support: HookSupport, agent: Agent) -> Emitting[dict[str
     if "Read" in dialect_of(plan).TOOLS.values():
         return policy
     denied = {grant.tool for grant in agent.disallowed_tools if not grant.scope}
-    whole = _READING_TOOLS if agent.tools is None else [grant.tool for grant in agent.tools if not grant.scope]
-    policy["reads_by_shell"] = reads = any(tool in _READING_TOOLS and tool not in denied for tool in whole)
+    whole = READING_TOOLS if agent.tools is None else [grant.tool for grant in agent.tools if not grant.scope]
+    policy["reads_by_shell"] = reads = any(tool in READING_TOOLS and tool not in denied for tool in whole)
     cause = f"{plan.target.title} reads files only through the shell, so"
     for field, grants in (("tools", agent.tools or ()), ("disallowedTools", agent.disallowed_tools)):
-        for grant in (grant for grant in grants if grant.tool in _READING_TOOLS):
+        for grant in (grant for grant in grants if grant.tool in READING_TOOLS):
             if reads and (grant.scope or (field, grant.tool) == ("disallowedTools", "Read")):
                 yield plan.loss(agent, field, Grade.WIDENED, f"{cause} '{grant}' limits nothing", grant.location)
             elif grant.scope and field == "tools":

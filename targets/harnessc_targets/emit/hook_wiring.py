@@ -1,59 +1,32 @@
 """What a bundle asks of the hook runtime, and the events that its harness must register for that.
 
-An emitter calls `wire` and writes each `Registration` in its harness's format. A shim instead starts
+The loop calls `wire` and writes each `Registration` by the target's table. A shim instead starts
 `[*INTERPRETER, <entry_path(plan)>, registration.neutral]` itself. Link then adds the runtime.
 """
 
 import math
-import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from harnessc_ir import Agent
-from harnessc_runtime.dispatch.dialects import PATCH
-from harnessc_runtime.dispatch.matchers import plain_names
 from harnessc_runtime.lib.events import TOOL_EVENTS, Verdict
+from harnessc_targets.emit.hook_manifest import manifest
+from harnessc_targets.emit.hook_tools import dialect_of, native_tools
 from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.render import present
+from harnessc_targets.spec.hooks import HookFile, HookSupport
 from harnessc_targets.spec.outputs import Emitting
-
-if TYPE_CHECKING:
-    from harnessc_runtime.dispatch.dialects import Dialect
 
 # Isolated from the project's and the user's Python settings, with no site packages to load, in UTF-8 in any locale.
 INTERPRETER = ("python3", "-I", "-S", "-X", "utf8")
 ENTRY = "hook.py"
 
-_CLAUDE_TOOLS = "Agent Bash Edit Glob Grep LS MultiEdit NotebookEdit PowerShell Read Skill WebFetch WebSearch Write"
 _DID_NOT_RUN = Verdict(notice="harnessc hooks did not run: see harnessc doctor")
 _BUILT_IN_SECONDS = 10
 _FOREIGN_SECONDS = 600  # Claude Code's default.
 _MARGIN_SECONDS = 5  # So that the dispatcher outlives a slow hook and still delivers what the others said.
-
-
-def anchored(names: Sequence[str]) -> str:
-    return "^(" + "|".join(re.escape(name).replace("\\-", "-") for name in names) + ")$"
-
-
-@dataclass(frozen=True, kw_only=True)
-class HookSupport:
-    # A neutral event to the harness's own; one that is missing is a loss. Two that share a native event get one
-    # registration, under the first, and the dialect tells them apart.
-    events: Mapping[str, str]
-    # A neutral event to what the harness does less well there ("cannot add context before a tool call").
-    # Each hook on that event gets it as a loss.
-    caveats: Mapping[str, str] = field(default_factory=dict)
-    cannot_block: tuple[str, ...] = ()  # Neutral events at which the harness goes on, whatever a guard answers.
-    # A neutral event to the most seconds that it may be given.
-    longest: Mapping[str, int] = field(default_factory=dict)
-    matcher: Callable[[Sequence[str]], str] = anchored  # A matcher for some of the harness's own tool names.
-    has_shell: bool = True  # False if the command is split into words and run without one.
-    runs_foreign: bool = False  # It runs Claude Code's hooks itself, so the emitter registers those.
-    shows_batches: bool = False  # A payload or its transcript tells which calls came in one reply of the model.
-    prefixes_agents: bool = False  # A payload names the pack's agents with the layout's prefix.
-    free_tools: tuple[str, ...] = ()  # Decoded names of housekeeping tools that every agent may use, whatever its list.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,13 +42,8 @@ class Registration:
 Wiring = Sequence[Registration]
 
 
-def wire(plan: Plan, policies: Sequence[Agent] = (), root: str | None = None) -> Emitting[Wiring]:
-    """`policies` are the agents whose tool lists the dispatcher must enforce; the emitter reports those as by-hook.
-
-    `root` replaces the layout's name for the base. Either may hold anything that expands inside double quotes.
-    """
-    from harnessc_targets.emit.hook_manifest import manifest  # It builds on this module.
-
+def wire(plan: Plan, policies: Sequence[Agent] = ()) -> Emitting[Wiring]:
+    """`policies` are the agents whose tool lists the dispatcher must enforce."""
     support = plan.target.hooks or HookSupport(events={})
     hooks = yield from manifest(plan, support, policies)
     shared: dict[str, list[str]] = {}
@@ -89,7 +57,7 @@ def wire(plan: Plan, policies: Sequence[Agent] = (), root: str | None = None) ->
         tools = _tools(plan, entries) if neutral in TOOL_EVENTS else ()
         registration = Registration(
             event=native,
-            command=_command(plan, support, neutral, plan.layout.root if root is None else root),
+            command=_command(plan, support, neutral),
             timeout=min(_seconds(entries), support.longest.get(neutral, 999)),  # Qwen reads 1000 as milliseconds.
             matcher=support.matcher(tools) if tools else "",
             neutral=neutral,
@@ -99,25 +67,23 @@ def wire(plan: Plan, policies: Sequence[Agent] = (), root: str | None = None) ->
     return registrations
 
 
+def hook_entries(plan: Plan, file: HookFile, wiring: Wiring) -> dict[str, list[dict[str, Any]]]:
+    """By the harness's event."""
+    entries: dict[str, list[dict[str, Any]]] = {}
+    for each in wiring:
+        timeout = file.timeout_unit.count(each.timeout * 1_000)
+        values = {"command": each.command, "matcher": each.matcher, "timeout": timeout}
+        handler = {
+            key.name: values[key.attribute] if key.attribute else key.constant.format(pack=plan.pack.name)
+            for key in file.keys
+        }
+        entry = {"matcher": each.matcher, "hooks": [handler]} if file.grouped else handler
+        entries.setdefault(each.event, []).append(present(entry))
+    return entries
+
+
 def entry_path(plan: Plan) -> str:
     return f"{plan.layout.support}/{ENTRY}"
-
-
-def dialect_of(plan: Plan) -> "Dialect":
-    dialect: Dialect = import_module(f"harnessc_targets.{plan.target.harness}.dialect")
-    return dialect
-
-
-def native_tools(plan: Plan, matcher: str) -> list[str] | None:
-    """The harness's own tools that a matcher of plain names takes. None if that can only be told at run time."""
-    names = plain_names(matcher)
-    if names is None or any(name.startswith("mcp__") for name in names):
-        return None
-    wanted = {"Agent" if name == "Task" else name for name in names}
-    unknown = sorted(wanted.difference(_CLAUDE_TOOLS.split()))  # These keep their own name in an event.
-    if wanted & {"Write", "Edit"}:
-        wanted.add(PATCH)
-    return [native for native, neutral in dialect_of(plan).TOOLS.items() if neutral in wanted] + unknown
 
 
 def _tools(plan: Plan, entries: Sequence[Mapping[str, Any]]) -> tuple[str, ...]:
@@ -134,7 +100,8 @@ def _seconds(entries: Sequence[Mapping[str, Any]]) -> int:
     return math.ceil(max([_BUILT_IN_SECONDS, *limits])) + _MARGIN_SECONDS
 
 
-def _command(plan: Plan, support: HookSupport, event: str, root: str) -> str:
+def _command(plan: Plan, support: HookSupport, event: str) -> str:
+    root = plan.layout.root  # It may hold anything that expands inside double quotes.
     script = f"{root}/{entry_path(plan)}" if root else entry_path(plan)
     command = f'{" ".join(INTERPRETER)} "{script}" {event}'
     if not support.has_shell:

@@ -1,13 +1,16 @@
-"""Emitting for any target: what all of them share, then the target's own files."""
+"""Emitting for any target: each kind in turn, by the target's tables."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from harnessc_ir import Grade, Kind, Loss, Pack
+from harnessc_ir import Grade, Kind, Loss, Pack, Rule
 from harnessc_targets.emit.context import lowered_rules
+from harnessc_targets.emit.documents import native_asset
 from harnessc_targets.emit.plan import Plan, make_plan
+from harnessc_targets.emit.quirks import quirks_of
 from harnessc_targets.emit.restrictions import grade, setting_restricts
-from harnessc_targets.emit.skills import skills
+from harnessc_targets.emit.settings import settings_files
+from harnessc_targets.emit.skills import as_skill
 from harnessc_targets.spec.layout import Layout
 from harnessc_targets.spec.outputs import Output
 from harnessc_targets.spec.target import Target
@@ -25,9 +28,13 @@ _INSTEAD = {
 def plan_for(target: Target, pack: Pack, layout: Layout) -> Plan:
     if pack.name.startswith(target.naming.reserved_pack_prefixes):
         pack = replace(pack, name=f"pack-{pack.name}")
-    if any(field.key == "disableAllHooks" and field.value for field in pack.settings):
+    if pack.disables_hooks:
         pack = replace(pack, hooks=(), hook_rules=())
-    return make_plan(target, _unread(pack, layout) if layout.in_place else pack, layout.named(pack.name))
+    if not layout.in_place:
+        return make_plan(target, pack, layout.named(pack.name))
+    unread = _unread(pack, layout)
+    paths = {asset.location.path for asset in unread.assets}
+    return make_plan(target, unread, layout.named(pack.name), [a for a in pack.assets if a.location.path not in paths])
 
 
 def _unread(pack: Pack, layout: Layout) -> Pack:
@@ -38,16 +45,30 @@ def _unread(pack: Pack, layout: Layout) -> Pack:
         for kind in ("agents", "skills", "commands", "rules", "hooks", "mcp_servers")
     }
     # A harness that has all the rest from the source has the settings too.
-    return replace(pack, **lacking, settings=() if ".claude" in layout.reads_too else pack.settings)  # type: ignore[arg-type]
+    lacking |= {"settings": (), "permissions": ()} if ".claude" in layout.reads_too else {}
+    return replace(pack, **lacking)  # type: ignore[arg-type]
 
 
 def emit(plan: Plan) -> Iterator[Output]:
+    pack, quirks = plan.pack, quirks_of(plan.target)
     yield from plan.placements.values()
     yield from _renames(plan)
-    yield from _settings(plan)
-    yield from skills(plan)
+    yield from _lost_settings(plan)
+    yield from _ignored_activations(plan)
+    for asset in (*pack.skills, *pack.commands, *pack.agents, *plan.rules.native, *plan.rules.asked_for):
+        yield from (as_skill if plan.placement(asset).form is Kind.SKILL else native_asset)(plan, quirks, asset)
     yield from lowered_rules(plan)
-    yield from plan.target.emit(plan)
+    yield from settings_files(plan, quirks)
+
+
+def _ignored_activations(plan: Plan) -> Iterator[Loss]:
+    """We never change the source, and a skill beside it would only repeat the rule."""
+    for rule in plan.read_in_place:
+        if isinstance(rule, Rule) and rule.waits_to_be_asked:
+            message = (
+                f"{plan.target.title} reads this rule from the source and ignores 'alwaysApply', so it is always on"
+            )
+            yield plan.loss(rule, "activation", Grade.APPROXIMATED, message, rule.locate("activation"))
 
 
 def _renames(plan: Plan) -> Iterator[Loss]:
@@ -57,12 +78,12 @@ def _renames(plan: Plan) -> Iterator[Loss]:
         if asset.kind is not Kind.RULE and name != asset.name.replace("/", separator):
             message = f"its name is taken or not valid in {plan.target.title}, so it is called '{name}'"
             yield plan.loss(asset, "name", Grade.APPROXIMATED, message)
-        elif asset.kind is not Kind.RULE and asset.get("name", asset.name) not in (asset.name, name):
+        elif asset.kind is not Kind.RULE and asset.declared_name not in (None, asset.name, name):
             message = "it is named after its path, since harnesses disagree on which of the two names counts"
             yield plan.loss(asset, "name", Grade.APPROXIMATED, message)
 
 
-def _settings(plan: Plan) -> Iterator[Loss]:
+def _lost_settings(plan: Plan) -> Iterator[Loss]:
     for field in plan.pack.settings:
         restricts = setting_restricts(plan, field)
         outcome = ", so what it forbids is allowed" if restricts else ""

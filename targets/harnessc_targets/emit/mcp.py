@@ -1,74 +1,125 @@
-"""Variable references in an MCP server's settings. They stay references; no value is ever read."""
+"""MCP servers by the target's table. Variables stay references; no value is ever read."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
 
-from harnessc_ir import Grade, Kind, McpServer, PartKind
+from harnessc_ir import Grade, Kind, Loss, McpServer, ValueKind, ValuePart
+from harnessc_ir.values import respelt
 from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.quirks import Adapted, Quirks
+from harnessc_targets.emit.render import present
 from harnessc_targets.emit.restrictions import grade, server_key_restricts
-from harnessc_targets.spec.layout import Home, Scope
-from harnessc_targets.spec.outputs import Emitting, Output, Placement
-from harnessc_targets.spec.target import Syntax
+from harnessc_targets.spec.keys import Key
+from harnessc_targets.spec.mcp import McpFormat, ServerFile
+from harnessc_targets.spec.outputs import Emitting, Placement
 
-REFERENCE = re.compile(r"\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^${}]*))?\}")
-ROOT_REFERENCE = "${CLAUDE_PLUGIN_ROOT}"
-PROJECT_REFERENCE = "${CLAUDE_PROJECT_DIR}"
+_VARIABLES = (ValueKind.VARIABLE, ValueKind.PLUGIN_DATA)
 
 
-def strings(server: McpServer) -> list[str]:
-    return [server.command, *server.args, *server.env.values(), server.cwd, server.url, *server.headers.values()]
+def server_entries(plan: Plan, quirks: Quirks) -> Emitting[dict[str, dict[str, Any]]]:
+    """By the name that each has in the harness."""
+    table, title = plan.target.mcp, plan.target.title
+    entries, taken = {}, dict[str, str]()
+    for server in plan.pack.mcp_servers:
+        if not (table and plan.layout.mcp):
+            message = table.without_a_file if table else ""
+            yield plan.loss(server, "kind", Grade.DROPPED, message or f"{title} has no MCP servers here")
+            continue
+        name = name_in(table, server)
+        identity = name.replace("-", "_") if table.hyphen_is_underscore else name
+        if server.transport not in table.entries:
+            yield plan.loss(server, "kind", Grade.DROPPED, f"{title} has no '{server.transport}' transport")
+        elif identity in taken:
+            yield plan.loss(server, "kind", Grade.DROPPED, f"{title} cannot tell its name from '{taken[identity]}'")
+        elif entry := (yield from _entry(plan, quirks, table, server)):
+            entries[name], taken[identity] = entry, name
+            if name != server.name:
+                message = f"its name is not valid in {title}, so it is called '{name}'"
+                yield plan.loss(server, "name", Grade.APPROXIMATED, message)
+    return entries
 
 
-def map_strings(server: McpServer, change: Callable[[str], str]) -> McpServer:
-    return replace(
-        server,
-        command=change(server.command),
-        args=tuple(map(change, server.args)),
-        env={key: change(value) for key, value in server.env.items()},
-        cwd=change(server.cwd),
-        url=change(server.url),
-        headers={key: change(value) for key, value in server.headers.items()},
+def name_in(table: McpFormat, server: McpServer) -> str:
+    return re.sub(r"[^\w-]", "_", server.name, flags=re.ASCII) if table.plain_names else server.name
+
+
+def _entry(plan: Plan, quirks: Quirks, table: McpFormat, source: McpServer) -> Emitting[dict[str, Any] | None]:
+    adapt = quirks.adapt.get(Kind.MCP)
+    adapted = (yield from adapt(plan, source)) if adapt else Adapted(source)
+    if adapted is None:
+        return None
+    server, file = adapted.node, table.files[plan.layout.scope]
+    keys = [key for key in table.entries[server.transport] if plan.layout.scope in key.scopes]
+    moves_away = bool(server.cwd) and any(key.attribute == "cwd" for key in keys)
+    values = _values(table, server, _speller(plan, file, moves_away))
+    entry = {key.name: adapted.values[key.name] if key.name in adapted.values else _value(key, values) for key in keys}
+    entry |= {key: value for key, value in server.extra.items() if key in table.kept}
+    yield Placement(
+        Kind.MCP, source.name, source.location.path, Kind.MCP, source.name, plan.layout.mcp, source.description
     )
+    yield from _left_behind(
+        plan, source, {*table.kept, *(key.attribute for key in keys if values.get(key.attribute) is not None)}
+    )
+    for message in _caveats(plan, table, file, source):
+        yield plan.loss(source, "variable", Grade.APPROXIMATED, message)
+    return present(entry)
 
 
-def with_root(server: McpServer, carried: str) -> McpServer:
-    """Points the root variable at the carried pack, given as the harness would name that folder."""
-    return map_strings(server, lambda text: text.replace(ROOT_REFERENCE, carried))
+def _values(table: McpFormat, server: McpServer, spell: Callable[[str], str]) -> dict[str, Any]:
+    """By the attributes that a key may hold."""
+    spelt, oauth = server.map_values(spell), server.extra.get("oauth")
+    values = {attribute: value or None for attribute, value in spelt.items()}
+    if isinstance(oauth, Mapping) and oauth.keys() <= table.oauth_keys:
+        values["oauth"] = {key: spell(value) if isinstance(value, str) else value for key, value in oauth.items()}
+    return values | {
+        "argv": [spelt["command"], *spelt["args"]],
+        "transport": server.transport,
+        "timeout": table.timeout_unit.count(server.timeout) if server.timeout is not None else None,
+        "description": server.description,
+    }
 
 
-def server_placed(plan: Plan, server: McpServer, path: str, kept: Collection[str] = ()) -> Iterator[Output]:
-    """Records that the server is in the file at `path`, and which of its optional keys are not."""
-    yield Placement(Kind.MCP, server.name, server.location.path, Kind.MCP, server.name, path, server.description)
+def _value(key: Key, values: Mapping[str, Any]) -> Any:
+    value = values.get(key.attribute, key.constant)
+    return value if key.values is None else key.values[value]
+
+
+def _speller(plan: Plan, file: ServerFile, moves_away: bool) -> Callable[[str], str]:
+    """For a server with a folder of its own, `.` would name that folder."""
+    base, project = ("${PWD}" if moves_away and folder == "." else folder for folder in (file.base, file.project))
+    root = base and f"{base.replace('{pack}', plan.pack.name)}/{plan.carried}"
+    folders = {ValueKind.PACK_ROOT: root, ValueKind.PROJECT_DIR: project}
+
+    def spell(part: ValuePart) -> str:
+        if part.kind in folders:
+            return folders[part.kind] or part.text
+        has_default = part.default or (part.default == "" and not file.unset_is_empty)
+        spelling = file.with_default if has_default and file.with_default else file.variable
+        return spelling % {"name": part.name, "default": part.default}
+
+    return lambda value: respelt(value, spell)
+
+
+def _caveats(plan: Plan, table: McpFormat, file: ServerFile, server: McpServer) -> Iterator[str]:
+    title, bare = plan.target.title, table.bare_variable
+    for part in server.parts:
+        if part.kind in file.caveats:
+            yield file.caveats[part.kind].replace("{pack}", plan.pack.name)
+        if part.kind in _VARIABLES and part.default is not None and not file.with_default:
+            yield f"{title} has no default for a variable, so {part.name} must be set"
+        if part.kind is ValueKind.PLUGIN_DATA and not file.sets_plugin_data:
+            yield f"{title} is not known to set {part.name} for this server, so it must be set"
+        if part.kind is ValueKind.TEXT and bare and bare.search(part.text):
+            yield f"{title} also expands '$NAME' without braces, and has no way to keep it as text"
+
+
+def _left_behind(plan: Plan, server: McpServer, kept: Collection[str]) -> Iterator[Loss]:
     optional = {"cwd": server.cwd, "timeout": server.timeout, "description": server.description, **server.extra}
-    for key, value in optional.items():
-        if value not in ("", None) and key not in kept:
+    for key, value in present(optional).items():
+        if key not in kept:
             restricts = server_key_restricts(plan, key, value)
             outcome = ", so the limit that it sets is not enforced" if restricts else ""
-            message = f"{plan.target.title} has no '{key}' on an MCP server{outcome}"
-            yield plan.loss(server, key, grade(restricts), message)
-    sets_data = PartKind.VARIABLE in plan.target.syntax.get(Kind.SKILL, Syntax()).as_written
-    written = next(each for each in plan.pack.mcp_servers if each.name == server.name)
-    if any("${CLAUDE_PLUGIN_DATA" in text for text in strings(written)) and not (
-        sets_data and plan.layout.scope is Scope.BUNDLE
-    ):
-        message = f"{plan.target.title} is not known to set CLAUDE_PLUGIN_DATA for this server, so it must be set"
-        yield plan.loss(server, "variable", Grade.APPROXIMATED, message)
-
-
-def user_rooted(plan: Plan, server: McpServer, home: Home) -> Emitting[McpServer]:
-    """`with_root` below a harness's home folder, for settings in which a variable cannot fall back on another."""
-    rooted = with_root(server, f"${{HOME}}/{home.default}/{plan.carried}")
-    if rooted != server:
-        message = f"its files are looked for in ~/{home.default}, even where {home.variable} names another folder"
-        yield plan.loss(server, "variable", Grade.APPROXIMATED, message)
-    return rooted
-
-
-def without_defaults(plan: Plan, server: McpServer) -> Emitting[McpServer]:
-    """For a harness that expands `${NAME}` but would pass on `${NAME:-default}` as text."""
-    found = (match for text in strings(server) for match in REFERENCE.finditer(text))
-    for name in sorted({match["name"] for match in found if match["default"] is not None}):
-        message = f"{plan.target.title} has no default for a variable, so {name} must be set"
-        yield plan.loss(server, "variable", Grade.APPROXIMATED, message)
-    return map_strings(server, lambda text: REFERENCE.sub(r"${\g<name>}", text))
+            yield plan.loss(
+                server, key, grade(restricts), f"{plan.target.title} has no '{key}' on an MCP server{outcome}"
+            )

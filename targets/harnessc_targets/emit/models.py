@@ -10,10 +10,10 @@ from harnessc_targets.spec.target import Feature, Support
 
 def model_id(plan: Plan, asset: Agent | Invocable) -> Emitting[str | None]:
     """None makes the asset inherit the session's model: harnesses send an unknown id to the API as it is."""
-    target, model, field = plan.target, asset.model, asset.field("model")
-    if model is None or field is None:
+    target, model = plan.target, asset.model
+    if model is None:
         return None
-    if field.target and not model.tier:
+    if not model.tier and "model" in asset.native_keys:
         return model.written
     if configured := plan.pack.models.get(target.harness, {}).get(model.tier):
         return configured

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from harnessc_ir import Asset, Field, Grade, Invocable, Kind, Location, Loss, Node, Pack, Rule, Skill
+from harnessc_ir import Activation, Asset, Field, Grade, Invocable, Kind, Location, Loss, Node, Pack, Rule, Skill
 from harnessc_targets.emit.naming import free_name, slug
-from harnessc_targets.emit.rules import RuleSplit, split_rules, when_to_load
+from harnessc_targets.emit.rules import RuleSplit, glob_list, split_rules, when_to_load
 from harnessc_targets.spec.layout import Layout
 from harnessc_targets.spec.outputs import Placement
 from harnessc_targets.spec.target import Target
@@ -21,6 +21,7 @@ class Plan:
     rules: RuleSplit
     placements: Mapping[tuple[Kind, str], Placement]
     destinations: Mapping[str, str]  # The source path of each asset's file and skill's folder to its output path.
+    read_in_place: Sequence[Asset] = ()  # What is not in `pack` because the harness reads it from the source.
 
     def placement(self, asset: Asset) -> Placement:
         return self.placements[asset.kind, asset.name]
@@ -40,6 +41,10 @@ class Plan:
         """The folder that holds the pack's own scripts and whatever else its text points at."""
         return "." if self.layout.in_place else f"{self.layout.support}/pack/{self.pack.name}"
 
+    @property
+    def has_context(self) -> bool:
+        return bool(self.layout.context and (self.rules.in_context or self.rules.on_demand))
+
     def placed_at(self, source: str) -> str | None:
         """Where a file of the pack is in the output, if it is an asset or lies beside a skill."""
         head = source
@@ -51,22 +56,28 @@ class Plan:
         return self.placed_at(source) or posixpath.normpath(f"{self.carried}/{source}")
 
 
-def make_plan(target: Target, pack: Pack, layout: Layout) -> Plan:
-    rules = split_rules(pack, layout)
+def make_plan(target: Target, pack: Pack, layout: Layout, read_in_place: Sequence[Asset] = ()) -> Plan:
+    rules = split_rules(target, pack, layout)
     placements = {(p.kind, p.asset): p for p in _Placer(target, pack, layout).place_all(rules)}
     destinations = {placement.source: placement.path for placement in placements.values()}
     for skill in pack.skills:
         folder = posixpath.dirname(destinations[skill.location.path])
         own = {skill.folder: folder} if skill.folder else {r.path: f"{folder}/{r.path}" for r in skill.resources}
         destinations.update((source, path) for source, path in own.items() if source not in destinations)
-    return Plan(target, pack, layout, rules, placements, destinations)
+    return Plan(target, pack, layout, rules, placements, destinations, read_in_place)
 
 
 def full_description(target: Target, asset: Asset) -> str:
-    """The description with `when_to_use` behind it, for a harness that would never show that key."""
-    when = "" if "when_to_use" in target.skill_keys else asset.get("when_to_use", "")
-    text = f"{asset.description} {when}" if when and isinstance(asset, Invocable) else asset.description
-    return " ".join(text.split()) if target.lists_one_line and isinstance(asset, Invocable) else text
+    """The description, with what the harness would otherwise never show about when to use the asset."""
+    text = asset.description
+    if isinstance(asset, Rule) and asset.waits_to_be_asked:
+        text = text or f"The {asset.name} rule."
+        text += f" It applies to {glob_list(asset.scope)}." if asset.scope else ""
+    elif not isinstance(asset, Invocable):
+        return text
+    elif asset.when_to_use and "when_to_use" not in target.skill_keys:
+        text += f" {asset.when_to_use}"
+    return " ".join(text.split()) if target.lists_one_line else text
 
 
 class _Placer:
@@ -95,6 +106,10 @@ class _Placer:
             )
         for folder, group in rules.on_demand.items():
             yield from self.as_rule_skill(folder, group)
+        for rule in rules.asked_for:
+            name = self.claim_for_rules(f"rule {rule.name}")
+            description = full_description(self.target, rule)
+            yield self.skill_placement(rule, name, description, rule.activation is Activation.MANUAL)
 
     def claim(self, wanted: str, kind: Kind, form: Kind) -> str:
         reserved = () if self.layout.namespaced else self.target.naming.reserved.get(form, frozenset())
@@ -119,10 +134,13 @@ class _Placer:
         explicit = asset.explicit_only if isinstance(asset, Skill) else asset.kind is Kind.COMMAND
         return self.skill_placement(asset, name, full_description(self.target, asset), explicit)
 
-    def as_rule_skill(self, folder: str, rules: Sequence[Rule]) -> Iterable[Placement]:
+    def claim_for_rules(self, wanted: str) -> str:
         # Where the harness adds no prefix, two packs that both have `common/` would otherwise collide.
         owner = "" if self.layout.prefix and Kind.SKILL in self.layout.prefixed else self.pack.name
-        name = self.claim(slug(f"{owner} rules {folder}"), Kind.RULE, Kind.SKILL)
+        return self.claim(slug(f"{owner} {wanted}"), Kind.RULE, Kind.SKILL)
+
+    def as_rule_skill(self, folder: str, rules: Sequence[Rule]) -> Iterable[Placement]:
+        name = self.claim_for_rules(f"rules {folder}")
         description = f"The {folder} rules. Use {when_to_load(rules)}."
         return [self.skill_placement(rule, name, description, explicit=False) for rule in rules]
 

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from harnessc_ir import Agent, Asset, Field, Grade, Handler, Hook
-from harnessc_runtime.dispatch.dialects import PATCH
+from harnessc_ir import Agent, Asset, Effect, Field, Grade, Handler, Hook, Invocable
+from harnessc_ir.assets import ATTRIBUTES
 from harnessc_runtime.dispatch.matchers import MATCH_ALL, matches_tool, plain_names
-from harnessc_targets.emit.hook_wiring import dialect_of
+from harnessc_targets.emit.hook_tools import has_tool
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.plugin_agents import is_withheld
-from harnessc_targets.emit.tool_lists import SHELL_TOOLS, WRITING_TOOLS, granted
 
 _LIMITING_MODES = ("plan", "dontAsk")
 
@@ -53,7 +52,16 @@ def _starts_one_of(plan: Plan, servers: Any) -> bool:
 def _names_a_tool(plan: Plan, grants: Any) -> bool:
     if not isinstance(grants, list):
         return bool(grants)
-    return any(_has_tool(plan, str(grant).partition("(")[0]) for grant in grants)
+    return any(has_tool(plan, str(grant).partition("(")[0]) for grant in grants)
+
+
+def _has_permission(effect: Effect) -> Test:
+    def test(plan: Plan, written: Any) -> bool:
+        """What is not a list is taken to forbid something."""
+        tools = (each.grant.tool for each in plan.pack.permissions if each.effect is effect)
+        return not isinstance(written, list) or any(has_tool(plan, tool) for tool in tools)
+
+    return test
 
 
 def _holds_a_guard(plan: Plan, events: Any) -> bool:
@@ -83,8 +91,8 @@ def _pins_scopes(plan: Plan, oauth: Any) -> bool:
 
 
 _SETTINGS: Mapping[str, Test] = {
-    "permissions.deny": _names_a_tool,
-    "permissions.ask": _names_a_tool,
+    "permissions.deny": _has_permission(Effect.DENY),
+    "permissions.ask": _has_permission(Effect.ASK),
     "permissions.defaultMode": _is_limiting_mode,
     "permissions.disableBypassPermissionsMode": _is_set,
     "sandbox": _sandboxes,
@@ -115,6 +123,11 @@ _AGENT_KEYS: Mapping[str, Test] = {
     "maxTurns": _is_set,
     "permission": _withholds,  # OpenCode's.
 }
+# Whether these restrict depends on the rest of the agent.
+_AGENT_LIMITS: Mapping[str, Callable[[Agent, Any], object]] = {
+    "tools": lambda agent, value: agent.tools is not None,
+    "readonly": lambda agent, value: value and agent.may_change,  # Cursor's.
+}
 # Several harnesses read `.mcp.json`, and each has its own spelling of a tool filter.
 _SERVER_KEYS: Mapping[str, Test] = {
     **dict.fromkeys(["tools", "includeTools", "allowedTools", "enabledTools", "enabled_tools"], _lists_only_some),
@@ -136,17 +149,14 @@ def server_key_restricts(plan: Plan, key: str, value: Any) -> bool:
 
 
 def header_key_restricts(plan: Plan, asset: Asset, field: Field) -> bool:
+    if isinstance(asset, Invocable) and ATTRIBUTES.get(field.key) == "agent":
+        return asset.context == "fork" and _is_confined(plan, asset.agent)
     if not isinstance(asset, Agent):
-        if field.key == "agent":
-            return asset.get("context") == "fork" and _is_confined(plan, str(field.value))
         return _look_up(_HEADER_KEYS, plan, field.key, field.value)
     if not field.target and is_withheld(plan.pack, asset, field):  # It had no effect in the source.
         return False
-    if field.key == "tools":
-        return asset.tools is not None
-    if field.key == "readonly":  # Cursor's.
-        grants = granted(asset, ["Write", "Edit", "Bash"])
-        return bool(field.value) and any(grant.tool in WRITING_TOOLS | SHELL_TOOLS for grant in grants)
+    if field.key in _AGENT_LIMITS:
+        return bool(_AGENT_LIMITS[field.key](asset, field.value))
     return _look_up({**_HEADER_KEYS, **_AGENT_KEYS}, plan, field.key, field.value)
 
 
@@ -174,7 +184,7 @@ def _guards(plan: Plan, event: str, matcher: str, handler: Mapping[str, Any]) ->
     if event not in _TOOL_GATES:
         return event in _OTHER_GATES
     names = plain_names(_narrowed(matcher, handler))
-    return names is None or any(_has_tool(plan, name) for name in names)
+    return names is None or any(has_tool(plan, name) for name in names)
 
 
 def _narrowed(matcher: str, handler: Mapping[str, Any]) -> str:
@@ -188,11 +198,3 @@ def unguarded_tools(plan: Plan, hook: Hook, handler: Handler) -> list[str]:
     if hook.event not in _TOOL_GATES or matcher in MATCH_ALL or not is_guard(plan, hook, handler):
         return []
     return [t for t in plan.target.unseen_tools if matches_tool(matcher, t) and matches_tool(hook.matcher, t)]
-
-
-def _has_tool(plan: Plan, name: str) -> bool:
-    if plan.target.harness == "claude" or name.startswith("mcp__") or "*" in name:
-        return True
-    tools = {*dialect_of(plan).TOOLS.values(), *plan.target.unseen_tools}
-    tools |= {"Write", "Edit"} if PATCH in tools else set()
-    return {"Task": "Agent", "MultiEdit": "Edit"}.get(name, name) in tools

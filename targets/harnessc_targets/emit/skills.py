@@ -1,13 +1,14 @@
-"""Skills, and the commands and agents that a harness can take only as skills."""
+"""Skills, and the other assets that a harness can take only as skills."""
 
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-from harnessc_ir import Asset, Grade, Invocable, Kind, Skill
-from harnessc_targets.emit.documents import agent_name, markdown
-from harnessc_targets.emit.models import model_id
+from harnessc_ir import Asset, Grade, Invocable, Kind, Loss, Rule, Skill
+from harnessc_targets.emit.documents import asset_file
+from harnessc_targets.emit.headers import table_header
 from harnessc_targets.emit.plan import Plan, full_description
+from harnessc_targets.emit.quirks import Adapted, Quirks
 from harnessc_targets.spec.outputs import Emitting, File, Output
 from harnessc_targets.spec.target import Feature, Support
 
@@ -19,28 +20,12 @@ _BEHAVIOUR = frozenset(
 )
 
 
-def skills(plan: Plan) -> Iterator[Output]:
-    for asset in (*plan.pack.skills, *plan.pack.commands, *plan.pack.agents):
-        if plan.placement(asset).form is Kind.SKILL:
-            yield from _skill(plan, asset)
-
-
-def invocable_header(plan: Plan, asset: Asset, keys: frozenset[str]) -> Emitting[dict[str, Any]]:
-    """The keys of a skill or command that a harness reads as the source format does."""
-    header = {field.key: field.value for field in asset.header if field.key in keys}
-    if "model" in header and isinstance(asset, Invocable):
-        header["model"] = yield from model_id(plan, asset)
-    if "agent" in header:
-        header["agent"] = agent_name(plan, header["agent"]) or header["agent"]
-    return header
-
-
-def _skill(plan: Plan, asset: Asset) -> Iterator[Output]:
+def as_skill(plan: Plan, quirks: Quirks, asset: Asset) -> Iterator[Output]:
     target, placement = plan.target, plan.placement(asset)
-    header = {"name": placement.name, "description": placement.description}
-    header |= yield from invocable_header(plan, asset, target.skill_keys)
-    carried = [_EXPLICIT]
-    if asset.kind is not Kind.SKILL:
+    header, carried = yield from table_header(plan, target.files[Kind.SKILL], Adapted(asset))
+    if isinstance(asset, Rule):
+        yield _waiting_rule(plan, asset)
+    elif asset.kind is not Kind.SKILL:
         message = f"{target.title} has no {asset.kind}s here, so it becomes a skill"
         yield plan.loss(asset, "kind", Grade.APPROXIMATED, message)
     if placement.description != full_description(target, asset):
@@ -50,10 +35,21 @@ def _skill(plan: Plan, asset: Asset) -> Iterator[Output]:
         header |= yield from _explicit(plan, asset)
     if "metadata" in target.skill_keys and isinstance(asset, Skill):
         metadata = yield from _metadata(plan, asset)
-        header["metadata"] = metadata or None  # type: ignore[assignment]
-        carried += [key for key in metadata if key not in header and key not in _BEHAVIOUR]
-    yield from markdown(plan, asset, header, carried)
-    yield from target.skill_files(plan, asset, _resources(asset, posixpath.dirname(placement.path)))
+        header["metadata"] = metadata or None
+        carried |= metadata.keys() - header.keys() - _BEHAVIOUR
+    yield from asset_file(plan, quirks, asset, header, carried)
+    yield from quirks.skill_files(plan, asset, _resources(asset, posixpath.dirname(placement.path)))
+
+
+def _waiting_rule(plan: Plan, rule: Rule) -> Loss:
+    if not plan.placement(rule).explicit:
+        outcome = "that the model loads when it needs it"
+    elif plan.target.support[Feature.EXPLICIT_SKILLS] is Support.ABSENT:
+        outcome = "that the model may load too"
+    else:
+        outcome = "that only a person starts"
+    message = f"{plan.target.title} has no rule that waits to be asked for here, so it becomes a skill {outcome}"
+    return plan.loss(rule, "activation", Grade.APPROXIMATED, message, rule.locate("activation"))
 
 
 def _resources(asset: Asset, folder: str) -> list[File]:
@@ -63,7 +59,8 @@ def _resources(asset: Asset, folder: str) -> list[File]:
 
 
 def _explicit(plan: Plan, asset: Asset) -> Emitting[dict[str, Any]]:
-    if plan.target.support[Feature.EXPLICIT_SKILLS] is Support.ABSENT and asset.get(_EXPLICIT):
+    is_hidden_in_source = isinstance(asset, Invocable) and asset.explicit_only
+    if is_hidden_in_source and plan.target.support[Feature.EXPLICIT_SKILLS] is Support.ABSENT:
         message = f"{plan.target.title} cannot hide a skill from the model, so the model may start it unasked"
         yield plan.loss(asset, _EXPLICIT, Grade.WIDENED, message)
     return {_EXPLICIT: True} if _EXPLICIT in plan.target.skill_keys else {}
@@ -71,8 +68,7 @@ def _explicit(plan: Plan, asset: Asset) -> Emitting[dict[str, Any]]:
 
 def _metadata(plan: Plan, skill: Skill) -> Emitting[dict[str, Any]]:
     """Its `metadata`, with the descriptive keys (`origin`, `version`) that have no other place in the harness."""
-    written = skill.get("metadata")
-    metadata = dict(written) if isinstance(written, Mapping) else {}
+    metadata = dict(skill.metadata)
     for field in skill.header:
         is_homeless = not field.target and field.key not in _BEHAVIOUR and field.key not in plan.target.skill_keys
         if is_homeless and isinstance(field.value, str) and field.key not in metadata:

@@ -1,14 +1,12 @@
 """An agent's tool list in a harness's own names. A mapping never grants more than the source did without a loss."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from harnessc_ir import Agent, Grade, Loss, ToolGrant
+from harnessc_ir.tools import SHELL_TOOLS
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.spec.outputs import Emitting
 from harnessc_targets.spec.target import Feature, Support
-
-WRITING_TOOLS = frozenset(["Write", "Edit", "NotebookEdit"])
-SHELL_TOOLS = frozenset(["Bash", "PowerShell"])
 
 
 def mcp_parts(tool: str) -> tuple[str, str] | None:
@@ -28,7 +26,12 @@ def granted(agent: Agent, everything: Sequence[str]) -> list[ToolGrant]:
     return [grant for grant in grants if grant.tool not in denied and not grant.tool.startswith(whole_servers)]
 
 
-def allowlist(plan: Plan, agent: Agent, mcp_name: Callable[[str, str], str | None]) -> Emitting[list[str] | None]:
+def native_names(plan: Plan, tool: str) -> list[str]:
+    parts = mcp_parts(tool)
+    return [name for name in ([plan.target.mcp_tool(*parts)] if parts else plan.target.tools.get(tool, ())) if name]
+
+
+def allowlist(plan: Plan, agent: Agent) -> Emitting[list[str] | None]:
     """For a harness that takes a plain list of tool names. None means every tool."""
     if not agent.restricted:
         return None
@@ -39,8 +42,7 @@ def allowlist(plan: Plan, agent: Agent, mcp_name: Callable[[str, str], str | Non
     grants = granted(agent, list(plan.target.tools))
     unscoped = {grant.tool for grant in grants if not grant.scope}
     for grant in grants:
-        parts = mcp_parts(grant.tool)
-        native = [name for name in ([mcp_name(*parts)] if parts else plan.target.tools.get(grant.tool, ())) if name]
+        native = native_names(plan, grant.tool)
         if not native:
             yield plan.loss(agent, "tools", Grade.DROPPED, f"{title} has no tool like '{grant.tool}'", grant.location)
         elif grant.tool not in unscoped:
@@ -68,8 +70,7 @@ def edit_creates(plan: Plan, agent: Agent) -> Iterator[Loss]:
     tools = {grant.tool for grant in granted(agent, ["Write", "Edit"])}
     if "Edit" in tools and "Write" not in tools:
         message = f"what edits files in {plan.target.title} also creates them, so the agent gets 'Write' with 'Edit'"
-        written = agent.field("tools") or agent.field("disallowedTools")
-        yield plan.loss(agent, "write", Grade.WIDENED, message, written.location if written else None)
+        yield plan.loss(agent, "write", Grade.WIDENED, message, agent.locate("tools", "disallowed_tools"))
 
 
 def scope_loss(plan: Plan, agent: Agent, grant: ToolGrant, field: str = "tools") -> Loss:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
-from harnessc_targets.emit.context import has_context
 from harnessc_targets.emit.documents import json_file
 from harnessc_targets.emit.hook_wiring import INTERPRETER, Wiring, entry_path
 from harnessc_targets.emit.plan import Plan
@@ -17,15 +16,17 @@ SETTINGS = "shim.json"
 
 def own_context(plan: Plan) -> str:
     """The context file, if the harness would not find it without the shim."""
-    return plan.layout.context if has_context(plan) and plan.layout.context.startswith(plan.layout.support) else ""
+    return plan.layout.context if plan.has_context and plan.layout.context.startswith(plan.layout.support) else ""
 
 
-def shim(plan: Plan, wiring: Wiring, modules: Sequence[str], settings: Mapping[str, Any]) -> Iterator[Output]:
-    """`modules` lie in the target's `templates/`; the stub that the harness finds at `layout.hooks` loads the first."""
-    layout, own = plan.layout, f"{plan.target.harness}/templates"
+def shim(
+    plan: Plan, wiring: Wiring, templates: str, modules: Sequence[str], settings: Mapping[str, Any]
+) -> Iterator[Output]:
+    """`modules` lie in the folder `templates`; the stub that the harness finds at `layout.hooks` loads the first."""
+    layout = plan.layout
     main = posixpath.relpath(f"/{layout.support}/{modules[0]}", posixpath.dirname(f"/{layout.hooks}"))
-    yield File(layout.hooks, render(f"{own}/stub.js.j2", main=main, pack=plan.pack.name).encode())
-    for path in ("emit/templates/shim.mjs", *(f"{own}/{module}" for module in modules)):
+    yield File(layout.hooks, render(f"{templates}/stub.js.j2", main=main, pack=plan.pack.name).encode())
+    for path in ("emit/templates/shim.mjs", *(f"{templates}/{module}" for module in modules)):
         text = (files("harnessc_targets") / path).read_text("utf-8")
         yield File(f"{layout.support}/{posixpath.basename(path)}", text.encode())
     common = {

@@ -3,12 +3,15 @@
 import re
 
 from harnessc_ir import Kind, PartKind
-from harnessc_targets.emit.hook_wiring import HookSupport
+from harnessc_targets.families import gemini as family
 from harnessc_targets.families import gemini_commands
-from harnessc_targets.gemini.emit import emit
+from harnessc_targets.spec.assets import AssetFile, FileFormat, skill_file
+from harnessc_targets.spec.hooks import HookSupport
+from harnessc_targets.spec.keys import Key, TimeUnit, same
 from harnessc_targets.spec.layout import Home, Layout, Scope
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
 
+_HOME = Home(variable="GEMINI_CLI_HOME", below=".gemini", default=".gemini")
 LAYOUTS = {
     Scope.BUNDLE: Layout(
         scope=Scope.BUNDLE,
@@ -45,7 +48,7 @@ LAYOUTS = {
         mcp="settings.json",
         root="${GEMINI_CLI_HOME:-$HOME}/.gemini",
         text_root="${GEMINI_CLI_HOME:-$HOME}/.gemini",
-        home=Home(variable="GEMINI_CLI_HOME", below=".gemini", default=".gemini"),
+        home=_HOME,
     ),
 }
 
@@ -60,6 +63,7 @@ HOOKS = HookSupport(
         "Stop": "AfterAgent",
         "SessionEnd": "SessionEnd",
     },
+    file=family.hook_file(TimeUnit.MILLISECONDS),
     caveats={
         "PreToolUse": "cannot add context before a tool call, so it is shown to the user instead",
         "PostToolUseFailure": "passes on a hook's context after a failed shell command, but not after other failures",
@@ -86,6 +90,35 @@ _IMPORT = Trap(
 )
 _ROOT = {PartKind.PACK_ROOT: ""}
 
+FILES = {
+    Kind.AGENT: AssetFile(
+        keys=(*same("name description tools model"), Key("max_turns", "max_turns")), implied=("disallowed_tools",)
+    ),
+    Kind.SKILL: skill_file(),
+    # Only a person can start a command here.
+    Kind.COMMAND: AssetFile(
+        keys=same("description"), implied=("explicit_only",), format=FileFormat.TOML, body_key="prompt"
+    ),
+}
+
+MCP = family.mcp(
+    _HOME, dict.fromkeys(["http", "sse"], (Key("type", "transport"), Key("url", "url"))), has_defaults=True
+)
+
+_LONGEST_TOOL_NAME = 63
+
+
+def _mcp_tool(server: str, tool: str) -> str | None:
+    """Gemini rejects the whole agent for one name that it cannot split into a server and a tool."""
+    server, name = (re.sub(r"[^\w.:-]", "_", text, flags=re.ASCII) for text in (server, tool))
+    if tool == "*":
+        return f"mcp_{server}_*" if server and "_" not in server else None
+    if "*" in tool or server[:1] in ("", "_") or not name.strip("_"):
+        return None
+    whole = f"mcp_{server}_{name}"
+    return whole if len(whole) <= _LONGEST_TOOL_NAME else f"{whole[:30]}...{whole[-30:]}"
+
+
 TARGET = Target(
     name="gemini",
     harness="gemini",
@@ -93,7 +126,10 @@ TARGET = Target(
     proved_with="0.72.0",
     load="gemini extensions install {bundle}",
     layouts=LAYOUTS,
-    emit=emit,
+    files=FILES,
+    manifests=family.manifests(LAYOUTS),
+    mcp=MCP,
+    quirks=f"{__name__}.quirks",
     hooks=HOOKS,
     support={
         Feature.TOOL_LISTS: Support.NATIVE,
@@ -125,7 +161,6 @@ TARGET = Target(
         Kind.COMMAND: gemini_commands.COMMAND,
         Kind.RULE: Syntax(traps=(_IMPORT,)),
     },
-    skill_keys=frozenset(["license", "compatibility", "metadata"]),
     tools={
         "Read": ("read_file",),
         "Grep": ("grep_search",),
@@ -139,5 +174,6 @@ TARGET = Target(
         "Skill": ("activate_skill",),
         "TodoWrite": ("write_todos",),
     },
+    mcp_tool=_mcp_tool,
     models={"haiku": "flash-lite", "sonnet": "flash", "opus": "pro", "fable": "pro"},
 )

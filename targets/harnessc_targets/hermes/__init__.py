@@ -1,13 +1,22 @@
 """Hermes. It has skills and one config file in the home folder; everything else is lowered to one of those."""
 
+from dataclasses import replace
+
 from harnessc_ir import Kind, PartKind
-from harnessc_targets.emit.hook_wiring import HookSupport, anchored
 from harnessc_targets.hermes.dialect import CONTEXT_CAP
-from harnessc_targets.hermes.emit import BUNDLE_FOLDER, PROJECT_VARIABLE, emit
+from harnessc_targets.spec.assets import skill_file
+from harnessc_targets.spec.hooks import HookFile, HookSupport, anchored
+from harnessc_targets.spec.keys import Key, TimeUnit, same
 from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.mcp import McpFormat, ServerFile
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target
 
-_HOME = "${HERMES_HOME:-$HOME/.hermes}"
+BUNDLE_FOLDER = "harnessc-{pack}"  # Where the user copies the bundle, below Hermes's home.
+# The config is read in every folder, so it must not run the code of whichever project happens to be the current one.
+PROJECT_VARIABLE = "HARNESSC_PROJECT"
+
+_HOME = Home(variable="HERMES_HOME", default=".hermes")
+_ROOT = "${HERMES_HOME:-$HOME/.hermes}"
 
 # Hermes reads only the first context file that it finds, so one of ours would hide the user's own AGENTS.md.
 # The always-on rules come by hook instead, which also keeps them from the scanner that drops a whole context file.
@@ -21,7 +30,7 @@ LAYOUTS = {
         context_by_hook=True,
         hooks="config.yaml",
         mcp="config.yaml",
-        root=f"{_HOME}/{BUNDLE_FOLDER}",
+        root=f"{_ROOT}/{BUNDLE_FOLDER}",
         text_root="${HERMES_SKILL_DIR}/../..",
     ),
     Scope.PROJECT: Layout(
@@ -47,9 +56,9 @@ LAYOUTS = {
         context_by_hook=True,
         hooks="config.yaml",
         mcp="config.yaml",
-        root=_HOME,
+        root=_ROOT,
         text_root="${HERMES_SKILL_DIR}/../..",
-        home=Home(variable="HERMES_HOME", default=".hermes"),
+        home=_HOME,
     ),
 }
 
@@ -69,6 +78,7 @@ _UNHEARD = "ignores what a hook says after a tool call"
 
 HOOKS = HookSupport(
     events=_EVENTS,
+    file=HookFile(keys=same("command matcher timeout"), grouped=False),
     caveats={
         "UserPromptSubmit": "cannot block a prompt, so the model is told the hook's objection",
         "PreToolUse": "can block a tool call, but can neither change it nor add context",
@@ -94,6 +104,20 @@ _SLASH_COMMANDS = frozenset(
     "topic topup ts undo update upgrade usage v verbose version voice whoami yolo".split()
 )
 
+_SERVERS = ServerFile(container="mcp_servers", project=".", with_default="")
+_TRANSPORT = Key("transport", "transport", {"stdio": None, "http": None, "sse": "sse"})
+MCP = McpFormat(
+    files={
+        Scope.BUNDLE: _SERVERS.in_home(_HOME, BUNDLE_FOLDER),
+        Scope.PROJECT: replace(_SERVERS, base=f"${{{PROJECT_VARIABLE}}}"),
+        Scope.USER: _SERVERS.in_home(_HOME),
+    },
+    entries=dict.fromkeys(
+        ["stdio", "http", "sse"], (*same("command args env url"), _TRANSPORT, *same("headers timeout"))
+    ),
+    timeout_unit=TimeUnit.WHOLE_SECONDS,
+)
+
 TARGET = Target(
     name="hermes",
     harness="hermes",
@@ -101,7 +125,9 @@ TARGET = Target(
     proved_with="0.19.0",
     load=f"cp -R {{bundle}} ~/.hermes/{BUNDLE_FOLDER}  # then merge its config.yaml into ~/.hermes/config.yaml",
     layouts=LAYOUTS,
-    emit=emit,
+    files={Kind.SKILL: skill_file()},
+    mcp=MCP,
+    quirks=f"{__name__}.quirks",
     hooks=HOOKS,
     support={
         Feature.TOOL_LISTS: Support.ABSENT,
@@ -123,5 +149,4 @@ TARGET = Target(
             }
         )
     },
-    skill_keys=frozenset(["license", "compatibility", "metadata"]),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from harnessc_targets.hermes.emit import PROJECT_VARIABLE
+from harnessc_targets.hermes import PROJECT_VARIABLE
 from harnessc_targets.spec.host import Host, Installed, ManualStep
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ruamel.yaml import YAML
 
-from harnessc_targets.hermes.emit import BUNDLE_FOLDER, PROJECT_VARIABLE
+from harnessc_targets.hermes import BUNDLE_FOLDER, PROJECT_VARIABLE
 from harnessc_targets.spec import probe as p
 
 SETTINGS = {

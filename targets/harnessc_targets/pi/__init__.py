@@ -1,12 +1,16 @@
 """Pi. It loads skills and prompts; agents, rules, hooks and a package's MCP servers all go through our extension."""
 
+import hashlib
 import re
 
 from harnessc_ir import Kind, PartKind
 from harnessc_targets.emit.argument_traps import ALL_ARGUMENTS, NUMBERED
-from harnessc_targets.emit.hook_wiring import HookSupport
-from harnessc_targets.pi.emit import emit
+from harnessc_targets.spec.assets import AssetFile, skill_file
+from harnessc_targets.spec.hooks import HookSupport
+from harnessc_targets.spec.keys import Key, TimeUnit, same
 from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.manifests import IDENTITY, About, Manifest
+from harnessc_targets.spec.mcp import McpFormat, ServerFile
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
 
 LAYOUTS = {
@@ -60,6 +64,7 @@ HOOKS = HookSupport(
         "Stop": "agent_before_settle",
         "SessionEnd": "session_shutdown",
     },
+    file=None,
     shows_batches=True,
 )
 
@@ -80,6 +85,48 @@ _BUILT_IN_COMMANDS = (
     "reload resume scoped-models session settings share thinking tree trust"
 )
 
+FILES = {
+    Kind.AGENT: AssetFile(
+        keys=(*same("name description tools"), Key("disallowedTools", "disallowed_tools"), Key("model", "model"))
+    ),
+    Kind.SKILL: skill_file("disable-model-invocation"),
+    # The model can never start a prompt.
+    Kind.COMMAND: AssetFile(
+        keys=(Key("description", "description"), Key("argument-hint", "argument_hint")), implied=("explicit_only",)
+    ),
+}
+
+# With a `pi` key, only the kinds that it lists load. A `type` would change how Node reads the skills' scripts.
+_PACKAGE = {
+    "license": About.LICENSE,
+    "keywords": ["pi-package"],
+    "pi": {"skills": ["./skills"], "prompts": ["./prompts"]},
+}
+MANIFESTS = (Manifest("package.json", "manifest", IDENTITY | _PACKAGE),)
+
+# References stay as written: Pi expands few of them, and the extension sees to the rest at each start.
+# By default Pi does not declare a server's tools to the model.
+_COMMON = (*same("description timeout"), Key("exposure", constant="direct"))
+MCP = McpFormat(
+    files=dict.fromkeys(Scope, ServerFile(container="servers")),
+    entries={"stdio": (*same("command args env cwd"), *_COMMON), "http": (*same("url headers oauth"), *_COMMON)},
+    timeout_unit=TimeUnit.SECONDS,
+    oauth_keys=frozenset(["clientId", "callbackPort", "scope", "authServerMetadataUrl"]),
+    plain_names=True,
+    hyphen_is_underscore=True,
+)
+
+_TOOL_NAME_LIMIT = 64
+
+
+def _mcp_tool(server: str, tool: str) -> str:
+    name = re.sub(r"[^A-Za-z0-9_*]", "_", f"mcp__{server}__{tool}")
+    if len(name) <= _TOOL_NAME_LIMIT or "*" in name:
+        return name
+    ending = "_" + hashlib.sha256(f"{server}\0{tool}".encode()).hexdigest()[:8]
+    return name[: _TOOL_NAME_LIMIT - len(ending)] + ending
+
+
 TARGET = Target(
     name="pi",
     harness="pi",
@@ -87,7 +134,10 @@ TARGET = Target(
     proved_with="1.10.0",
     load="pi -e {bundle}",
     layouts=LAYOUTS,
-    emit=emit,
+    files=FILES,
+    manifests=MANIFESTS,
+    mcp=MCP,
+    quirks=f"{__name__}.quirks",
     hooks=HOOKS,
     support={
         Feature.TOOL_LISTS: Support.NATIVE,
@@ -106,7 +156,6 @@ TARGET = Target(
         Kind.AGENT: Syntax(spellings=_ROOT),
         Kind.COMMAND: Syntax(spellings=_EXPANDED | _ROOT, first_argument=1, traps=_TRAPS),
     },
-    skill_keys=frozenset(["license", "compatibility", "metadata", "disable-model-invocation"]),
     description_limit=1_024,  # It loads a longer one, but warns at every start.
     tools={
         "Read": ("read",),
@@ -117,6 +166,7 @@ TARGET = Target(
         "Write": ("write",),
         "Edit": ("edit",),
     },
+    mcp_tool=_mcp_tool,
     unseen_tools=("Skill",),  # The model opens a skill with `read`.
     model_pattern=r"[\w.-]+/\S+",
 )

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from harnessc_ir import Curation, Diagnostic, Kind, Location, Severity
 from harnessc_targets import pi
-from harnessc_targets.emit.documents import json_file, present
+from harnessc_targets.emit.documents import json_file
 from harnessc_targets.emit.plan import Plan
-from harnessc_targets.emit.render import render
-from harnessc_targets.pi.emit import prompts
+from harnessc_targets.emit.quirks import Quirks, Settings
+from harnessc_targets.emit.render import present, render
+from harnessc_targets.pi.quirks import prompt
 from harnessc_targets.spec.layout import Layout, Scope
 from harnessc_targets.spec.outputs import File, Output
 from harnessc_targets.spec.target import Feature, Support
@@ -27,10 +28,9 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]|^[#+=-]")
 _LIST_NUMBER = re.compile(r"^([0-9]+)(?=[.)])")
 
 
-def emit(plan: Plan) -> Iterator[Output]:
+def _package(plan: Plan, settings: Settings) -> Iterator[Output]:
     pack = plan.pack
     curation = pack.curation or Curation(location=Location("pack.yaml"), package_name=pack.name)
-    yield from prompts(plan)
     yield from _unpackable(plan, curation)
     package = {
         "name": curation.package_name,
@@ -88,11 +88,14 @@ def _left_out(path: str) -> str:
     return "/".join(names[: next(ends, 0)])
 
 
+QUIRKS = Quirks(adapt={Kind.COMMAND: prompt}, finish=_package)
 TARGET = replace(
     pi.TARGET,
     name="pi-core",
     curated=True,
-    emit=emit,
+    quirks=__name__,
+    manifests=(),
+    mcp=None,
     hooks=None,
     layouts={Scope.BUNDLE: Layout(scope=Scope.BUNDLE, skills="skills", commands="commands", support="harnessc")},
     support=dict.fromkeys(Feature, Support.ABSENT) | {Feature.EXPLICIT_SKILLS: Support.NATIVE},

@@ -5,13 +5,16 @@ import string
 
 from harnessc_ir import Kind, PartKind
 from harnessc_runtime.lib.events import EVENTS
-from harnessc_targets.emit.hook_wiring import HookSupport
+from harnessc_targets.families import gemini as family
 from harnessc_targets.families import gemini_commands
-from harnessc_targets.qwen.emit import COMMAND_KEYS, emit
+from harnessc_targets.spec.assets import AssetFile, kept, skill_file
+from harnessc_targets.spec.hooks import HookSupport
+from harnessc_targets.spec.keys import Key, TimeUnit, one_of, same
 from harnessc_targets.spec.layout import Home, Layout, Scope
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
 
-_HOME = "${QWEN_HOME:-$HOME/.qwen}"
+_ROOT = "${QWEN_HOME:-$HOME/.qwen}"
+_HOME = Home(variable="QWEN_HOME", default=".qwen")
 
 LAYOUTS = {
     Scope.BUNDLE: Layout(
@@ -25,7 +28,7 @@ LAYOUTS = {
         hooks="hooks/hooks.json",
         mcp="qwen-extension.json",
         root="${CLAUDE_PLUGIN_ROOT}",  # `${extensionPath}` is not expanded in a hook's command.
-        text_root=_HOME + "/extensions/{pack}",
+        text_root=_ROOT + "/extensions/{pack}",
         prefix="{pack}:",
         prefixed=frozenset([Kind.SKILL]),
     ),
@@ -51,14 +54,15 @@ LAYOUTS = {
         support="harnessc/{pack}",
         hooks="settings.json",
         mcp="settings.json",
-        root=_HOME,
-        text_root=_HOME,
-        home=Home(variable="QWEN_HOME", default=".qwen"),
+        root=_ROOT,
+        text_root=_ROOT,
+        home=_HOME,
     ),
 }
 
 HOOKS = HookSupport(
     events={event: event for event in (*EVENTS, "SubagentStart", "SubagentStop")},
+    file=family.hook_file(TimeUnit.WHOLE_SECONDS),
     caveats={"PreToolUse": "can neither change a tool call nor add context before it, which is shown to the user"},
     shows_batches=True,
 )
@@ -85,6 +89,28 @@ _IMPORT = Trap(
     "would replace a path that starts with '@/' or '@../' by an import error",
 )
 
+_COMMAND_KEYS = "argument-hint disable-model-invocation"
+FILES = {
+    Kind.AGENT: AssetFile(
+        keys=(
+            *same("name description tools"),
+            Key("disallowedTools", "disallowed_tools"),
+            Key("model", "model"),
+            Key("maxTurns", "max_turns"),
+        ),
+        kept=(
+            Key("permissionMode", values=one_of("default", "plan")),  # The other modes would skip a prompt.
+            Key("color", values=one_of("red", "blue", "green", "yellow", "purple", "orange", "pink", "cyan")),
+            Key("background"),
+        ),
+    ),
+    Kind.SKILL: skill_file(f"{_COMMAND_KEYS} user-invocable"),
+    Kind.COMMAND: AssetFile(keys=same("description"), kept=kept(_COMMAND_KEYS)),
+    Kind.RULE: AssetFile(keys=(Key("paths", "scope"),)),
+}
+
+MCP = family.mcp(_HOME, {"http": (Key("httpUrl", "url"),), "sse": same("url")}, has_defaults=False)
+
 TARGET = Target(
     name="qwen",
     harness="qwen",
@@ -92,7 +118,10 @@ TARGET = Target(
     proved_with="0.24.4",
     load="qwen extensions install {bundle}",
     layouts=LAYOUTS,
-    emit=emit,
+    files=FILES,
+    manifests=family.manifests(LAYOUTS),
+    mcp=MCP,
+    quirks=f"{__name__}.quirks",
     hooks=HOOKS,
     support={
         Feature.TOOL_LISTS: Support.NATIVE,
@@ -115,7 +144,6 @@ TARGET = Target(
         Kind.COMMAND: gemini_commands.COMMAND,
         Kind.RULE: Syntax(traps=(_IMPORT,)),
     },
-    skill_keys=COMMAND_KEYS | {"user-invocable", "license", "compatibility", "metadata"},
     lists_one_line=True,
     tools={
         "Read": ("read_file",),
@@ -131,5 +159,6 @@ TARGET = Target(
         "Skill": ("skill",),
         "Agent": ("agent",),
     },
+    mcp_tool=lambda server, tool: None if "*" in tool else f"mcp__{server}__{tool}",  # A list holds exact names only.
     models={"haiku": "fast"},
 )

@@ -1,18 +1,16 @@
-"""What a target is: tables about one harness, and one function for the files that only it has."""
+"""What a target is: tables about one harness."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
-from harnessc_ir import Asset, Kind, PartKind
+from harnessc_ir import Kind, PartKind
+from harnessc_targets.spec.assets import AssetFile
+from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.layout import Layout, Scope
-from harnessc_targets.spec.outputs import File, Output
-
-if TYPE_CHECKING:
-    from harnessc_targets.emit.hook_wiring import HookSupport
-    from harnessc_targets.emit.plan import Plan
+from harnessc_targets.spec.manifests import Manifest
+from harnessc_targets.spec.mcp import McpFormat
 
 
 class Support(StrEnum):
@@ -80,24 +78,29 @@ class Target:
     proved_with: str  # The version of the harness that loaded the bundle; empty if none ever has.
     load: str  # How a user loads the bundle; `{bundle}` is its folder and `{pack}` the pack's name.
     layouts: Mapping[Scope, Layout]
-    emit: Callable[["Plan"], Iterable[Output]]  # All but skills and the context file, which are emitted for it.
+    files: Mapping[Kind, AssetFile]  # For skills, and for each kind that a layout has a folder for.
     support: Mapping[Feature, Support]
     listing: Listing
-    hooks: "HookSupport | None" = None
+    manifests: tuple[Manifest, ...] = ()  # Of a bundle.
+    mcp: McpFormat | None = None
+    hooks: HookSupport | None = None
+    quirks: str = ""  # The module whose `QUIRKS` does what no table can say. Only emitting imports it.
     notes: Mapping[Feature, str] = field(default_factory=dict)  # What the matrix should add about a feature.
     naming: Naming = Naming()
-    syntax: Mapping[Kind, Syntax] = field(
-        default_factory=dict
-    )  # By the form of the file; RULE covers the context file.
+    # By the form of the file; RULE covers the context file.
+    syntax: Mapping[Kind, Syntax] = field(default_factory=dict)
     explicit_syntax: Syntax | None = None  # For a skill that only a person starts, if that is read differently.
-    # Given the files beside a skill (or an asset lowered to one), yields those that are to be there.
-    skill_files: Callable[["Plan", Asset, list[File]], Iterable[Output]] = lambda plan, asset, files: files
-    skill_keys: frozenset[str] = frozenset()  # Header keys that it accepts on a skill, besides name and description.
     description_limit: int = 0  # The length past which it refuses a skill's description.
     lists_one_line: bool = False  # It shows only the first line of a skill's or command's description.
     tools: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # A neutral tool to its own.
+    mcp_tool: Callable[[str, str], str | None] = lambda server, tool: None  # Its name for one; `*` is a whole server.
     unseen_tools: tuple[str, ...] = ()  # Neutral tools whose work it does without a hook being told that it is theirs.
     models: Mapping[str, str] = field(default_factory=dict)  # Tiers that have a valid name with no configuration.
     model_pattern: str = r"\S+"  # What a model id must look like.
     gateway_models: bool = False  # A gateway may serve any id, so one that pack.yaml configures need not match.
     curated: bool = False  # Built from the pack's curation manifest, behind the safety gate.
+
+    @property
+    def skill_keys(self) -> Collection[str]:
+        """The header keys that it accepts on a skill, besides name and description."""
+        return self.files[Kind.SKILL].kept_by_name

@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 
 from harnessc_runtime.lib.events import Verdict
-from harnessc_targets.copilot import dialect
-from harnessc_targets.copilot.emit import HOOKS
+from harnessc_targets.copilot import HOOKS, dialect
 
 RECORDED = [json.loads(line) for line in Path(__file__).with_name("payloads.jsonl").read_text("utf-8").splitlines()]
 # Both events after a call are registered with one command.

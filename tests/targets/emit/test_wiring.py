@@ -7,9 +7,9 @@ import pytest
 from harnessc_ir import Agent, Grade, Handler, Hook, Location, Loss, McpServer, Pack, Resource, ToolGrant
 from harnessc_targets import load_target
 from harnessc_targets.claude import dialect
-from harnessc_targets.claude.hooks import hooks as claude_hooks
-from harnessc_targets.emit.hook_wiring import HookSupport, wire
-from harnessc_targets.emit.loop import plan_for
+from harnessc_targets.emit.hook_wiring import wire
+from harnessc_targets.emit.loop import emit, plan_for
+from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.outputs import File, Fragment
 from harnessc_targets.spec.target import Feature, Support
@@ -45,12 +45,12 @@ def wired(monkeypatch):
         target = replace(CLAUDE, hooks=HookSupport(events=EVENTS, **support), support=features)
         outputs, registrations = [], []
 
-        def emit():
+        def emitted():
             registrations.extend(
                 (yield from wire(plan(*hooks, target=target, agents=agents, hook_rules=hook_rules), agents))
             )
 
-        outputs.extend(emit())
+        outputs.extend(emitted())
         manifest = next((json.loads(out.content) for out in outputs if isinstance(out, File)), None)
         return registrations, manifest, {(out.field, out.grade) for out in outputs if isinstance(out, Loss)}
 
@@ -58,7 +58,7 @@ def wired(monkeypatch):
 
 
 def native(*hooks, **more):
-    outputs = claude_hooks(plan(*hooks, **more))
+    outputs = emit(plan(*hooks, **more))
     found = (out for out in outputs if isinstance(out, File | Fragment) and out.schema == "hooks")
     return next(out.data if isinstance(out, File) else out.content for out in found)["hooks"]
 

@@ -6,23 +6,11 @@ from collections.abc import Iterator, Sequence
 from harnessc_ir import Agent, Grade, Loss, ToolGrant
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.tool_lists import granted, mcp_parts, scope_loss
+from harnessc_targets.families.opencode import KEYS
 from harnessc_targets.spec.outputs import Emitting
 
 Rules = dict[str, dict[str, str]]  # A permission to the action for each pattern.
 
-KEYS = {
-    "Read": "read",
-    "Grep": "grep",
-    "Glob": "glob",
-    "Bash": "bash",
-    "Write": "edit",
-    "Edit": "edit",
-    "WebFetch": "webfetch",
-    "WebSearch": "websearch",
-    "Agent": "task",
-    "Skill": "skill",
-    "TodoWrite": "todowrite",
-}
 # `"*": deny` and `read: allow` each override one of OpenCode's own safeguards, so those are stated again.
 _ENV_FILES = {"*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
 _SAFEGUARDS = {"external_directory": {"*": "ask"}, "doom_loop": {"*": "ask"}}
@@ -36,7 +24,7 @@ def permission(plan: Plan, agent: Agent) -> Emitting[dict[str, str | dict[str, s
         if key := _key(grant.tool):
             rules[key] = _allowing(rules.get(key, {"*": "deny"}), key, _patterns(plan, grant))
         else:
-            message = f"OpenCode has no tool like '{grant.tool}'"
+            message = f"{plan.target.title} has no tool like '{grant.tool}'"
             yield plan.loss(agent, "tools", Grade.DROPPED, message, grant.location)
     if agent.tools is not None:
         rules |= {key: {"*": "deny"} for key in _overreach(plan, rules)}
@@ -64,7 +52,9 @@ def hook_losses(plan: Plan, agent: Agent) -> Iterator[Loss]:
         if grant.scope and any(_key(kept.tool) == _key(grant.tool) != "" for kept in grants):
             yield from _scope_losses(plan, agent, grant, "disallowedTools")
     if _lacks(grants, "Edit", "Write"):
-        message = "OpenCode has one permission for editing and writing, so a hook keeps the agent from writing"
+        message = (
+            f"{plan.target.title} has one permission for editing and writing, so a hook keeps the agent from writing"
+        )
         yield plan.loss(agent, "disallowedTools" if agent.tools is None else "tools", Grade.BY_HOOK, message)
 
 
@@ -72,13 +62,13 @@ def _scope_losses(plan: Plan, agent: Agent, grant: ToolGrant, field: str) -> Ite
     if not _is_exact(grant):
         yield scope_loss(plan, agent, grant, field)
     elif _key(grant.tool) == "edit":
-        message = f"OpenCode does not check where a patch moves a file to, so a hook also enforces '{grant}'"
+        message = f"{plan.target.title} does not check where a patch moves a file to, so a hook also enforces '{grant}'"
         yield plan.loss(agent, field, Grade.BY_HOOK, message, grant.location)
 
 
 def _editing_loss(plan: Plan, agent: Agent) -> Iterator[Loss]:
     if _lacks(granted(agent, list(KEYS)), "Write", "Edit"):
-        message = "OpenCode has one permission for writing and editing, so the agent can edit what it may overwrite"
+        message = f"{plan.target.title} has one permission for writing and editing, so the agent can edit what it may overwrite"
         yield plan.loss(agent, "disallowedTools" if agent.tools is None else "tools", Grade.APPROXIMATED, message)
 
 
