@@ -16,9 +16,9 @@ from harnessc_ir.assets import (
 )
 from harnessc_ir.body import Body, Part, PartKind, plain_text, with_inner
 from harnessc_ir.diagnostics import Diagnostic, Grade, Kind, Location, Loss, Severity
-from harnessc_ir.pack import Curation, Node, Pack, ScanExemption
 from harnessc_ir.hooks import Handler, Hook
 from harnessc_ir.mcp import McpServer
+from harnessc_ir.pack import Curation, Node, Pack, ScanExemption
 from harnessc_ir.permissions import Effect, Permission
 from harnessc_ir.tools import ToolGrant
 from harnessc_ir.values import ValueKind, ValuePart

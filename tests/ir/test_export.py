@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator
 
 import harnessc_ir
 from harnessc.read import read
-from harnessc_ir import Kind, PartKind
+from harnessc_ir import Kind, PartKind, ValueKind
 from harnessc_ir.export import SCHEMA
 from tests.support import document, make_pack, run
 
@@ -38,8 +38,25 @@ def instances(value):
         yield from instances(item)
 
 
-def test_the_fixture_pack_uses_every_field_of_the_ir():
-    found = list(instances(read(str(EVERYTHING)).only_source().pack))
+def project(folder):
+    """What the fixture pack lacks: all that only a project has, and the rarer header keys."""
+    invocable = {"user-invocable": False, "context": "fork", "agent": "a", "paths": "*.py"}
+    server = {"command": "${CLAUDE_PROJECT_DIR}/s", "args": ["${CLAUDE_PLUGIN_DATA}"], "env": {"A": "a${B:-c}"}}
+    files = {
+        ".claude/agents/a.md": document(maxTurns=3, effort="high", background=True),
+        ".claude/commands/c.md": document(subtask=True, **invocable),
+        ".claude/commands/d.md": "---\nwhen_to_use: Often.\n---\nText.\n",
+        ".claude/rules/r.md": document(alwaysApply=False),
+        ".claude/settings.json": json.dumps({"permissions": {"deny": ["Read(.env)"]}}),
+        ".mcp.json": json.dumps({"mcpServers": {"s": server}}),
+    }
+    return make_pack(folder, files)
+
+
+def test_the_fixture_pack_uses_every_field_of_the_ir(tmp_path):
+    packs = [read(str(folder)).only_source().pack for folder in (EVERYTHING, project(tmp_path))]
+    parts = tuple(part for pack in packs for server in pack.mcp_servers for part in server.parts)
+    found = list(instances((*packs, *parts)))
     types = [getattr(harnessc_ir, name) for name in harnessc_ir.__all__]
     unused = [
         f"{type_.__name__}.{field.name}"
@@ -50,8 +67,8 @@ def test_the_fixture_pack_uses_every_field_of_the_ir():
         not in {inherited for base in type_.__bases__ for inherited in vars(base).get("__dataclass_fields__", ())}
         and not any(getattr(each, field.name) not in (field.default, {}) for each in found if isinstance(each, type_))
     ]
-    assert unused == ["Pack.is_project"]  # It is a plugin, and a pack has one shape.
-    assert {each.kind for each in found if hasattr(each, "kind")} == {*Kind, *PartKind} - {Kind.SETTING}
+    assert unused == ["Rule.directory"]  # No file that is read today gives a rule one.
+    assert {each.kind for each in found if hasattr(each, "kind")} == {*Kind, *PartKind, *ValueKind} - {Kind.SETTING}
 
 
 def test_the_export_fits_its_schema():
@@ -75,6 +92,32 @@ def test_a_body_is_text_and_a_file_is_its_size_and_hash():
     assert "".join(part["text"] for part in release["parts"]) == release["body"]
     digest = hashlib.sha256(b"\0\xff\r\n").hexdigest()
     assert release["resources"][0] == {"path": "logo.bin", "size": 4, "sha256": digest, "executable": False}
+
+
+def test_a_project_is_exported_with_its_permissions_and_each_nodes_pack(tmp_path):
+    data = exported(project(tmp_path / "shop"))
+    closed(exported("--schema")).validate(data)
+    (permission,) = data["permissions"]
+    assert (permission["effect"], permission["grant"]["tool"], permission["grant"]["scope"]) == ("deny", "Read", ".env")
+    kinds = ("agents", "commands", "rules", "mcp_servers", "permissions")
+    assert [node["pack"] for kind in kinds for node in data[kind]] == ["shop"] * len(kinds)
+    assert {hook["pack"] for hook in exported(EVERYTHING)["hooks"]} == {"everything"}
+
+
+def test_a_servers_parts_give_its_strings_back_and_hold_no_credential(tmp_path):
+    env = {"API_KEY": "${API_KEY:-hunter2hunter2}", "DB_PASSWORD": "hunter2hunter2", "MODE": "a${MODE:-b}"}
+    servers = {"s": {"command": "${CLAUDE_PLUGIN_ROOT}/bin/s", "env": env}}
+    data = exported(make_pack(tmp_path, {".mcp.json": json.dumps({"mcpServers": servers})}))
+    (server,) = data["mcp_servers"]
+    assert "hunter2" not in json.dumps(data)
+    assert {key: "".join(p["text"] for p in parts) for key, parts in server["parts"]["env"].items()} == server["env"]
+    assert server["parts"]["env"]["MODE"][1] == {
+        "kind": "variable",
+        "text": "${MODE:-b}",
+        "name": "MODE",
+        "default": "b",
+    }
+    assert server["pack_paths"] == ["bin/s"]
 
 
 def test_the_export_does_not_depend_on_where_the_pack_lies(tmp_path):

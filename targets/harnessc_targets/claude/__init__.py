@@ -92,7 +92,9 @@ MCP = McpFormat(
         ["stdio", "http", "sse", "ws"], (Key("type", "transport"), *same("command args env url headers timeout"))
     ),
     kept=("oauth", "headersHelper"),
-    without_a_file="Claude Code keeps a user's servers in its own state file; add it with `claude mcp add --scope user`",
+    without_a_file=(
+        "Claude Code keeps a user's servers in its own state file; add it with `claude mcp add --scope user`"
+    ),
 )
 
 HOOKS = HookSupport(

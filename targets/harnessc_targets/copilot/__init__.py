@@ -106,7 +106,9 @@ MANIFESTS = (
 
 # Copilot expands references as the source format does, but has few names for folders.
 _NO_PROJECT = {
-    ValueKind.PROJECT_DIR: "Copilot CLI has nothing like '${CLAUDE_PROJECT_DIR}' here, so it is the folder that it was started in"
+    ValueKind.PROJECT_DIR: (
+        "Copilot CLI has nothing like '${CLAUDE_PROJECT_DIR}' here, so it is the folder that it was started in"
+    )
 }
 _ONLY_AT_ROOT = {ValueKind.PACK_ROOT: "its files are found only when Copilot CLI is started at the project's root"}
 MCP = McpFormat(

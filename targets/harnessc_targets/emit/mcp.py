@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from harnessc_ir import Grade, Kind, Loss, McpServer, ValueKind, ValuePart
@@ -15,13 +16,14 @@ from harnessc_targets.spec.mcp import McpFormat, ServerFile
 from harnessc_targets.spec.outputs import Emitting, Placement
 
 _VARIABLES = (ValueKind.VARIABLE, ValueKind.PLUGIN_DATA)
+_OPTIONAL = frozenset(["cwd", "timeout", "description", "oauth"])
 
 
 def server_entries(plan: Plan, quirks: Quirks) -> Emitting[dict[str, dict[str, Any]]]:
     """By the name that each has in the harness."""
     table, title = plan.target.mcp, plan.target.title
     entries, taken = {}, dict[str, str]()
-    for server in plan.pack.mcp_servers:
+    for server in map(_in_a_project, plan.pack.mcp_servers) if plan.pack.is_project else plan.pack.mcp_servers:
         if not (table and plan.layout.mcp):
             message = table.without_a_file if table else ""
             yield plan.loss(server, "kind", Grade.DROPPED, message or f"{title} has no MCP servers here")
@@ -40,6 +42,16 @@ def server_entries(plan: Plan, quirks: Quirks) -> Emitting[dict[str, dict[str, A
     return entries
 
 
+def _in_a_project(server: McpServer) -> McpServer:
+    """Only a plugin has a root variable, so in a project's own server its default is what counts."""
+
+    def spell(part: ValuePart) -> str:
+        return part.default if part.kind is ValueKind.PACK_ROOT and part.default is not None else part.text
+
+    values = server.map_values(lambda value: respelt(value, spell))
+    return replace(server, args=tuple(values.pop("args")), **values)
+
+
 def name_in(table: McpFormat, server: McpServer) -> str:
     return re.sub(r"[^\w-]", "_", server.name, flags=re.ASCII) if table.plain_names else server.name
 
@@ -55,12 +67,9 @@ def _entry(plan: Plan, quirks: Quirks, table: McpFormat, source: McpServer) -> E
     values = _values(table, server, _speller(plan, file, moves_away))
     entry = {key.name: adapted.values[key.name] if key.name in adapted.values else _value(key, values) for key in keys}
     entry |= {key: value for key, value in server.extra.items() if key in table.kept}
-    yield Placement(
-        Kind.MCP, source.name, source.location.path, Kind.MCP, source.name, plan.layout.mcp, source.description
-    )
-    yield from _left_behind(
-        plan, source, {*table.kept, *(key.attribute for key in keys if values.get(key.attribute) is not None)}
-    )
+    name, written = source.name, {key.attribute for key in keys if values.get(key.attribute) is not None}
+    yield Placement(Kind.MCP, name, source.location.path, Kind.MCP, name, plan.layout.mcp, source.description)
+    yield from _left_behind(plan, source, (written & _OPTIONAL).union(table.kept))
     for message in _caveats(plan, table, file, source):
         yield plan.loss(source, "variable", Grade.APPROXIMATED, message)
     return present(entry)
@@ -75,7 +84,7 @@ def _values(table: McpFormat, server: McpServer, spell: Callable[[str], str]) ->
     return values | {
         "argv": [spelt["command"], *spelt["args"]],
         "transport": server.transport,
-        "timeout": table.timeout_unit.count(server.timeout) if server.timeout is not None else None,
+        "timeout": None if server.timeout is None else table.timeout_unit.count(server.timeout),
         "description": server.description,
     }
 
@@ -120,6 +129,5 @@ def _left_behind(plan: Plan, server: McpServer, kept: Collection[str]) -> Iterat
         if key not in kept:
             restricts = server_key_restricts(plan, key, value)
             outcome = ", so the limit that it sets is not enforced" if restricts else ""
-            yield plan.loss(
-                server, key, grade(restricts), f"{plan.target.title} has no '{key}' on an MCP server{outcome}"
-            )
+            message = f"{plan.target.title} has no '{key}' on an MCP server{outcome}"
+            yield plan.loss(server, key, grade(restricts), message)

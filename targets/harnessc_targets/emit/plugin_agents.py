@@ -18,10 +18,10 @@ def _approves_outright(rules: Any) -> bool:
     if not isinstance(rules, Mapping):
         return bool(rules == "allow")
     return any(
-        "allow" in (rule.values() if key == "external_directory" else [rule.get("*")])
-        if isinstance(rule, Mapping)
-        else rule == "allow"
-        for key, rule in rules.items()
+        "allow" in (actions.values() if key == "external_directory" else [actions.get("*")])
+        if isinstance(actions, Mapping)
+        else actions == "allow"
+        for key, actions in rules.items()
     )
 
 

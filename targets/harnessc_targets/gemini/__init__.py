@@ -1,55 +1,22 @@
 """Gemini CLI. The bundle is an extension, the one form with a root variable and no approval for its agents."""
 
 import re
+from dataclasses import replace
 
 from harnessc_ir import Kind, PartKind
-from harnessc_targets.families import gemini as family
-from harnessc_targets.families import gemini_commands
+from harnessc_targets.families import gemini_commands, gemini_tables
 from harnessc_targets.spec.assets import AssetFile, FileFormat, skill_file
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.keys import Key, TimeUnit, same
-from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Scope
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
 
 _HOME = Home(variable="GEMINI_CLI_HOME", below=".gemini", default=".gemini")
+_EXTENSION, _PROJECT, _USER = gemini_tables.layouts("gemini", _HOME, "${GEMINI_CLI_HOME:-$HOME}/.gemini")
 LAYOUTS = {
-    Scope.BUNDLE: Layout(
-        scope=Scope.BUNDLE,
-        agents="agents",
-        skills="skills",
-        commands="commands",
-        support="harnessc",
-        context="GEMINI.md",
-        hooks="hooks/hooks.json",
-        mcp="gemini-extension.json",
-        root="${extensionPath}",
-        text_root="${extensionPath}",
-    ),
-    Scope.PROJECT: Layout(
-        scope=Scope.PROJECT,
-        agents=".gemini/agents",
-        skills=".agents/skills",
-        commands=".gemini/commands",
-        support=".gemini/harnessc/{pack}",
-        context="GEMINI.md",  # One in `.gemini/` is never read.
-        hooks=".gemini/settings.json",
-        mcp=".gemini/settings.json",
-        root="${GEMINI_PROJECT_DIR}",  # Without the braces Gemini adds quotes of its own.
-        text_root=".",
-    ),
-    Scope.USER: Layout(
-        scope=Scope.USER,
-        agents="agents",
-        skills="skills",
-        commands="commands",
-        support="harnessc/{pack}",
-        context="GEMINI.md",
-        hooks="settings.json",
-        mcp="settings.json",
-        root="${GEMINI_CLI_HOME:-$HOME}/.gemini",
-        text_root="${GEMINI_CLI_HOME:-$HOME}/.gemini",
-        home=_HOME,
-    ),
+    Scope.BUNDLE: replace(_EXTENSION, root="${extensionPath}", text_root="${extensionPath}"),
+    Scope.PROJECT: replace(_PROJECT, context="GEMINI.md"),  # One in `.gemini/` is never read.
+    Scope.USER: replace(_USER, context="GEMINI.md"),
 }
 
 HOOKS = HookSupport(
@@ -63,7 +30,7 @@ HOOKS = HookSupport(
         "Stop": "AfterAgent",
         "SessionEnd": "SessionEnd",
     },
-    file=family.hook_file(TimeUnit.MILLISECONDS),
+    file=gemini_tables.hook_file(TimeUnit.MILLISECONDS),
     caveats={
         "PreToolUse": "cannot add context before a tool call, so it is shown to the user instead",
         "PostToolUseFailure": "passes on a hook's context after a failed shell command, but not after other failures",
@@ -101,7 +68,7 @@ FILES = {
     ),
 }
 
-MCP = family.mcp(
+MCP = gemini_tables.mcp(
     _HOME, dict.fromkeys(["http", "sse"], (Key("type", "transport"), Key("url", "url"))), has_defaults=True
 )
 
@@ -127,7 +94,7 @@ TARGET = Target(
     load="gemini extensions install {bundle}",
     layouts=LAYOUTS,
     files=FILES,
-    manifests=family.manifests(LAYOUTS),
+    manifests=gemini_tables.manifests(_EXTENSION),
     mcp=MCP,
     quirks=f"{__name__}.quirks",
     hooks=HOOKS,
@@ -162,12 +129,7 @@ TARGET = Target(
         Kind.RULE: Syntax(traps=(_IMPORT,)),
     },
     tools={
-        "Read": ("read_file",),
-        "Grep": ("grep_search",),
-        "Glob": ("glob",),
-        "LS": ("list_directory",),
-        "Bash": ("run_shell_command",),
-        "Write": ("write_file",),
+        **gemini_tables.TOOLS,
         "Edit": ("replace",),
         "WebFetch": ("web_fetch",),
         "WebSearch": ("google_web_search",),

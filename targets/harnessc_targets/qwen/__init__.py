@@ -2,67 +2,35 @@
 
 import re
 import string
+from dataclasses import replace
 
 from harnessc_ir import Kind, PartKind
 from harnessc_runtime.lib.events import EVENTS
-from harnessc_targets.families import gemini as family
-from harnessc_targets.families import gemini_commands
+from harnessc_targets.families import gemini_commands, gemini_tables
 from harnessc_targets.spec.assets import AssetFile, kept, skill_file
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.keys import Key, TimeUnit, one_of, same
-from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Scope
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
 
-_ROOT = "${QWEN_HOME:-$HOME/.qwen}"
 _HOME = Home(variable="QWEN_HOME", default=".qwen")
-
+_EXTENSION, _PROJECT, _USER = gemini_tables.layouts("qwen", _HOME, "${QWEN_HOME:-$HOME/.qwen}")
 LAYOUTS = {
-    Scope.BUNDLE: Layout(
-        scope=Scope.BUNDLE,
-        agents="agents",
-        skills="skills",
-        commands="commands",
-        rules="rules",
-        support="harnessc",
-        context="QWEN.md",  # An extension's rule without paths is skipped.
-        hooks="hooks/hooks.json",
-        mcp="qwen-extension.json",
+    Scope.BUNDLE: replace(
+        _EXTENSION,
+        rules="rules",  # One without paths is skipped there, so it goes into the context file.
         root="${CLAUDE_PLUGIN_ROOT}",  # `${extensionPath}` is not expanded in a hook's command.
-        text_root=_ROOT + "/extensions/{pack}",
+        text_root=_USER.root + "/extensions/{pack}",
         prefix="{pack}:",
         prefixed=frozenset([Kind.SKILL]),
     ),
-    Scope.PROJECT: Layout(
-        scope=Scope.PROJECT,
-        agents=".qwen/agents",
-        skills=".agents/skills",
-        commands=".qwen/commands",
-        rules=".qwen/rules/{pack}",
-        support=".qwen/harnessc/{pack}",
-        hooks=".qwen/settings.json",
-        mcp=".qwen/settings.json",
-        root="${QWEN_PROJECT_DIR}",
-        text_root=".",
-        reads_too=("AGENTS.md", ".mcp.json"),
-    ),
-    Scope.USER: Layout(
-        scope=Scope.USER,
-        agents="agents",
-        skills="skills",
-        commands="commands",
-        rules="rules/{pack}",
-        support="harnessc/{pack}",
-        hooks="settings.json",
-        mcp="settings.json",
-        root=_ROOT,
-        text_root=_ROOT,
-        home=_HOME,
-    ),
+    Scope.PROJECT: replace(_PROJECT, rules=".qwen/rules/{pack}", reads_too=("AGENTS.md", ".mcp.json")),
+    Scope.USER: replace(_USER, rules="rules/{pack}"),
 }
 
 HOOKS = HookSupport(
     events={event: event for event in (*EVENTS, "SubagentStart", "SubagentStop")},
-    file=family.hook_file(TimeUnit.WHOLE_SECONDS),
+    file=gemini_tables.hook_file(TimeUnit.WHOLE_SECONDS),
     caveats={"PreToolUse": "can neither change a tool call nor add context before it, which is shown to the user"},
     shows_batches=True,
 )
@@ -109,7 +77,7 @@ FILES = {
     Kind.RULE: AssetFile(keys=(Key("paths", "scope"),)),
 }
 
-MCP = family.mcp(_HOME, {"http": (Key("httpUrl", "url"),), "sse": same("url")}, has_defaults=False)
+MCP = gemini_tables.mcp(_HOME, {"http": (Key("httpUrl", "url"),), "sse": same("url")}, has_defaults=False)
 
 TARGET = Target(
     name="qwen",
@@ -119,7 +87,7 @@ TARGET = Target(
     load="qwen extensions install {bundle}",
     layouts=LAYOUTS,
     files=FILES,
-    manifests=family.manifests(LAYOUTS),
+    manifests=gemini_tables.manifests(_EXTENSION),
     mcp=MCP,
     quirks=f"{__name__}.quirks",
     hooks=HOOKS,
@@ -146,12 +114,7 @@ TARGET = Target(
     },
     lists_one_line=True,
     tools={
-        "Read": ("read_file",),
-        "Grep": ("grep_search",),
-        "Glob": ("glob",),
-        "LS": ("list_directory",),
-        "Bash": ("run_shell_command",),
-        "Write": ("write_file",),
+        **gemini_tables.TOOLS,
         "Edit": ("edit",),
         "NotebookEdit": ("notebook_edit",),
         "WebFetch": ("web_fetch",),

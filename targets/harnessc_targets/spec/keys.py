@@ -40,7 +40,9 @@ class TimeUnit(Enum):
     SECONDS = auto()
     WHOLE_SECONDS = auto()
 
-    def count(self, milliseconds: int) -> float:
+    def count(self, milliseconds: int) -> float | None:
+        """None for 0 in seconds, which a harness could take for no time at all."""
         if self is TimeUnit.MILLISECONDS:
             return milliseconds
-        return milliseconds / 1_000 if self is TimeUnit.SECONDS else math.ceil(milliseconds / 1_000)
+        seconds = milliseconds / 1_000
+        return (seconds if self is TimeUnit.SECONDS else math.ceil(seconds)) or None

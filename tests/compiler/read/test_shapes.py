@@ -188,7 +188,6 @@ def test_a_manifest_may_mix_paths_with_inline_hooks_and_servers(read_files):
     [
         ({".claude/agents/a.md": ASSET}, "skipped-source"),
         ({".mcp.json": json.dumps({"_db": {"command": "db"}, "_comments": {"db": "Ours."}})}, "skipped-source"),
-        ({"rules/r.md": "---\nalwaysApply: false\n---\n"}, "ignored-key"),
         ({"rules/r.md": "---\npaths: a.py\nglobs: b.py\n---\n"}, "ignored-key"),
     ],
 )

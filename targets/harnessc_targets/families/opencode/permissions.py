@@ -68,7 +68,8 @@ def _scope_losses(plan: Plan, agent: Agent, grant: ToolGrant, field: str) -> Ite
 
 def _editing_loss(plan: Plan, agent: Agent) -> Iterator[Loss]:
     if _lacks(granted(agent, list(KEYS)), "Write", "Edit"):
-        message = f"{plan.target.title} has one permission for writing and editing, so the agent can edit what it may overwrite"
+        title = plan.target.title
+        message = f"{title} has one permission for writing and editing, so the agent can edit what it may overwrite"
         yield plan.loss(agent, "disallowedTools" if agent.tools is None else "tools", Grade.APPROXIMATED, message)
 
 
