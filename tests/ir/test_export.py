@@ -100,7 +100,7 @@ def test_a_project_is_exported_with_its_permissions_and_each_nodes_pack(tmp_path
     (permission,) = data["permissions"]
     assert (permission["effect"], permission["grant"]["tool"], permission["grant"]["scope"]) == ("deny", "Read", ".env")
     kinds = ("agents", "commands", "rules", "mcp_servers", "permissions")
-    assert [node["pack"] for kind in kinds for node in data[kind]] == ["shop"] * len(kinds)
+    assert [{node["pack"] for node in data[kind]} for kind in kinds] == [{"shop"}] * len(kinds)
     assert {hook["pack"] for hook in exported(EVERYTHING)["hooks"]} == {"everything"}
 
 
