@@ -39,7 +39,11 @@ def context_cost(bundle: Bundle) -> Cost:
         if placement.form in listing.entry_cost and not (placement.explicit and hides_explicit)
     }
     in_context, native = (
-        [Item(rule.kind, rule.name, rule.location.path, len(plain_text(rule.body))) for rule in rules if not rule.globs]
+        [
+            Item(rule.kind, rule.name, rule.location.path, len(plain_text(rule.body)))
+            for rule in rules
+            if rule.is_always_on
+        ]
         for rules in (plan.rules.in_context, plan.rules.native)
     )
     counted = [*entries.values(), *native]

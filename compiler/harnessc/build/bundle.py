@@ -18,7 +18,7 @@ from harnessc.select.specialise import specialise
 from harnessc_ir import Diagnostic, Location, Loss, Pack
 from harnessc_targets.emit.loop import emit, plan_for
 from harnessc_targets.emit.plan import Plan
-from harnessc_targets.emit.render import json_text, render, yaml_block
+from harnessc_targets.emit.render import json_text, toml_text, yaml_block
 from harnessc_targets.spec.layout import Layout, Scope
 from harnessc_targets.spec.outputs import File, Fragment, Placement
 from harnessc_targets.spec.target import Target
@@ -26,7 +26,7 @@ from harnessc_targets.spec.target import Target
 _TARGETS_FOLDER = Path(harnessc_targets.__file__).parent
 _SERIALISERS: dict[str, Callable[[Mapping[str, Any]], str]] = {
     ".json": json_text,
-    ".toml": lambda data: render("emit/templates/data.toml.j2", data=data),
+    ".toml": toml_text,
     ".yaml": yaml_block,
 }
 

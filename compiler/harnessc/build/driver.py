@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,7 +17,6 @@ from harnessc.write import drift, write
 from harnessc.write.survey import Survey
 from harnessc_ir import Diagnostic
 from harnessc_targets import TARGETS
-from harnessc_targets.emit.mcp import ROOT_REFERENCE, strings
 
 _SOURCE_FOLDERS = frozenset("agents skills commands rules hooks mcp-configs manifests partials .claude".split())
 
@@ -108,13 +107,9 @@ def _refuse_too_many(reading: Reading, request: Request) -> None:
 
 def _refuse_needed_output(reading: Reading, out: str) -> None:
     """A plugin may keep its compiled scripts in `dist/`. As the output, that folder would not be carried."""
-
-    def commands() -> Iterator[tuple[str, str]]:
-        for source in reading.sources:
-            start = f"{ROOT_REFERENCE}/{'/'.join(_way(out, source.tree.root))}/"
-            for handler in (handler for hook in source.pack.hooks for handler in hook.handlers):
-                yield from ((start, text) for text in (handler.command, *(handler.args or ())))
-            yield from ((start, text) for server in source.pack.mcp_servers for text in strings(server))
-
-    if any(start in text.replace('"', "") for start, text in commands()):
-        raise UsageError(f"the pack runs a file in {out}, which is never read as source; choose another --out")
+    for source in reading.sources:
+        start = "/".join(_way(out, source.tree.root)) + "/"
+        handlers = [handler for hook in source.pack.hooks for handler in hook.handlers]
+        named = [each.pack_paths for each in handlers] + [each.pack_paths for each in source.pack.mcp_servers]
+        if any(each.path.startswith(start) for paths in named for each in paths):
+            raise UsageError(f"the pack runs a file in {out}, which is never read as source; choose another --out")

@@ -10,8 +10,8 @@ from harnessc.checks.check import Finding, errors, quoted
 from harnessc.checks.literals import Literal, blanked, literals
 from harnessc.diagnostics.violations import dotted
 from harnessc_ir import Asset, Hook, Location, McpServer, Pack
+from harnessc_ir.assets import COMMAND_KEYS
 from harnessc_runtime.lib.labelled import words_of
-from harnessc_targets.emit.documents import COMMAND_KEYS
 
 AssetT = TypeVar("AssetT", bound=Asset)
 

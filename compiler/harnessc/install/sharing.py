@@ -13,7 +13,7 @@ from harnessc.install.place import Place
 from harnessc.write.shared_files import SharedFile
 from harnessc_ir import Diagnostic, Kind, Location
 from harnessc_targets.emit.hook_manifest import manifest_path
-from harnessc_targets.emit.render import render
+from harnessc_targets.emit.render import markdown_text
 from harnessc_targets.spec.layout import Layout, Scope
 from harnessc_targets.spec.outputs import File, Fragment
 from harnessc_targets.spec.target import Feature, Support, Syntax, Target
@@ -65,7 +65,7 @@ def common_file(versions: Sequence[tuple[Bundle, File]]) -> tuple[Bundle, File]:
         header |= {key: value for key, value in (other.data or {}).items() if key not in header}
     header["description"] = min((str((other.data or {})["description"]) for _, other in versions), key=len)
     body = defused(file.content.decode().partition(_HEADER_END)[2], [each for each, _ in versions], Kind.SKILL)
-    return bundle, replace(file, content=render("emit/templates/markdown.md.j2", header=header, body=body).encode())
+    return bundle, replace(file, content=markdown_text(header, body).encode())
 
 
 def _is_adapted(file: File, versions: Sequence[tuple[Bundle, File]]) -> bool:

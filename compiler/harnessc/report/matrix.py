@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from harnessc_ir import Kind, PartKind
 from harnessc_runtime.lib.events import EVENTS
 from harnessc_targets import TARGETS, load_target
-from harnessc_targets.emit.hook_wiring import HookSupport
+from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.layout import Layout, Scope
 from harnessc_targets.spec.target import Feature, Support, Syntax, Target
 

@@ -61,9 +61,8 @@ def _with_root(plan: Plan, handler: Handler) -> dict[str, Any]:
         return {"command": handler.command}
     carried = plan.layout.root + "/" + re.sub(r'["$`\\]', r"\\\g<0>", plan.carried)  # A folder may have any name.
     if handler.written.get("shell") == "powershell":
-        return {
-            "command": respelt(handler.command, lambda part: carried if part.kind is ValueKind.PACK_ROOT else part.text)
-        }
+        command = respelt(handler.command, lambda part: carried if part.kind is ValueKind.PACK_ROOT else part.text)
+        return {"command": command}
     command = quote_placeholders(handler.command)
     if handler.args is not None:  # Only a shell can set a variable for the hook.
         command = " ".join(map(_shell_word, handler.words))
@@ -87,11 +86,11 @@ def _shell_word(argument: str) -> str:
     def is_filled(part: ValuePart) -> bool:
         return part.kind not in (ValueKind.TEXT, ValueKind.VARIABLE) and part.default is None
 
-    runs = ((filled, [part.text for part in run]) for filled, run in groupby(parts_of(argument), is_filled))
-    return (
-        "".join("".join(map('"{}"'.format, run)) if filled else shlex.quote("".join(run)) for filled, run in runs)
-        or "''"
-    )
+    word = ""
+    for filled, run in groupby(parts_of(argument), is_filled):
+        texts = [part.text for part in run]
+        word += "".join(f'"{text}"' for text in texts) if filled else shlex.quote("".join(texts))
+    return word or "''"
 
 
 def _matcher(plan: Plan, matcher: str) -> str:

@@ -9,11 +9,11 @@ from harnessc.verify.sandbox.workspace import Played
 from harnessc.verify.scenarios.conversations import Trial
 from harnessc.verify.scenarios.expected import Expected, excerpt, finding, verdict
 from harnessc_ir import TIERS, Agent, Grade
+from harnessc_ir.tools import BASIC_TOOLS
 from harnessc_targets.emit.tool_lists import granted, mcp_parts
 from harnessc_targets.spec.probe import Action, Delegate, ModelRequest, Probe, Read, Shell, Write
 from harnessc_targets.spec.target import Feature, Support
 
-BASIC_TOOLS = ("Read", "Grep", "Glob", "Bash", "Write", "Edit")
 LIST_KEYS = ("tools", "disallowedTools")
 # With one of these keys, a harness may rightly refuse a call that the tool list allows.
 CONFINING_KEYS = ("isolation", "permissionMode", "maxTurns", "hooks")

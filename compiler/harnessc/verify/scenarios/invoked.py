@@ -47,7 +47,7 @@ def invocations(loaded: Loaded, assets: Sequence[Asset]) -> Iterator[Trial | Obs
         if isinstance(asset, Agent) and placement.form is Kind.AGENT:
             yield agent_trial(expected, loaded.probe, asset, number)
         elif isinstance(asset, Rule) and placement.form is Kind.RULE:
-            rules[matching_path(asset.globs)].append(asset)
+            rules[matching_path(asset.scope)].append(asset)
         elif is_typed and asset.get("user-invocable") is not False and "commands" not in hidden:
             yield _command_trial(expected, asset, number)
         elif placement.form is Kind.SKILL and not is_typed:

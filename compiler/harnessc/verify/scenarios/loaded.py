@@ -26,7 +26,7 @@ class Loaded:
         """The harness is not expected to list it, so only invoking it can show that it loaded."""
         placement = self.expected.placement(asset)
         if placement.form is Kind.RULE:
-            return isinstance(asset, Rule) and bool(asset.globs) and not placement.in_context
+            return isinstance(asset, Rule) and bool(asset.scope) and not placement.in_context
         is_hidden_skill = placement.form is Kind.SKILL and placement.explicit
         unlisted = (
             f"{placement.form}-list" in self.probe.hidden
