@@ -1,52 +1,22 @@
 """Gemini CLI. The bundle is an extension, the one form with a root variable and no approval for its agents."""
 
 import re
+from dataclasses import replace
 
 from harnessc_ir import Kind, PartKind
-from harnessc_targets.emit.hook_wiring import HookSupport
-from harnessc_targets.families import gemini_commands
-from harnessc_targets.gemini.emit import emit
-from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.families import gemini_commands, gemini_tables
+from harnessc_targets.spec.assets import AssetFile, FileFormat, skill_file
+from harnessc_targets.spec.hooks import HookSupport
+from harnessc_targets.spec.keys import Key, TimeUnit, same
+from harnessc_targets.spec.layout import Home, Scope
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
 
+_HOME = Home(variable="GEMINI_CLI_HOME", below=".gemini", default=".gemini")
+_EXTENSION, _PROJECT, _USER = gemini_tables.layouts("gemini", _HOME, "${GEMINI_CLI_HOME:-$HOME}/.gemini")
 LAYOUTS = {
-    Scope.BUNDLE: Layout(
-        scope=Scope.BUNDLE,
-        agents="agents",
-        skills="skills",
-        commands="commands",
-        support="harnessc",
-        context="GEMINI.md",
-        hooks="hooks/hooks.json",
-        mcp="gemini-extension.json",
-        root="${extensionPath}",
-        text_root="${extensionPath}",
-    ),
-    Scope.PROJECT: Layout(
-        scope=Scope.PROJECT,
-        agents=".gemini/agents",
-        skills=".agents/skills",
-        commands=".gemini/commands",
-        support=".gemini/harnessc/{pack}",
-        context="GEMINI.md",  # One in `.gemini/` is never read.
-        hooks=".gemini/settings.json",
-        mcp=".gemini/settings.json",
-        root="${GEMINI_PROJECT_DIR}",  # Without the braces Gemini adds quotes of its own.
-        text_root=".",
-    ),
-    Scope.USER: Layout(
-        scope=Scope.USER,
-        agents="agents",
-        skills="skills",
-        commands="commands",
-        support="harnessc/{pack}",
-        context="GEMINI.md",
-        hooks="settings.json",
-        mcp="settings.json",
-        root="${GEMINI_CLI_HOME:-$HOME}/.gemini",
-        text_root="${GEMINI_CLI_HOME:-$HOME}/.gemini",
-        home=Home(variable="GEMINI_CLI_HOME", below=".gemini", default=".gemini"),
-    ),
+    Scope.BUNDLE: replace(_EXTENSION, root="${extensionPath}", text_root="${extensionPath}"),
+    Scope.PROJECT: replace(_PROJECT, context="GEMINI.md"),  # One in `.gemini/` is never read.
+    Scope.USER: replace(_USER, context="GEMINI.md"),
 }
 
 HOOKS = HookSupport(
@@ -60,6 +30,7 @@ HOOKS = HookSupport(
         "Stop": "AfterAgent",
         "SessionEnd": "SessionEnd",
     },
+    file=gemini_tables.hook_file(TimeUnit.MILLISECONDS),
     caveats={
         "PreToolUse": "cannot add context before a tool call, so it is shown to the user instead",
         "PostToolUseFailure": "passes on a hook's context after a failed shell command, but not after other failures",
@@ -86,6 +57,35 @@ _IMPORT = Trap(
 )
 _ROOT = {PartKind.PACK_ROOT: ""}
 
+FILES = {
+    Kind.AGENT: AssetFile(
+        keys=(*same("name description tools model"), Key("max_turns", "max_turns")), implied=("disallowed_tools",)
+    ),
+    Kind.SKILL: skill_file(),
+    # Only a person can start a command here.
+    Kind.COMMAND: AssetFile(
+        keys=same("description"), implied=("explicit_only",), format=FileFormat.TOML, body_key="prompt"
+    ),
+}
+
+MCP = gemini_tables.mcp(
+    _HOME, dict.fromkeys(["http", "sse"], (Key("type", "transport"), Key("url", "url"))), has_defaults=True
+)
+
+_LONGEST_TOOL_NAME = 63
+
+
+def _mcp_tool(server: str, tool: str) -> str | None:
+    """Gemini rejects the whole agent for one name that it cannot split into a server and a tool."""
+    server, name = (re.sub(r"[^\w.:-]", "_", text, flags=re.ASCII) for text in (server, tool))
+    if tool == "*":
+        return f"mcp_{server}_*" if server and "_" not in server else None
+    if "*" in tool or server[:1] in ("", "_") or not name.strip("_"):
+        return None
+    whole = f"mcp_{server}_{name}"
+    return whole if len(whole) <= _LONGEST_TOOL_NAME else f"{whole[:30]}...{whole[-30:]}"
+
+
 TARGET = Target(
     name="gemini",
     harness="gemini",
@@ -93,7 +93,10 @@ TARGET = Target(
     proved_with="0.72.0",
     load="gemini extensions install {bundle}",
     layouts=LAYOUTS,
-    emit=emit,
+    files=FILES,
+    manifests=gemini_tables.manifests(_EXTENSION),
+    mcp=MCP,
+    quirks=f"{__name__}.quirks",
     hooks=HOOKS,
     support={
         Feature.TOOL_LISTS: Support.NATIVE,
@@ -125,19 +128,14 @@ TARGET = Target(
         Kind.COMMAND: gemini_commands.COMMAND,
         Kind.RULE: Syntax(traps=(_IMPORT,)),
     },
-    skill_keys=frozenset(["license", "compatibility", "metadata"]),
     tools={
-        "Read": ("read_file",),
-        "Grep": ("grep_search",),
-        "Glob": ("glob",),
-        "LS": ("list_directory",),
-        "Bash": ("run_shell_command",),
-        "Write": ("write_file",),
+        **gemini_tables.TOOLS,
         "Edit": ("replace",),
         "WebFetch": ("web_fetch",),
         "WebSearch": ("google_web_search",),
         "Skill": ("activate_skill",),
         "TodoWrite": ("write_todos",),
     },
+    mcp_tool=_mcp_tool,
     models={"haiku": "flash-lite", "sonnet": "flash", "opus": "pro", "fable": "pro"},
 )

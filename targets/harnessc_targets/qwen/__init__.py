@@ -2,63 +2,35 @@
 
 import re
 import string
+from dataclasses import replace
 
 from harnessc_ir import Kind, PartKind
 from harnessc_runtime.lib.events import EVENTS
-from harnessc_targets.emit.hook_wiring import HookSupport
-from harnessc_targets.families import gemini_commands
-from harnessc_targets.qwen.emit import COMMAND_KEYS, emit
-from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.families import gemini_commands, gemini_tables
+from harnessc_targets.spec.assets import AssetFile, kept, skill_file
+from harnessc_targets.spec.hooks import HookSupport
+from harnessc_targets.spec.keys import Key, TimeUnit, one_of, same
+from harnessc_targets.spec.layout import Home, Scope
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
 
-_HOME = "${QWEN_HOME:-$HOME/.qwen}"
-
+_HOME = Home(variable="QWEN_HOME", default=".qwen")
+_EXTENSION, _PROJECT, _USER = gemini_tables.layouts("qwen", _HOME, "${QWEN_HOME:-$HOME/.qwen}")
 LAYOUTS = {
-    Scope.BUNDLE: Layout(
-        scope=Scope.BUNDLE,
-        agents="agents",
-        skills="skills",
-        commands="commands",
-        rules="rules",
-        support="harnessc",
-        context="QWEN.md",  # An extension's rule without paths is skipped.
-        hooks="hooks/hooks.json",
-        mcp="qwen-extension.json",
+    Scope.BUNDLE: replace(
+        _EXTENSION,
+        rules="rules",  # One without paths is skipped there, so it goes into the context file.
         root="${CLAUDE_PLUGIN_ROOT}",  # `${extensionPath}` is not expanded in a hook's command.
-        text_root=_HOME + "/extensions/{pack}",
+        text_root=_USER.root + "/extensions/{pack}",
         prefix="{pack}:",
         prefixed=frozenset([Kind.SKILL]),
     ),
-    Scope.PROJECT: Layout(
-        scope=Scope.PROJECT,
-        agents=".qwen/agents",
-        skills=".agents/skills",
-        commands=".qwen/commands",
-        rules=".qwen/rules/{pack}",
-        support=".qwen/harnessc/{pack}",
-        hooks=".qwen/settings.json",
-        mcp=".qwen/settings.json",
-        root="${QWEN_PROJECT_DIR}",
-        text_root=".",
-        reads_too=("AGENTS.md", ".mcp.json"),
-    ),
-    Scope.USER: Layout(
-        scope=Scope.USER,
-        agents="agents",
-        skills="skills",
-        commands="commands",
-        rules="rules/{pack}",
-        support="harnessc/{pack}",
-        hooks="settings.json",
-        mcp="settings.json",
-        root=_HOME,
-        text_root=_HOME,
-        home=Home(variable="QWEN_HOME", default=".qwen"),
-    ),
+    Scope.PROJECT: replace(_PROJECT, rules=".qwen/rules/{pack}", reads_too=("AGENTS.md", ".mcp.json")),
+    Scope.USER: replace(_USER, rules="rules/{pack}"),
 }
 
 HOOKS = HookSupport(
     events={event: event for event in (*EVENTS, "SubagentStart", "SubagentStop")},
+    file=gemini_tables.hook_file(TimeUnit.WHOLE_SECONDS),
     caveats={"PreToolUse": "can neither change a tool call nor add context before it, which is shown to the user"},
     shows_batches=True,
 )
@@ -85,6 +57,28 @@ _IMPORT = Trap(
     "would replace a path that starts with '@/' or '@../' by an import error",
 )
 
+_COMMAND_KEYS = "argument-hint disable-model-invocation"
+FILES = {
+    Kind.AGENT: AssetFile(
+        keys=(
+            *same("name description tools"),
+            Key("disallowedTools", "disallowed_tools"),
+            Key("model", "model"),
+            Key("maxTurns", "max_turns"),
+        ),
+        kept=(
+            Key("permissionMode", values=one_of("default", "plan")),  # The other modes would skip a prompt.
+            Key("color", values=one_of("red", "blue", "green", "yellow", "purple", "orange", "pink", "cyan")),
+            Key("background"),
+        ),
+    ),
+    Kind.SKILL: skill_file(f"{_COMMAND_KEYS} user-invocable"),
+    Kind.COMMAND: AssetFile(keys=same("description"), kept=kept(_COMMAND_KEYS)),
+    Kind.RULE: AssetFile(keys=(Key("paths", "scope"),)),
+}
+
+MCP = gemini_tables.mcp(_HOME, {"http": (Key("httpUrl", "url"),), "sse": same("url")}, has_defaults=False)
+
 TARGET = Target(
     name="qwen",
     harness="qwen",
@@ -92,7 +86,10 @@ TARGET = Target(
     proved_with="0.24.4",
     load="qwen extensions install {bundle}",
     layouts=LAYOUTS,
-    emit=emit,
+    files=FILES,
+    manifests=gemini_tables.manifests(_EXTENSION),
+    mcp=MCP,
+    quirks=f"{__name__}.quirks",
     hooks=HOOKS,
     support={
         Feature.TOOL_LISTS: Support.NATIVE,
@@ -115,15 +112,9 @@ TARGET = Target(
         Kind.COMMAND: gemini_commands.COMMAND,
         Kind.RULE: Syntax(traps=(_IMPORT,)),
     },
-    skill_keys=COMMAND_KEYS | {"user-invocable", "license", "compatibility", "metadata"},
     lists_one_line=True,
     tools={
-        "Read": ("read_file",),
-        "Grep": ("grep_search",),
-        "Glob": ("glob",),
-        "LS": ("list_directory",),
-        "Bash": ("run_shell_command",),
-        "Write": ("write_file",),
+        **gemini_tables.TOOLS,
         "Edit": ("edit",),
         "NotebookEdit": ("notebook_edit",),
         "WebFetch": ("web_fetch",),
@@ -131,5 +122,6 @@ TARGET = Target(
         "Skill": ("skill",),
         "Agent": ("agent",),
     },
+    mcp_tool=lambda server, tool: None if "*" in tool else f"mcp__{server}__{tool}",  # A list holds exact names only.
     models={"haiku": "fast"},
 )
