@@ -1,5 +1,6 @@
 """The text of an asset, cut into plain text and the pieces that each harness spells in its own way."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -17,7 +18,9 @@ class PartKind(StrEnum):
     PACK_ROOT = "pack-root"  # The root variable with the path after it; the value is that path, if the pack has it.
     SKILL_DIR = "skill-dir"
     PROJECT_DIR = "project-dir"
-    MENTION = "mention"  # The name of another asset of the pack; the value is its kind and name, as in `skill:review`.
+    # The name of another asset. The value is its kind and its name in the pack, as in `skill:review`. If the pack has
+    # no such asset, the name is as written, and the value is empty where the text does not tell the kind either.
+    MENTION = "mention"
     TOOL = "tool"  # The name of one of Claude Code's tools; the value is that name in `harnessc_ir.tools`.
     SESSION_ID = "session-id"
     VARIABLE = "variable"  # One that only Claude Code fills in, such as `${CLAUDE_PLUGIN_DATA}`.
@@ -30,15 +33,42 @@ class Part:
     location: Location
     value: str = ""
     only: tuple[str, ...] = ()  # The targets that get this part; empty for all.
-    inner: "tuple[Part, ...]" = ()  # The variables and named arguments within a shell command.
+    inner: "tuple[Part, ...]" = ()  # A shell command, cut at its placeholders: joining them gives the value back.
 
 
 Body = tuple[Part, ...]
+
+_NAMES = (PartKind.MENTION, PartKind.TOOL)
 
 
 def with_inner(body: Body) -> list[Part]:
     return [*body, *(inner for part in body for inner in part.inner)]
 
 
-def plain_text(body: Body) -> str:
+def without_mentions(body: Iterable[Part]) -> list[Part]:
+    """The parts as they would be if the names of assets and tools were plain text."""
+    runs: list[list[Part]] = []
+    for part in body:
+        if runs and _is_cut_at_a_name(runs[-1][-1], part):
+            runs[-1].append(part)
+        else:
+            runs.append([part])
+    return [
+        Part(PartKind.TEXT, plain_text(run), run[0].location, only=run[0].only)
+        if len(run) > 1 or run[0].kind in _NAMES
+        else run[0]
+        for run in runs
+    ]
+
+
+def _is_cut_at_a_name(before: Part, after: Part) -> bool:
+    """A cut at a directive is not: the locations of the two sides do not meet."""
+    return (
+        (before.kind in _NAMES or after.kind in _NAMES)
+        and {before.kind, after.kind} <= {PartKind.TEXT, *_NAMES}
+        and before.location.after(before.text, len(before.text)) == after.location
+    )
+
+
+def plain_text(body: Iterable[Part]) -> str:
     return "".join(part.text for part in body)

@@ -5,12 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from harnessc.checks.check import Finding, Subject, quoted
 from harnessc.checks.scan import Hit, as_text, located
-from harnessc.diagnostics.errors import did_you_mean
-from harnessc.read.syntax.markdown import CodeMap
-from harnessc.read.syntax.placeholders import links
+from harnessc.diagnostics.errors import PackError, did_you_mean
+from harnessc.read.syntax.links import link_candidates, links
 from harnessc.read.tree import Tree
 from harnessc_ir import Agent, Asset, Invocable, Kind, Location, Node, Pack, PartKind, Reference, Skill
 from harnessc_ir.tools import KNOWN_TOOLS
@@ -79,20 +79,32 @@ def dead_link(subject: Subject) -> Iterator[Finding]:
     dead = {part.location: part.text for part in parts if part.kind is PartKind.LINK and not part.value}
     for skill in subject.pack.skills:
         for file in skill.resources:
-            beside = links_beside_skill(subject.source.tree, skill.source_of(file.path), file.content)
-            dead |= {location: written for location, written, exists in beside if not exists}
+            path = skill.source_of(file.path)
+            try:
+                beside = list(links_beside_skill(subject.source.tree, path, file.content))
+            except PackError:  # The file is only passed on, so it is no reason to refuse the pack.
+                yield Finding(Location(path), "the Markdown is too intricate to check its links", "split the file")
+            else:
+                dead |= {link.location: link.written for link in beside if not link.exists}
     for location, written in dead.items():
         yield Finding(location, f"the link to {quoted(written)} leads to no file of the pack", "correct or remove it")
 
 
-def links_beside_skill(tree: Tree, path: str, content: bytes) -> Iterator[tuple[Location, str, bool]]:
-    """The place and destination of each relative link in a file that is passed on unread, and whether it resolves."""
-    if path.lower().endswith(".md") and (b"](" in content or b"]: " in content):
+class LinkBesideSkill(NamedTuple):
+    location: Location
+    written: str
+    path: str  # From the file's folder, with no escapes, query or fragment.
+    exists: bool
+
+
+def links_beside_skill(tree: Tree, path: str, content: bytes) -> Iterator[LinkBesideSkill]:
+    """The relative links of a file that is passed on unread. Raises PackError if it is past the parser's limits."""
+    if path.lower().endswith(".md") and (b"](" in content or b"]:" in content):
         text = as_text(content)
-        found = {mark.start: mark for mark in links(tree, CodeMap(text), posixpath.dirname(path))}
-        hits = [Hit(mark.start, text[mark.start : mark.end], "") for mark in found.values()]
+        found = {link.start: link for link in links(tree, text, list(link_candidates(text)), Location(path))}
+        hits = [Hit(link.start, text[link.start : link.end], "") for link in found.values()]
         for hit, location, _ in located(path, text, hits, per_line=len(hits)):
-            yield location, hit.excerpt, bool(found[hit.offset].value)
+            yield LinkBesideSkill(location, hit.excerpt, found[hit.offset].path, bool(found[hit.offset].source))
 
 
 def missing_reference(subject: Subject) -> Iterator[Finding]:

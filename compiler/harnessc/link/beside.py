@@ -2,10 +2,11 @@
 
 import posixpath
 from collections.abc import Iterator
-from urllib.parse import unquote
+from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from harnessc.checks.assets import links_beside_skill
+from harnessc.diagnostics.errors import PackError
 from harnessc.read.tree import Tree, inside
 from harnessc_ir import Grade, Location, Loss, Skill
 from harnessc_targets.emit.plan import Plan
@@ -28,8 +29,8 @@ def broken_links(plan: Plan, tree: Tree) -> Iterator[Loss]:
 
 
 def _upward_links(skill: Skill, tree: Tree) -> Iterator[tuple[_Link, Location]]:
-    for file in (file for file in skill.resources if b"../" in file.content):
-        for location, written, exists in links_beside_skill(tree, skill.source_of(file.path), file.content):
-            path = unquote(written.partition("#")[0])
-            if exists and inside(posixpath.dirname(file.path), path) is None:
-                yield (file.path, path), location
+    for file in skill.resources:
+        with suppress(PackError):  # The check for dead links tells of a file that is too intricate to parse.
+            for link in links_beside_skill(tree, skill.source_of(file.path), file.content):
+                if link.exists and inside(posixpath.dirname(file.path), link.path) is None:
+                    yield (file.path, link.path), link.location

@@ -38,7 +38,7 @@ def close(pack: Pack, chosen: set[Key], excluded: set[Key]) -> tuple[Pack, set[K
     def without_pointer(part: Part) -> Part:
         is_excluded = part.kind in _POINTERS and _owner(part.value, owners) in excluded
         if part.inner:
-            return replace(part, inner=tuple(each for each in part.inner if without_pointer(each) is each))
+            return replace(part, inner=tuple(map(without_pointer, part.inner)))
         return replace(part, kind=PartKind.TEXT, value="") if is_excluded else part
 
     if warnings:

@@ -9,12 +9,14 @@ from functools import lru_cache
 from urllib.parse import quote
 
 from harnessc_ir import Asset, Grade, Loss, Part, PartKind
+from harnessc_ir.body import without_mentions
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.spec.outputs import Emitting
 from harnessc_targets.spec.target import Syntax, Trap
 
 _LITERAL = Syntax()
 _MOST_TOLD = 100
+_AFTER_PATH = re.compile(r"(\?|(?<!&)#)")  # In `&#32;` the sign starts no fragment.
 _IN_WORDS = {
     PartKind.ARGUMENTS: "<the user's arguments>",
     PartKind.ARGUMENT: "<argument {}>",
@@ -28,7 +30,7 @@ _IN_WORDS = {
 def body_text(plan: Plan, asset: Asset) -> Emitting[str]:
     placement = plan.placement(asset)
     syntax = (placement.explicit and plan.target.explicit_syntax) or plan.target.syntax.get(placement.form, _LITERAL)
-    return (yield from _text(plan, asset, asset.body, syntax))
+    return (yield from _text(plan, asset, without_mentions(asset.body), syntax))
 
 
 def _text(plan: Plan, asset: Asset, parts: Iterable[Part], syntax: Syntax) -> Emitting[str]:
@@ -78,31 +80,32 @@ def _variable(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
 
 def _shell(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
     """A command is run only if the harness can fill in all that it holds."""
-    kinds = {part.kind, *(inner.kind for inner in part.inner)}
+    kinds = {part.kind, *(inner.kind for inner in part.inner)} - {PartKind.TEXT, PartKind.ESCAPED}
     lacks_root = PartKind.PACK_ROOT in kinds and not plan.layout.text_root
     if lacks_root or not kinds <= syntax.as_written | syntax.spellings.keys():
         yield _put_into_words(plan, asset, part)
-        part = replace(part, value=part.value.replace("$ARGUMENTS", _IN_WORDS[PartKind.ARGUMENTS]))
-        return (yield from _text(plan, asset, shell_in_words(part), syntax)), True
-    command = yield from _text(plan, asset, _cut(part, part.value), replace(syntax, traps=()))
+        # The one loss covers `$ARGUMENTS` too.
+        request = [
+            Part(PartKind.TEXT, _IN_WORDS[each.kind], each.location) if each.kind is PartKind.ARGUMENTS else each
+            for each in shell_in_words(part)
+        ]
+        return (yield from _text(plan, asset, request, syntax)), True
+    command = yield from _text(plan, asset, part.inner, syntax)
     if part.kind in syntax.as_written:
         return part.text.replace(part.value, command, 1), True
-    command = command.replace("$ARGUMENTS", syntax.spellings[PartKind.ARGUMENTS])
     return syntax.spellings[part.kind].replace("{}", command), True
 
 
 def shell_in_words(part: Part, words: str = _IN_WORDS[PartKind.SHELL]) -> list[Part]:
-    """A shell command as a request to the model."""
-    return _cut(part, words.replace("{}", part.value))
-
-
-def _cut(shell: Part, text: str) -> list[Part]:
-    """The text, which holds the command, cut at the command's inner parts."""
-    inner = {part.text: part for part in shell.inner}
-    ends = {part.text: r"(?!\w)" * (part.kind is PartKind.ARGUMENT) for part in shell.inner}
-    choices = "|".join(re.escape(written) + ends[written] for written in sorted(inner, key=len, reverse=True))
-    pieces = re.split(rf"(?<!\\)({choices})", text) if inner else [text]
-    return [inner[each] if n % 2 else Part(PartKind.TEXT, each, shell.location) for n, each in enumerate(pieces)]
+    """A shell command as a request to the model. The words join the command's text, so that a trap sees both."""
+    before, _, after = words.partition("{}")
+    parts = [Part(PartKind.TEXT, before, part.location)]
+    for each in (*part.inner, Part(PartKind.TEXT, after, part.location)):
+        if each.kind is parts[-1].kind is PartKind.TEXT:
+            parts[-1] = replace(parts[-1], text=parts[-1].text + each.text)
+        else:
+            parts.append(each)
+    return parts
 
 
 def _relative(plan: Plan, asset: Asset, destination: str) -> str:
@@ -118,9 +121,9 @@ def _link(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
     yield from ()
     if not part.value:
         return part.text, False
-    path, mark, fragment = part.text.partition("#")
+    path, *rest = _AFTER_PATH.split(part.text, 1)
     moved = _relative(plan, asset, plan.destination(part.value))
-    return (part.text if posixpath.normpath(path) == moved else quote(moved) + mark + fragment), False
+    return (part.text if posixpath.normpath(path) == moved else quote(moved) + "".join(rest)), False
 
 
 def _file(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:

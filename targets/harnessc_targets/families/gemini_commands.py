@@ -5,9 +5,9 @@ None of it has an escape, so text that looks like it is changed in the way least
 
 import re
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
-from harnessc_ir import Command, Grade, Part, PartKind
+from harnessc_ir import Body, Command, Grade, Part, PartKind
 from harnessc_targets.emit.body import shell_in_words
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.spec.outputs import Emitting
@@ -32,10 +32,6 @@ COMMAND = Syntax(
     ),
 )
 
-# A double-quoted placeholder would gain literal quotes, as the harness quotes the arguments for the shell itself.
-_QUOTED_ARGUMENTS = re.compile(r"""(["'])\$ARGUMENTS\1""")
-_NOT_INJECTABLE = re.compile(r"[!@](?:\{|\$ARGUMENTS)|\{\{args\}\}|\$ARGUMENTS\[|(?<!\\)\$\d")
-
 
 def injectable(plan: Plan, command: Command, refused: tuple[str, ...] = ()) -> Emitting[Command]:
     """The command without the placeholders, and the joints between parts, that the harness would misread.
@@ -43,28 +39,43 @@ def injectable(plan: Plan, command: Command, refused: tuple[str, ...] = ()) -> E
     `refused` is shell syntax for which the harness would turn down the whole command.
     """
     title, parts = plan.target.title, list[Part]()
-    for part in command.body:
-        if part.kind is PartKind.SHELL:
-            parts += yield from _shell(plan, command, part, refused)
-            continue
-        if part.kind is PartKind.ARGUMENTS and parts and _spelt(parts[-1]).endswith(("!", "@")):
-            message = f"{title} would read the arguments after '!' or '@' as a command or a file, so a space parts them"
-            yield plan.loss(command, "body", Grade.APPROXIMATED, message, part.location)
-            parts.append(Part(PartKind.TEXT, " ", part.location))
-        parts.append(part)
+    for written in command.body:
+        for part in (
+            (yield from _shell(plan, command, written, refused)) if written.kind is PartKind.SHELL else [written]
+        ):
+            if parts and _is_misread_joint(parts[-1], part):
+                danger = "would read the arguments after '!' or '@' as a command or a file"
+                message = f"{title} {danger}, so a space parts them"
+                yield plan.loss(command, "body", Grade.APPROXIMATED, message, part.location)
+                parts.append(Part(PartKind.TEXT, " ", part.location))
+            parts.append(part)
     return replace(command, body=tuple(parts))
 
 
-def _spelt(part: Part) -> str:
-    return part.text if part.kind is not PartKind.ESCAPED else part.value
+def _is_misread_joint(before: Part, after: Part) -> bool:
+    return after.kind is PartKind.ARGUMENTS and before.text.endswith(("!", "@"))
 
 
 def _shell(plan: Plan, command: Command, part: Part, refused: tuple[str, ...]) -> Emitting[list[Part]]:
     depths = list(accumulate((char == "{") - (char == "}") for char in part.value)) or [0]
     found = next((f"'{syntax}'" for syntax in refused if syntax in part.value), "")
-    if not found and min(depths) >= 0 and depths[-1] == 0 and not _NOT_INJECTABLE.search(part.value):
-        return [replace(part, value=_QUOTED_ARGUMENTS.sub("$ARGUMENTS", part.value))]
-    cause = found or "these braces or numbered arguments"
+    is_misread = any(trap.pattern.search(part.value) for trap in COMMAND.traps) or any(
+        _is_misread_joint(*pair) for pair in pairwise(part.inner)
+    )
+    if not found and min(depths) >= 0 and depths[-1] == 0 and not is_misread:
+        return [replace(part, inner=_unquoted(part.inner))]
+    cause = found or "these braces"
     message = f"{plan.target.title} cannot run a command with {cause}, so the model is asked to"
     yield plan.loss(command, part.kind, Grade.APPROXIMATED, message, part.location)
     return shell_in_words(part)
+
+
+def _unquoted(command: Body) -> Body:
+    """Quoted arguments would gain literal quotes, as the harness quotes them for the shell itself."""
+    parts = list(command)
+    for index in range(1, len(parts) - 1):
+        before, part, after = parts[index - 1 : index + 2]
+        if part.kind is PartKind.ARGUMENTS and before.text[-1:] == after.text[:1] in ("'", '"'):
+            parts[index - 1] = replace(before, text=before.text[:-1])
+            parts[index + 1] = replace(after, text=after.text[1:])
+    return tuple(parts)

@@ -122,3 +122,65 @@ def test_a_directive_that_cannot_be_followed_is_an_error(read_files, text, line,
     result = read_files({"rules/r.md": text})
     assert result.found == [("invalid-directive", "rules/r.md", line)]
     assert cause in result.diagnostics[0].message
+
+
+@pytest.mark.parametrize(
+    ("above", "margin"),
+    [
+        ("- ```\n  never closed\n\n", ""),
+        ("- ```\n  never closed\n", ""),
+        ("> ```\n> never closed\n", ""),
+        ("- item\n", "  "),
+        ("- item\n\n", "    "),
+        ("1. item\n\n", "\t\t"),
+        ("<div>\n", ""),
+        ("<div>a</div>\n", "    "),
+        ("<rules>\n\n", "    "),
+        ("A stray `\n", ""),
+        ("    ```\n\n", ""),
+    ],
+)
+def test_a_directive_is_followed_where_its_author_expects(read_files, above, margin):
+    block = "".join(f"{margin}{line}\n" for line in ["<!-- harnessc:only codex -->", "B `", "<!-- harnessc:end -->"])
+    body = read_files({"rules/r.md": above + block}).asset.body
+    assert [(part.text, part.only) for part in body] == [(above, ()), (f"{margin}B `\n", ("codex",))]
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        "Like this:\n\n    @\n",
+        "Like this:\n\n\t@\n",
+        "<example>\n```\n@\n```\n</example>\n",
+        "<example>\n    ```\n    @\n\n    @\n    ```\n</example>\n",
+        "- item\n\n      ```\n      @\n      ```\n",
+        "- item\n  ~~~\n  @\n  ~~~\n",
+    ],
+)
+@pytest.mark.parametrize("live", ["<!-- harnessc:end -->", "!`date`", "@a.md"])
+def test_an_example_in_a_code_block_stays_text(read_header, example, live):
+    body = example.replace("@", live)
+    result = read_header("command", "description: d", body)
+    assert (result.marked, plain_text(result.asset.body), result.codes) == ([], body, [])
+
+
+def test_an_indented_shell_fence_is_an_example(read_header):
+    assert read_header("command", "description: d", "Like this:\n\n    ```!\n    date\n    ```\n").marked == []
+
+
+@pytest.mark.parametrize(("before", "after"), [("!`", "`"), ("```!\n", "\n```")])
+def test_a_shell_command_is_cut_at_its_placeholders(read_header, before, after):
+    command = r"go $ARGUMENTS $3 $ARGUMENTS[1] $file ${CLAUDE_SKILL_DIR} \$1 $HOME TodoWrite | awk '{print $2}'"
+    written = before + command + after
+    (shell,) = read_header("command", "description: d\narguments: [file]", written).asset.body
+    assert plain_text(shell.inner) == shell.value == command
+    placeholders = [part for part in shell.inner if part.kind != "text"]
+    assert [(part.kind, part.value) for part in placeholders] == [
+        ("arguments", ""),
+        ("argument", "3"),
+        ("argument", "1"),
+        ("argument", "0"),
+        ("skill-dir", ""),
+        ("escaped", "$1"),
+    ]
+    assert all(part.location == shell.location.after(written, written.index(part.text)) for part in placeholders)

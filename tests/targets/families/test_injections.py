@@ -54,3 +54,21 @@ def test_a_command_that_the_syntax_cannot_hold_is_left_to_the_model(prompt, comm
 
 def test_a_numbered_argument_is_put_into_words(prompt):
     assert prompt("Compare $0 with $1\n") == ("Compare <argument 1> with <argument 2>\n", {"approximated-argument"})
+
+
+def test_an_indented_example_of_a_command_is_not_run(prompt):
+    assert prompt("Write:\n\n    !`rm -r build`\n") == ("Write:\n\n    !`rm -r build`\n", set())
+
+
+@pytest.mark.parametrize(
+    ("command", "wanted"),
+    [
+        ("ls | awk '{print $1}'", "!{ls | awk '{print $1}'}"),
+        ("echo \\$ARGUMENTS $ARGUMENTS_FILE", "!{echo $ARGUMENTS $ARGUMENTS_FILE}"),
+        ("echo '$ARGUMENTS' \"$ARGUMENTS\" x", "!{echo {{args}} {{args}} x}"),
+        ("cat $ARGUMENTS[1]", "(run `cat <argument 2>` and use its output)"),
+        ("npm view a@$ARGUMENTS", "(run `npm view a@ {{args}}` and use its output)"),
+    ],
+)
+def test_only_placeholders_are_respelt_inside_a_command(prompt, command, wanted):
+    assert prompt(f"!`{command}`\n")[0] == wanted + "\n"

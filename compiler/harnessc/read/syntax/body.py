@@ -1,21 +1,19 @@
 """A body as typed parts, with its directives carried out."""
 
-import itertools
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from itertools import chain
 
 from harnessc.diagnostics import codes, limits
 from harnessc.diagnostics.errors import did_you_mean
-from harnessc.read.syntax.markdown import CodeMap
-from harnessc.read.syntax.placeholders import BodyContext, Mark, marks, mentions, within_shell
+from harnessc.read.syntax.markdown import covers, outline
+from harnessc.read.syntax.mentions import asset_mentions, tool_mentions
+from harnessc.read.syntax.placeholders import BodyContext, Mark, marks, within_limit, within_shell
 from harnessc.read.tree import inside
-from harnessc_ir import Body, Kind, Location, Part, PartKind, Reference
+from harnessc_ir import Body, Location, Part, PartKind, Reference
 from harnessc_targets import TARGETS
-
-T = TypeVar("T", Mark, tuple[int, Kind, str])
 
 _DIRECTIVE = re.compile(r"<!-- {0,9}harnessc: ?(\w*+)([^\n>]{0,1000}?)-->[ \t]*+(\n|\Z)?", re.IGNORECASE)
 _PROGRAM_TEXT = re.compile(r"awk|sed|print|[={]")
@@ -28,13 +26,9 @@ class _Result:
     size: int = 0
     marks: int = 0
 
-    def counted(self, found: Iterable[T], start: Location) -> list[T]:
-        """In order. The search stops at the limit."""
-        taken = sorted(itertools.islice(found, limits.MARKS + 1 - self.marks))
+    def counted(self, found: Iterable[Mark], start: Location) -> list[Mark]:
+        taken = within_limit(found, start, self.marks)
         self.marks += len(taken)
-        if self.marks > limits.MARKS:
-            message = f"the text has more than the limit of {limits.MARKS:,} placeholders, links and references"
-            raise codes.OVER_LIMIT.refusal(start, message, "put the bulk into a file beside a skill")
         return taken
 
 
@@ -57,15 +51,17 @@ def target_names(written: list[str], location: Location) -> tuple[str, ...]:
 
 
 def _read(
-    reading: BodyContext, text: str, start: Location, outer: tuple[str, ...], chain: tuple[str, ...], result: _Result
+    reading: BodyContext, text: str, start: Location, outer: tuple[str, ...], files: tuple[str, ...], result: _Result
 ) -> None:
-    code = CodeMap(text)
-    cursor = _Cursor(text, start)
-    for offset, kind, name in result.counted(mentions(text), start):
-        result.references.append(Reference(kind, name, cursor.at(offset)))
+    directives = result.counted(_directives(text, start), start)
+    prose = _without(directives, text)
+    tools = (Mark(first, last, PartKind.TOOL, name) for first, last, name in tool_mentions(prose))
+    others = result.counted(chain(_mentions(reading, prose, start, result), tools, marks(reading, prose, start)), start)
+    # Of two that start together the longer wins, so that a link to `TodoWrite.md` is a link.
+    found = sorted([*directives, *others], key=lambda mark: (mark.start, -mark.end, mark.kind))
     cursor, done, only = _Cursor(text, start), 0, outer
     open_block: Location | None = None
-    found = result.counted(itertools.chain(marks(reading, code, start.path), _directives(code, start)), start)
+    digits: dict[int, Part] = {}
     for index, mark in enumerate(found):
         if mark.start < done:
             continue
@@ -74,15 +70,13 @@ def _read(
         location, done = cursor.at(mark.start), mark.end
         verb, _, argument = mark.value.partition(" ")
         if mark.kind is not PartKind.TEXT:
-            covered = found[index + 1 : bisect_left(found, (mark.end,))] if mark.kind is PartKind.SHELL else ()
-            inner = tuple(
-                Part(m.kind, text[m.start : m.end], cursor.at(m.start), m.value, only)
-                for m in within_shell(covered, text)
-            )
+            covered = found[index + 1 : bisect_left(found, mark.end, key=lambda each: each.start)]
+            inner = tuple(_command(mark, covered, cursor, only)) if mark.kind is PartKind.SHELL else ()
             result.parts.append(Part(mark.kind, text[mark.start : mark.end], location, mark.value, only, inner))
-            _lint(reading, code, mark, location)
+            if mark.kind is PartKind.ARGUMENT and mark.end - mark.start == 2:
+                digits[mark.start] = result.parts[-1]
         elif verb == "include":
-            _include(reading, argument, location, only, chain, result)
+            _include(reading, argument, location, only, files, result)
         elif verb == "only" and not open_block and not outer:
             only, open_block = target_names(argument.replace(",", " ").split(), location), location
         elif verb == "end" and open_block:
@@ -93,6 +87,7 @@ def _read(
         raise codes.INVALID_DIRECTIVE.refusal(open_block, "this block is never closed", "add <!-- harnessc:end -->")
     if done < len(text):
         result.parts.append(Part(PartKind.TEXT, text[done:], cursor.at(done), only=only))
+    _lint(reading, prose, digits, start)
 
 
 _MISPLACED = {"only": "an `only` block cannot be inside another", "end": "there is no `only` block to end"}
@@ -110,33 +105,69 @@ class _Cursor:
         return self.location
 
 
-def _directives(code: CodeMap, start: Location) -> Iterator[Mark]:
+def _mentions(reading: BodyContext, text: str, start: Location, result: _Result) -> Iterator[Mark]:
+    """A mention that says what kind of asset it means is a reference too."""
+    cursor = _Cursor(text, start)
+    for first, last, kind in sorted(within_limit(asset_mentions(text, reading.plugin_names), start)):
+        if kind:
+            result.references.append(Reference(kind, text[first:last], cursor.at(first)))
+        yield Mark(first, last, PartKind.MENTION, f"{kind}:{text[first:last]}" if kind else "")
+
+
+def _command(shell: Mark, covered: Iterable[Mark], cursor: _Cursor, only: tuple[str, ...]) -> Iterator[Part]:
+    """A shell mark's command, cut at its placeholders."""
+    text = cursor.text
+    done = text.index(shell.value, shell.start)
+    end = done + len(shell.value)
+    for mark in within_shell(covered):
+        if mark.start > done:
+            yield Part(PartKind.TEXT, text[done : mark.start], cursor.at(done), only=only)
+        if mark.start >= done:
+            yield Part(mark.kind, text[mark.start : mark.end], cursor.at(mark.start), mark.value, only)
+            done = mark.end
+    if done < end:
+        yield Part(PartKind.TEXT, text[done:end], cursor.at(done), only=only)
+
+
+def _directives(text: str, start: Location) -> Iterator[Mark]:
     """A directive is a mark of kind TEXT that covers its whole line."""
-    text = code.text
-    for match in _DIRECTIVE.finditer(text) if "<!--" in text else ():
-        if code.in_code(match.start()):
+    found = within_limit(_DIRECTIVE.finditer(text), start)
+    code = outline(text, (match.start() for match in found), start)
+    for match in found:
+        if code.in_fence(match.start()) or covers(code.examples, match.start()):
             continue
         line_start = text.rfind("\n", 0, match.start()) + 1
-        if match[3] is None or text[line_start : match.start()].strip():
+        if match[3] is not None and not text[line_start : match.start()].strip():
+            yield Mark(line_start, match.end(), PartKind.TEXT, f"{match[1].lower()} {match[2].strip()}")
+        elif not code.in_code(match.start()):
             location = start.after(text, match.start())
             raise codes.INVALID_DIRECTIVE.refusal(location, "a directive must be on a line of its own")
-        yield Mark(line_start, match.end(), PartKind.TEXT, f"{match[1].lower()} {match[2].strip()}")
+
+
+def _without(directives: Sequence[Mark], text: str) -> str:
+    """The text without these lines. Each becomes spaces at the end of the line above, so that no offset moves."""
+    pieces, done = [], 0
+    for mark in directives:
+        first, last = max(mark.start - 1, 0), mark.end - text.endswith("\n", 0, mark.end)
+        pieces += [text[done:first], " " * (last - first)]
+        done = last
+    return "".join([*pieces, text[done:]])
 
 
 def _include(
-    reading: BodyContext, written: str, at: Location, only: tuple[str, ...], chain: tuple[str, ...], result: _Result
+    reading: BodyContext, written: str, at: Location, only: tuple[str, ...], files: tuple[str, ...], result: _Result
 ) -> None:
     path = inside("", written)
     if path is None:
         raise codes.OUTSIDE_PACK.refusal(at, f"the include '{written}' leads out of the pack")
     # In a project, the partials lie beside the assets, in `.claude/`.
-    if chain[0].startswith(".claude/") and reading.tree.has(f".claude/{path}"):
+    if files[0].startswith(".claude/") and reading.tree.has(f".claude/{path}"):
         path = f".claude/{path}"
     if not reading.tree.has(path):
         raise codes.INVALID_DIRECTIVE.refusal(at, f"the pack has no '{written}'", "the path starts at its root")
-    if path in chain:
-        raise codes.INVALID_DIRECTIVE.refusal(at, f"the includes form a cycle: {' -> '.join([*chain, path])}")
-    if len(chain) > limits.DEPTH:
+    if path in files:
+        raise codes.INVALID_DIRECTIVE.refusal(at, f"the includes form a cycle: {' -> '.join([*files, path])}")
+    if len(files) > limits.DEPTH:
         raise codes.OVER_LIMIT.refusal(at, f"includes nest more than {limits.DEPTH} deep")
     text = reading.tree.text(path, limits.MARKDOWN_BYTES)
     reading.tree.included.add(path)
@@ -146,14 +177,15 @@ def _include(
         message = f"the includes add more than the limit of {limits.size_in_words(limits.MARKDOWN_BYTES)}"
         raise codes.OVER_LIMIT.refusal(at, message)
     _read(
-        reading, text if text.endswith("\n") or not text else text + "\n", Location(path), only, (*chain, path), result
+        reading, text if text.endswith("\n") or not text else text + "\n", Location(path), only, (*files, path), result
     )
 
 
-def _lint(reading: BodyContext, code: CodeMap, mark: Mark, location: Location) -> None:
-    is_digit = mark.kind is PartKind.ARGUMENT and mark.end - mark.start == 2
-    if is_digit and code.in_span(mark.start):
-        before = code.text[max(mark.start - 40, 0) : mark.start].rpartition("`")[2]
-        if not reading.hinted_arguments or _PROGRAM_TEXT.search(before):
-            message = f"'${mark.value}' in inline code is replaced by an argument"
-            reading.tree.report(codes.AMBIGUOUS_ARGUMENT.at(location, message, f"write \\${mark.value} to keep it"))
+def _lint(reading: BodyContext, text: str, digits: dict[int, Part], start: Location) -> None:
+    spans = outline(text, digits, start).spans
+    for offset, part in digits.items():
+        before = text[max(offset - 40, 0) : offset].rpartition("`")[2]
+        if covers(spans, offset) and (not reading.hinted_arguments or _PROGRAM_TEXT.search(before)):
+            message = f"'${part.value}' in inline code is replaced by an argument"
+            hint = f"write \\${part.value} to keep it"
+            reading.tree.report(codes.AMBIGUOUS_ARGUMENT.at(part.location, message, hint))

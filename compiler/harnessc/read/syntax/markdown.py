@@ -1,92 +1,88 @@
-"""Where Markdown is code. A full parser gives no offsets for inline text and is a hundred times slower."""
+"""What Markdown makes of some places in a text. The parser is slow to import and to run, so it gets only an excerpt."""
 
 import re
-from bisect import bisect_right
-from functools import cached_property
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise
 
-_FENCE_RUN = re.compile(r"```+|~~~+")
-_CONTAINERS = re.compile(r"(?:[ \t>]|[-*+] |\d{1,9}[.)] )*+")
-_BACKTICKS = re.compile(r"`+")
-_PARAGRAPH_BREAK = re.compile(r"\n[ \t>]*+(?:#{1,6} [^\n]*+|(?=\n|[-*+|] |\d{1,9}[.)] ))")
+from harnessc.diagnostics import codes, limits
+from harnessc.memo import remembered
+from harnessc_ir import Location
+
+STEPS = 200_000  # Of the parser, for one text. A step is about one line, block, table cell or piece of inline syntax.
+
+# An unindented line below a blank one closes every paragraph, list and quote. Only a fence can stay open past it.
+_SECTION_END = re.compile(r"\n[ \t]*+\n(?=[^ \t\n])")
 
 Span = tuple[int, int]
+Range = tuple[str, int, int, str]  # A field of Outline, a start, an end, and a link's destination.
 
 
-class CodeMap:
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self._breaks_by_gap: dict[int, list[int]] = {}
-        self._spans_by_paragraph: dict[Span, list[Span]] = {}
+@dataclass(frozen=True)
+class Outline:
+    """It is complete only in the blocks that were asked about."""
 
-    @cached_property
-    def fences(self) -> list[Span]:
-        """Each fenced block, from its opening run to the end of its closing one."""
-        text, fences = self.text, []
-        marker, margin, start, line_end = "", "", 0, 0
-        for run in (_FENCE_RUN if "~~~" in text else re.compile("```+")).finditer(text):
-            if run.start() < line_end:
-                continue
-            line_start = text.rfind("\n", 0, run.start()) + 1
-            line_end = text.find("\n", run.end()) % (len(text) + 1)
-            before, rest = text[line_start : run.start()], text[run.end() : line_end]
-            if not _CONTAINERS.fullmatch(before):
-                continue
-            if not marker and not (run[0][0] == "`" and "`" in rest):
-                marker, margin, start = run[0], before, run.start()
-            elif marker and run[0].startswith(marker) and not rest.strip() and _is_same_block(margin, before):
-                fences.append((start, run.end()))
-                marker = ""
-        return [*fences, (start, len(text))] if marker else fences
+    fences: Sequence[Span] = ()  # From the opening run to the end of the closing one.
+    deep_fences: Sequence[Span] = ()  # Indented too far for CommonMark, but meant as fences all the same.
+    examples: Sequence[Span] = ()  # Indented code.
+    insets: Sequence[Span] = ()  # Indented code in a list item or below an HTML tag, where people indent for looks.
+    spans: Sequence[Span] = ()
+    links: Sequence[tuple[Span, str]] = ()  # Where a destination is written, and what its escapes and entities mean.
 
     def in_fence(self, offset: int) -> bool:
-        return _covers(self.fences, offset)
-
-    def in_span(self, offset: int) -> bool:
-        """Whether an offset outside the fences is in inline code."""
-        breaks = self._breaks(bisect_right(self.fences, (offset, len(self.text))))
-        index = bisect_right(breaks, offset)
-        if not 0 < index < len(breaks):
-            return False
-        paragraph = breaks[index - 1], breaks[index]
-        if paragraph not in self._spans_by_paragraph:
-            self._spans_by_paragraph[paragraph] = self._spans(*paragraph)
-        return _covers(self._spans_by_paragraph[paragraph], offset)
-
-    def _breaks(self, gap: int) -> list[int]:
-        """Where the paragraphs between two fences start and end."""
-        if gap not in self._breaks_by_gap:
-            start = self.fences[gap - 1][1] if gap else 0
-            end = self.fences[gap][0] if gap < len(self.fences) else len(self.text)
-            found = _PARAGRAPH_BREAK.finditer("\n" + self.text[start:end])
-            self._breaks_by_gap[gap] = [start, *(start + max(e - 1, 0) for match in found for e in match.span()), end]
-        return self._breaks_by_gap[gap]
+        return covers(self.fences, offset) or covers(self.deep_fences, offset)
 
     def in_code(self, offset: int) -> bool:
-        return self.in_fence(offset) or self.in_span(offset)
-
-    def _spans(self, start: int, end: int) -> list[Span]:
-        runs = [run.span() for run in _BACKTICKS.finditer(self.text, start, end)]
-        closer: dict[int, int] = {}
-        latest_by_length: dict[int, int] = {}
-        for index in reversed(range(len(runs))):
-            length = runs[index][1] - runs[index][0]
-            is_escaped = self.text[runs[index][0] - 1 : runs[index][0]] == "\\"
-            if length - is_escaped in latest_by_length:
-                closer[index] = latest_by_length[length - is_escaped]
-            latest_by_length[length] = index
-        spans, index = [], 0
-        while index < len(runs):
-            if index in closer:
-                spans.append((runs[index][0], runs[closer[index]][1]))
-            index = closer.get(index, index) + 1
-        return spans
+        return self.in_fence(offset) or any(covers(spans, offset) for spans in (self.examples, self.insets, self.spans))
 
 
-def _is_same_block(opening: str, closing: str) -> bool:
-    """Of what stands before two runs on their lines. A fence that is quoted, listed or indented further is content."""
-    return not closing.strip(" \t>") and closing.count(">") == opening.count(">") and len(closing) < len(opening) + 4
-
-
-def _covers(spans: list[Span], offset: int) -> bool:
+def covers(spans: Sequence[Span], offset: int) -> bool:
     index = bisect_right(spans, offset, key=lambda span: span[0])
     return index > 0 and offset < spans[index - 1][1]
+
+
+def outline(text: str, offsets: Iterable[int], start: Location) -> Outline:
+    """The code and links around the offsets. Raises PackError for a text that would take too long."""
+    asked = sorted(offsets)
+    if not asked:
+        return Outline()
+    sections = list(_sections(text, asked))
+    in_text = [first for first, _ in sections]
+    in_excerpt = [0, *accumulate(last - first for first, last in sections[:-1])]
+    excerpt = "".join(text[first:last] for first, last in sections)
+    ranges = _parsed(excerpt, [_moved(offset, in_text, in_excerpt) for offset in asked])
+    if ranges is None:
+        message = f"the Markdown nests more than {limits.DEPTH} deep, or takes more than {STEPS:,} steps to parse"
+        raise codes.OVER_LIMIT.refusal(start, message, "split the file")
+    code: dict[str, list[Span]] = {}
+    links = []
+    for field, first, last, destination in ranges:
+        span = _moved(first, in_excerpt, in_text), _moved(last - 1, in_excerpt, in_text) + 1
+        if field == "links":
+            links.append((span, destination))
+        else:
+            code.setdefault(field, []).append(span)
+    return Outline(**code, links=links)
+
+
+def _sections(text: str, asked: Sequence[int]) -> Iterator[Span]:
+    """Those that hold an offset, and those before them that could open or close a fence."""
+    for first, last in pairwise(chain([0], (end.end() for end in _SECTION_END.finditer(text)), [len(text)])):
+        if first > asked[-1]:
+            return
+        section = text[first:last]
+        if asked[bisect_left(asked, first)] < last or "```" in section or "~~~" in section:
+            yield first, last
+
+
+def _moved(offset: int, old_starts: Sequence[int], new_starts: Sequence[int]) -> int:
+    index = bisect_right(old_starts, offset) - 1
+    return offset - old_starts[index] + new_starts[index]
+
+
+@remembered
+def _parsed(text: str, asked: list[int]) -> list[Range] | None:
+    from harnessc.read.syntax.commonmark import ranges
+
+    return ranges(text, asked, STEPS)

@@ -1,16 +1,19 @@
-"""Finding the placeholders, links and references in a body. Each search starts at a literal, which keeps it quick."""
+"""Finding the placeholders in a body. Each search starts at a literal, which keeps it quick."""
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import NamedTuple
-from urllib.parse import unquote
+from itertools import chain, islice
+from typing import NamedTuple, TypeVar
 
-from harnessc.read.syntax.markdown import CodeMap
+from harnessc.diagnostics import codes, limits
+from harnessc.read.syntax.links import link_candidates, links
+from harnessc.read.syntax.markdown import Span, covers, outline
 from harnessc.read.tree import Tree, inside
-from harnessc_ir import Kind, PartKind
+from harnessc_ir import Kind, Location, PartKind
+
+T = TypeVar("T")
 
 _ARGUMENTS = re.compile(r"\$ARGUMENTS(?:\[(\d{1,3})\]|(?!\w))")
 _POSITIONAL = re.compile(r"\$([0-9])(?!\w|[.,][0-9])")
@@ -19,13 +22,9 @@ _VARIABLE = re.compile(r"\$\{CLAUDE_(SKILL_DIR|PROJECT_DIR|SESSION_ID)\}")
 _OWN_VARIABLE = re.compile(r"\$\{(?:CLAUDE_PLUGIN_DATA|CLAUDE_EFFORT|user_config\.\w++)\}")
 _ROOT = re.compile(r"\$(?:\{CLAUDE_PLUGIN_ROOT\}|CLAUDE_PLUGIN_ROOT\b)((?:/[\w.@+-]*[\w@+-])*/?)")
 _SHELL = re.compile(r"!(?<!\S!)`([^`\n]++)`")
+_SHELL_FENCE = re.compile(r"```!\n")
+_AWK_PROGRAM = re.compile(r"awk\b[^'|]{0,99}+'[^']*+'")
 _AT_FILE = re.compile(r"@(?<!\S@)([\w./-]*\w)")
-_INLINE_LINK = re.compile(r"\]\( ?(?:<([^<>\n]{1,500}+)>|((?:[^\s()<>\]]|\([^\s()]{0,99}+\)){1,500}+))(?=\)| [\"'])")
-_LINK_DEFINITION = re.compile(r"\]: (?:<([^<>\n]{1,500}+)>|([^\s<>\]]{1,500}+))(?=\n|\Z| [\"'])")
-_NOT_RELATIVE = re.compile(r"[A-Za-z][\w+.-]*:|[/#~$\{]")
-_MENTION = re.compile(r"` (skill|agent|subagent)\b(?![-'])")
-_MENTIONED_NAME = re.compile(r"`((?:[a-z][\w-]*:)?[A-Za-z][\w-]*)\Z")
-_SUBAGENT_TYPE = re.compile(r"""subagent_type["']? ?[=:] ?["']([\w:-]++)["']""")
 
 
 class Mark(NamedTuple):
@@ -43,39 +42,47 @@ class BodyContext:
     kind: Kind
     argument_names: Sequence[str] = ()
     hinted_arguments: int = 0
+    plugin_names: Collection[str] = ()  # What may stand before the colon in `plugin:name`.
 
 
-def marks(reading: BodyContext, code: CodeMap, path: str) -> Iterator[Mark]:
-    folder = posixpath.dirname(path)
-    yield from links(reading.tree, code, folder)
-    yield from _roots(reading.tree, code.text)
+def within_limit(found: Iterable[T], start: Location, taken: int = 0) -> list[T]:
+    """The search stops at the limit, of which `taken` are used up."""
+    kept = list(islice(found, limits.MARKS + 1 - taken))
+    if taken + len(kept) > limits.MARKS:
+        message = f"the text has more than the limit of {limits.MARKS:,} placeholders, links and references"
+        raise codes.OVER_LIMIT.refusal(start, message, "put the bulk into a file beside a skill")
+    return kept
+
+
+def marks(reading: BodyContext, text: str, start: Location) -> Iterator[Mark]:
+    for link in links(reading.tree, text, within_limit(link_candidates(text), start), start):
+        yield Mark(link.start, link.end, PartKind.LINK, link.source)
+    yield from _roots(reading.tree, text)
     if reading.kind is not Kind.AGENT:
-        yield from _files(reading.tree, code, folder)
+        yield from _outside_code(_files(reading.tree, text, posixpath.dirname(start.path)), text, start)
     if reading.kind in (Kind.SKILL, Kind.COMMAND):
-        yield from chain(_arguments(reading, code), _shell(code), _variables(code.text))
+        inline = (Mark(*match.span(), PartKind.SHELL, match[1]) for match in _SHELL.finditer(text))
+        shells = [*_outside_code(inline, text, start), *_shell_fences(text, start)]
+        commands = sorted((shell.start, shell.end) for shell in shells)
+        yield from chain(shells, _arguments(reading, text, commands, start), _variables(text))
 
 
-def within_shell(covered: Iterable[Mark], text: str) -> Iterator[Mark]:
-    """The marks that count inside a shell command. Numbered arguments look like the shell's own, so emitters decide."""
+def within_shell(covered: Iterable[Mark]) -> Iterator[Mark]:
+    """The marks that count inside a shell command."""
     for mark in covered:
-        is_named = mark.kind is PartKind.ARGUMENT and _NAMED.fullmatch(text, mark.start, mark.end)
         if mark.kind is PartKind.PACK_ROOT:
             yield mark._replace(value=mark.value or ".")
-        elif is_named or text.startswith("${", mark.start):
+        elif mark.kind not in (PartKind.LINK, PartKind.FILE, PartKind.SHELL, PartKind.MENTION, PartKind.TOOL):
             yield mark
 
 
-def mentions(text: str) -> Iterator[tuple[int, Kind, str]]:
-    """The offset, kind and name of each "`name` skill", "`name` agent" and `subagent_type`."""
-    for match in _MENTION.finditer(text):
-        if name := _MENTIONED_NAME.search(text, max(match.start() - 130, 0), match.start()):
-            yield name.start(1), Kind.SKILL if match[1] == "skill" else Kind.AGENT, name[1]
-    for match in _SUBAGENT_TYPE.finditer(text):
-        yield match.start(1), Kind.AGENT, match[1]
+def _outside_code(candidates: Iterable[Mark], text: str, start: Location) -> list[Mark]:
+    found = within_limit(candidates, start)
+    code = outline(text, (mark.start for mark in found), start)
+    return [mark for mark in found if not code.in_code(mark.start)]
 
 
-def _arguments(reading: BodyContext, code: CodeMap) -> Iterator[Mark]:
-    text = code.text
+def _arguments(reading: BodyContext, text: str, commands: Sequence[Span], start: Location) -> Iterator[Mark]:
     found = [
         Mark(*m.span(), PartKind.ARGUMENT, str(int(m[1]))) if m[1] else Mark(*m.span(), PartKind.ARGUMENTS)
         for m in _ARGUMENTS.finditer(text)
@@ -85,28 +92,43 @@ def _arguments(reading: BodyContext, code: CodeMap) -> Iterator[Mark]:
         Mark(*m.span(), PartKind.ARGUMENT, names[m[1]]) for m in _NAMED.finditer(text if names else "") if m[1] in names
     ]
     takes_arguments = reading.kind is Kind.COMMAND or reading.hinted_arguments or found
-    digits = [m for m in _POSITIONAL.finditer(text) if not code.in_fence(m.start())]
-    # Claude Code leaves `$5` alone unless six arguments are given. So a digit that follows no lower one is a price.
-    used = {int(m[1]) for m in digits}
-    last = max(1, reading.hinted_arguments) if takes_arguments else -1
-    while takes_arguments and last in used:
-        last += 1
-    for match in digits:
-        is_escaped = text[match.start() - 1 : match.start()] == "\\"
-        if is_escaped or int(match[1]) <= last:
-            found.append(Mark(*match.span(), PartKind.ARGUMENT, match[1]))
+    digits = within_limit((m for m in _POSITIONAL.finditer(text) if takes_arguments or _is_escaped(text, m)), start)
+    found += _numbered(digits, text, commands, reading.hinted_arguments, start)
     for mark in found:
-        is_escaped = text[mark.start - 1 : mark.start] == "\\"
+        is_escaped = text.endswith("\\", 0, mark.start)
         yield Mark(mark.start - 1, mark.end, PartKind.ESCAPED, text[mark.start : mark.end]) if is_escaped else mark
 
 
-def _shell(code: CodeMap) -> Iterator[Mark]:
-    for match in _SHELL.finditer(code.text):
-        if not code.in_code(match.start()):
-            yield Mark(*match.span(), PartKind.SHELL, match[1])
-    for start, end in code.fences if "```!\n" in code.text else ():
-        if code.text.startswith("```!\n", start) and code.text.endswith("```", start + 5, end):
-            yield Mark(start, end, PartKind.SHELL, code.text[start + 5 : end - 3].strip())
+def _numbered(
+    digits: Sequence[re.Match[str]], text: str, commands: Sequence[Span], hinted: int, start: Location
+) -> Iterator[Mark]:
+    """Which of `$0` to `$9` are arguments. In a fence they belong to the example, and in awk they are fields."""
+    code = outline(text, (match.start() for match in digits), start)
+    programs = [program.span() for command in commands for program in _AWK_PROGRAM.finditer(text, *command)]
+    # Claude Code leaves `$5` alone unless six arguments are given. So a digit that follows no lower one is a price.
+    used = {int(match[1]) for match in digits if not code.in_fence(match.start())}
+    last = max(1, hinted)
+    while last in used:
+        last += 1
+    for match in digits:
+        if covers(commands, match.start()):
+            counts = _is_escaped(text, match) or not covers(programs, match.start())
+        else:
+            counts = not code.in_fence(match.start()) and (_is_escaped(text, match) or int(match[1]) <= last)
+        if counts:
+            yield Mark(*match.span(), PartKind.ARGUMENT, match[1])
+
+
+def _is_escaped(text: str, match: re.Match[str]) -> bool:
+    return text.endswith("\\", 0, match.start())
+
+
+def _shell_fences(text: str, start: Location) -> Iterator[Mark]:
+    openings = [match.start() for match in _SHELL_FENCE.finditer(text)]
+    # The last offset is asked about as well, so that the outline reaches the end of every fence.
+    for first, last in outline(text, [*openings, len(text) - 1], start).fences if openings else ():
+        if text.startswith("```!\n", first) and text.endswith("```", first + 5, last):
+            yield Mark(first, last, PartKind.SHELL, text[first + 5 : last - 3].strip())
 
 
 def _variables(text: str) -> Iterator[Mark]:
@@ -128,28 +150,8 @@ def _roots(tree: Tree, text: str) -> Iterator[Mark]:
         yield Mark(match.start(), match.start(1) + (len(path) + 1 if path else 0), PartKind.PACK_ROOT, path or whole)
 
 
-def _files(tree: Tree, code: CodeMap, folder: str) -> Iterator[Mark]:
-    for match in _AT_FILE.finditer(code.text):
+def _files(tree: Tree, text: str, folder: str) -> Iterator[Mark]:
+    for match in _AT_FILE.finditer(text):
         path = inside(folder, match[1])
-        if path and tree.is_file(path) and not code.in_code(match.start()):
+        if path and tree.is_file(path):
             yield Mark(*match.span(), PartKind.FILE, path)
-
-
-def links(tree: Tree, code: CodeMap, folder: str) -> Iterator[Mark]:
-    text = code.text
-    definitions = (m for m in _LINK_DEFINITION.finditer(text) if _starts_a_line(text, m.start()))
-    for match in chain(_INLINE_LINK.finditer(text), definitions):
-        group = 1 if match[1] else 2
-        if _NOT_RELATIVE.match(match[group]) or "$" in match[group] or code.in_code(match.start()):
-            continue
-        written = unquote(match[group].partition("#")[0])
-        path = inside(folder, written)
-        if path and tree.exists(path):
-            yield Mark(*match.span(group), PartKind.LINK, path)
-        elif "." in written or "/" in written:  # `[text](url)` is a template, not a link.
-            yield Mark(*match.span(group), PartKind.LINK)
-
-
-def _starts_a_line(text: str, label_end: int) -> bool:
-    start = text.rfind("[", max(label_end - 200, 0), label_end)
-    return start >= 0 and text[start - 1 : start] in ("", "\n") and not text.startswith("[^", start)

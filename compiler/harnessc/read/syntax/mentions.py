@@ -1,0 +1,91 @@
+"""Where a body names another asset, or one of Claude Code's tools."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from harnessc_ir import Asset, Kind, Part, PartKind
+from harnessc_ir.tools import KNOWN_TOOLS, TOOL_ALIASES
+
+_KIND_AFTER = re.compile(r"` (skill|agent|subagent)\b(?![-'])")
+_NAME_BEFORE = re.compile(r"`((?:[a-z][\w-]*:)?[A-Za-z][\w-]*)\Z")
+_SUBAGENT_TYPE = re.compile(r"""subagent_type["']? ?[=:] ?["']([\w:-]++)["']""")
+_AFTER_PREFIX = r"\w++(?:[:-]++\w++)*+"
+_INSIDE_A_WORD = re.compile(r"[\w./:@$-]")
+
+_TOOLS = {name: name for name in KNOWN_TOOLS} | TOOL_ALIASES
+# These mean nothing else. Any other name of a tool is also a word, a product or a likely name in a program.
+_UNMISTAKABLE = re.compile(
+    r"(?:AskUserQuestion|BashOutput|E(?:nter|xit)(?:PlanMode|Worktree)|KillShell|MultiEdit|Notebook(?:Edit|Read)"
+    r"|TodoWrite|ToolSearch|Web(?:Fetch|Search))(?![\w-]|\.\w)"
+)
+_IN_BACKTICKS = re.compile(r"`((?:Cron|Task|Team)(?:Create|Delete|Get|Output|Stop|Update))`")
+_WORD_TOOL = re.compile(r" tool\b(?!-)")
+# "Read tool output with care" names none, so the name needs emphasis, or a word before it that makes it a noun.
+_TOOL_BEFORE = re.compile(r"(?:`|\*\*|\b(?i:the|use|using|via|with|your) )([A-Z]\w++)(?:`|\*\*)?\Z")
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    kind: Kind | None  # As the words around it say. `kit:review` alone does not tell.
+
+
+def asset_mentions(text: str, plugin_names: Iterable[str]) -> Iterator[Mention]:
+    """Each "`name` skill", "`name` agent" and `subagent_type`, and then each other `plugin:name` of this plugin."""
+    starts = set()
+    for mention in _with_kind(text):
+        starts.add(mention.start)
+        yield mention
+    for plugin in plugin_names:
+        for match in re.finditer(f"{re.escape(plugin)}:{_AFTER_PREFIX}", text):
+            start = match.start() - text.endswith("/", 0, match.start())
+            if start not in starts and _starts_a_word(text, start):
+                yield Mention(start, match.end(), None)
+
+
+def _with_kind(text: str) -> Iterator[Mention]:
+    for match in _KIND_AFTER.finditer(text):
+        if name := _NAME_BEFORE.search(text, max(match.start() - 130, 0), match.start()):
+            yield Mention(*name.span(1), Kind.SKILL if match[1] == "skill" else Kind.AGENT)
+    for match in _SUBAGENT_TYPE.finditer(text):
+        yield Mention(*match.span(1), Kind.AGENT)
+
+
+def _starts_a_word(text: str, offset: int) -> bool:
+    return not (offset and _INSIDE_A_WORD.match(text, offset - 1))
+
+
+def tool_mentions(text: str) -> Iterator[tuple[int, int, str]]:
+    """The start and end of each, and the tool's name in the vocabulary. One may be found twice."""
+    for match in _UNMISTAKABLE.finditer(text):
+        if _starts_a_word(text, match.start()):
+            yield *match.span(), _TOOLS[match[0]]
+    before = (_TOOL_BEFORE.search(text, max(m.start() - 40, 0), m.start()) for m in _WORD_TOOL.finditer(text))
+    for name in (*_IN_BACKTICKS.finditer(text), *before):
+        if name and name[1] in _TOOLS:
+            yield *name.span(1), _TOOLS[name[1]]
+
+
+def with_mentions_resolved(assets: Sequence[Asset], plugin_names: Collection[str]) -> list[Asset]:
+    """A mention can be tied to an asset only when all are read, since an agent's name is in its header."""
+    names = {(asset.kind, asset.name.replace("/", ":")): f"{asset.kind}:{asset.name}" for asset in assets}
+
+    def resolved(asset: Asset) -> Asset:
+        if not any(part.kind is PartKind.MENTION for part in asset.body):
+            return asset
+        body = (_resolved(part, names, plugin_names) if part.kind is PartKind.MENTION else part for part in asset.body)
+        return replace(asset, body=tuple(body))
+
+    return [resolved(asset) for asset in assets]
+
+
+def _resolved(part: Part, names: Mapping[tuple[Kind, str], str], plugin_names: Collection[str]) -> Part:
+    plugin, _, rest = part.text.removeprefix("/").partition(":")
+    name = rest if rest and plugin in plugin_names else part.text
+    said = part.value.partition(":")[0]
+    # To Claude Code a command is a skill, and an agent is not started with a slash.
+    kinds = [Kind.SKILL, Kind.COMMAND] if said != Kind.AGENT else []
+    kinds += [Kind.AGENT] if said != Kind.SKILL and not part.text.startswith("/") else []
+    return replace(part, value=next((names[kind, name] for kind in kinds if (kind, name) in names), part.value))
