@@ -45,20 +45,22 @@ def with_inner(body: Body) -> list[Part]:
     return [*body, *(inner for part in body for inner in part.inner)]
 
 
-def without_mentions(body: Iterable[Part]) -> list[Part]:
+def without_mentions(body: Body) -> Body:
     """The parts as they would be if the names of assets and tools were plain text."""
+    if not any(part.kind in _NAMES for part in body):
+        return body
     runs: list[list[Part]] = []
     for part in body:
         if runs and _is_cut_at_a_name(runs[-1][-1], part):
             runs[-1].append(part)
         else:
             runs.append([part])
-    return [
+    return tuple(
         Part(PartKind.TEXT, plain_text(run), run[0].location, only=run[0].only)
         if len(run) > 1 or run[0].kind in _NAMES
         else run[0]
         for run in runs
-    ]
+    )
 
 
 def _is_cut_at_a_name(before: Part, after: Part) -> bool:

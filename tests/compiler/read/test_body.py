@@ -184,3 +184,8 @@ def test_a_shell_command_is_cut_at_its_placeholders(read_header, before, after):
         ("escaped", "$1"),
     ]
     assert all(part.location == shell.location.after(written, written.index(part.text)) for part in placeholders)
+
+
+def test_a_shell_fence_does_not_swallow_a_directive(read_header):
+    body = "- ```!\n  a\n<!-- harnessc:only codex -->\n  b\n  ```\n"
+    assert read_header("command", "description: d", body).codes == ["invalid-directive"]

@@ -9,6 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
 
+from harnessc.diagnostics import limits
 from harnessc.diagnostics.errors import PackError
 from harnessc.memo import remembering
 from harnessc.read.syntax import commonmark
@@ -125,11 +126,21 @@ def test_an_edit_elsewhere_in_the_text_needs_no_new_parse(monkeypatch):
         assert outline("Another.\n\n[a](b.md)\n\nMore.\n", [12], HERE).links == [((14, 18), "b.md")]
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["> " * 100 + "a\n", "> ```\nlazy\n" * 20_000, "- a\n" * 150_000, "|a" * 150_000 + "\n" + "|-" * 150_000 + "\n"],
-    ids=["deep quotes", "quotes that are scanned again and again", "a long list", "a wide table"],
-)
+STALLING = {
+    "deep quotes": "> " * 100 + "a\n",
+    "quotes that are scanned again and again": "> ```\nlazy\n" * 20_000,
+    "a long list": "- a\n" * 150_000,
+    "a wide table": "|a" * 150_000 + "\n" + "|-" * 150_000 + "\n",
+    "brackets that never close": "![" * 50_000,
+}
+
+
+@pytest.mark.parametrize("text", STALLING.values(), ids=STALLING)
 def test_text_that_would_stall_the_parser_is_refused(text):
     with pytest.raises(PackError, match="steps to parse"):
         outline(text + "[a](b.md)", [len(text) + 2], HERE)
+
+
+def test_as_many_links_as_a_text_may_have_are_within_the_steps():
+    text = "- The [first one](a.md) is *this*.\n" * limits.MARKS
+    assert len(outline(text, link_candidates(text), HERE).links) == limits.MARKS

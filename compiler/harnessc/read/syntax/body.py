@@ -57,6 +57,8 @@ def _read(
     prose = _without(directives, text)
     tools = (Mark(first, last, PartKind.TOOL, name) for first, last, name in tool_mentions(prose))
     others = result.counted(chain(_mentions(reading, prose, start, result), tools, marks(reading, prose, start)), start)
+    # A directive ends a fence that is open in a list, so no shell fence may swallow one.
+    others = [mark for mark in others if text.startswith(prose[mark.start : mark.end], mark.start)]
     # Of two that start together the longer wins, so that a link to `TodoWrite.md` is a link.
     found = sorted([*directives, *others], key=lambda mark: (mark.start, -mark.end, mark.kind))
     cursor, done, only = _Cursor(text, start), 0, outer
@@ -131,7 +133,7 @@ def _command(shell: Mark, covered: Iterable[Mark], cursor: _Cursor, only: tuple[
 
 def _directives(text: str, start: Location) -> Iterator[Mark]:
     """A directive is a mark of kind TEXT that covers its whole line."""
-    found = within_limit(_DIRECTIVE.finditer(text), start)
+    found = within_limit(_DIRECTIVE.finditer(text), start) if "!" in text else []
     code = outline(text, (match.start() for match in found), start)
     for match in found:
         if code.in_fence(match.start()) or covers(code.examples, match.start()):

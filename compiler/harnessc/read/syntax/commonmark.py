@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from markdown_it import MarkdownIt, rules_block, rules_inline
 from markdown_it.helpers import parseLinkDestination, parseLinkLabel
+from markdown_it.parser_inline import ParserInline
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
@@ -20,7 +21,7 @@ from harnessc.diagnostics import limits
 
 _DEEPEST = 2 * limits.DEPTH  # A list and its item are a level each.
 _LABEL = re.compile(r"\[(?:[^\\\]]|\\.)*+\]:[ \t]*+", re.DOTALL)
-_DEEP_RUN = re.compile(r"^(?: {4}| {0,3}\t)[ \t]*+(?=```|~~~)", re.MULTILINE)
+_DEEP_RUN = re.compile(r"\n(?: {4}| {0,3}\t)[ \t]*+(?=```|~~~)")
 _PADDING = re.compile(r"[ \t\n]*+")
 
 _Range = tuple[str, int, int, str]
@@ -82,19 +83,20 @@ def _ranges(text: str, asked: Sequence[int], notes: _Notes) -> Iterator[_Range]:
             yield from ((kind, place(first), place(last - 1) + 1, to) for kind, first, last, to in notes.inline)
             done = place(len(content))
         below_tag = token.type != "fence" and _has_tag_line(token.content)
-    if "```" in text or "~~~" in text:
-        yield from _deep_fences(state, line_starts)
+    yield from _deep_fences(state, line_starts)
 
 
 def _deep_fences(state: StateBlock, line_starts: Sequence[int]) -> Iterator[_Range]:
     """The parser's rule for fences is tried again on each indented run, as if its margin were that of a list item."""
-    fenced = {line for token in state.tokens if token.type == "fence" and token.map for line in range(*token.map)}
+    fences = [token.map for token in state.tokens if token.type == "fence" and token.map]
     state.line = 0
-    for run in _DEEP_RUN.finditer(state.src):
+    for run in _DEEP_RUN.finditer("\n" + state.src):
         line = bisect_right(line_starts, run.start()) - 1
+        above = bisect_right(fences, line, key=lambda lines: lines[0])
+        is_in_a_fence = line < state.line or (above and line < fences[above - 1][1])
         state.blkIndent = state.sCount[line]
-        if line >= state.line and line not in fenced and rules_block.fence(state, line, state.lineMax, False):
-            yield "deep_fences", run.end(), line_starts[state.line], ""
+        if not is_in_a_fence and rules_block.fence(state, line, state.lineMax, False):
+            yield "deep_fences", line_starts[line], line_starts[state.line], ""
 
 
 def _has_tag_line(content: str) -> bool:
@@ -150,8 +152,14 @@ def _definition(state: StateBlock, line: int, end_line: int, silent: bool) -> bo
 
 
 def _inline_step(state: StateInline, silent: bool) -> bool:
-    state.env["notes"].spend(1)
+    state.env["notes"].spend(not silent)
     return False
+
+
+def _skip_step(state: StateInline) -> None:
+    """Each opening bracket looks ahead for its match, and most of that passes no rule."""
+    state.env["notes"].spend(1)
+    ParserInline.skipToken(state.md.inline, state)
 
 
 def _code_span(state: StateInline, silent: bool) -> bool:
@@ -187,6 +195,7 @@ class _Parser(MarkdownIt):
         self.block.ruler.at("html_block", _comment_line, {"alt": ends})
         self.block.ruler.at("reference", _definition, {"alt": ["paragraph"]})
         self.inline.ruler.before("text", "step", _inline_step)
+        self.inline.skipToken = _skip_step  # type: ignore[method-assign]
         self.inline.ruler.at("backticks", _code_span)
         self.inline.ruler.at("link", _link)
 

@@ -15,15 +15,18 @@ _AFTER_PREFIX = r"\w++(?:[:-]++\w++)*+"
 _INSIDE_A_WORD = re.compile(r"[\w./:@$-]")
 
 _TOOLS = {name: name for name in KNOWN_TOOLS} | TOOL_ALIASES
-# These mean nothing else. Any other name of a tool is also a word, a product or a likely name in a program.
-_UNMISTAKABLE = re.compile(
-    r"(?:AskUserQuestion|BashOutput|E(?:nter|xit)(?:PlanMode|Worktree)|KillShell|MultiEdit|Notebook(?:Edit|Read)"
-    r"|TodoWrite|ToolSearch|Web(?:Fetch|Search))(?![\w-]|\.\w)"
-)
-_IN_BACKTICKS = re.compile(r"`((?:Cron|Task|Team)(?:Create|Delete|Get|Output|Stop|Update))`")
-_WORD_TOOL = re.compile(r" tool\b(?!-)")
+# These mean nothing else, even in bare prose. A search from one rare letter is ten times as fast as one from several.
+_UNMISTAKABLE = [
+    re.compile(r"Q(?<=(AskUser)Q)uestion"),
+    re.compile(r"W(?:(?<=(Todo)W)rite|ebFetch|ebSearch)"),
+    re.compile(r"E(?:(?:nter|xit)(?:PlanMode|Worktree)|(?:(?<=(Multi)E)|(?<=(Notebook)E))dit)"),
+]
+_WORD_GOES_ON = re.compile(r"[\w-]|\.\w")
+# A name of one word is a plain word too, and the others here are products or likely names in a program.
+_IN_BACKTICKS = re.compile(r"`(?!PowerShell|SendMessage|SlashCommand|TaskList)((?:[A-Z][a-z]++){2,}+)`")
+_WORD_TOOL = re.compile(r"ool(?<= tool)(?![\w-])")
 # "Read tool output with care" names none, so the name needs emphasis, or a word before it that makes it a noun.
-_TOOL_BEFORE = re.compile(r"(?:`|\*\*|\b(?i:the|use|using|via|with|your) )([A-Z]\w++)(?:`|\*\*)?\Z")
+_TOOL_BEFORE = re.compile(r"(?:`|\*\*|\b(?i:the|use|using|via|with|your) )([A-Z]\w++)(?:`|\*\*)? tool\Z")
 
 
 class Mention(NamedTuple):
@@ -59,10 +62,11 @@ def _starts_a_word(text: str, offset: int) -> bool:
 
 def tool_mentions(text: str) -> Iterator[tuple[int, int, str]]:
     """The start and end of each, and the tool's name in the vocabulary. One may be found twice."""
-    for match in _UNMISTAKABLE.finditer(text):
-        if _starts_a_word(text, match.start()):
-            yield *match.span(), _TOOLS[match[0]]
-    before = (_TOOL_BEFORE.search(text, max(m.start() - 40, 0), m.start()) for m in _WORD_TOOL.finditer(text))
+    for match in (match for pattern in _UNMISTAKABLE for match in pattern.finditer(text)):
+        start = match.start(match.lastindex or 0)
+        if _starts_a_word(text, start) and not _WORD_GOES_ON.match(text, match.end()):
+            yield start, match.end(), _TOOLS[text[start : match.end()]]
+    before = (_TOOL_BEFORE.search(text, max(m.start() - 40, 0), m.end()) for m in _WORD_TOOL.finditer(text))
     for name in (*_IN_BACKTICKS.finditer(text), *before):
         if name and name[1] in _TOOLS:
             yield *name.span(1), _TOOLS[name[1]]

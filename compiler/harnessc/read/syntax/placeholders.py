@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from harnessc.diagnostics import codes, limits
@@ -55,16 +55,19 @@ def within_limit(found: Iterable[T], start: Location, taken: int = 0) -> list[T]
 
 
 def marks(reading: BodyContext, text: str, start: Location) -> Iterator[Mark]:
+    """Looking for one character is many times as fast as any pattern, and most texts lack these."""
     for link in links(reading.tree, text, within_limit(link_candidates(text), start), start):
         yield Mark(link.start, link.end, PartKind.LINK, link.source)
-    yield from _roots(reading.tree, text)
-    if reading.kind is not Kind.AGENT:
+    if "@" in text and reading.kind is not Kind.AGENT:
         yield from _outside_code(_files(reading.tree, text, posixpath.dirname(start.path)), text, start)
-    if reading.kind in (Kind.SKILL, Kind.COMMAND):
-        inline = (Mark(*match.span(), PartKind.SHELL, match[1]) for match in _SHELL.finditer(text))
-        shells = [*_outside_code(inline, text, start), *_shell_fences(text, start)]
-        commands = sorted((shell.start, shell.end) for shell in shells)
-        yield from chain(shells, _arguments(reading, text, commands, start), _variables(text))
+    is_invoked = reading.kind in (Kind.SKILL, Kind.COMMAND)
+    shells = _shells(text, start) if "!" in text and is_invoked else []
+    yield from shells
+    if "$" in text:
+        yield from _roots(reading.tree, text)
+        if is_invoked:
+            yield from _arguments(reading, text, [(shell.start, shell.end) for shell in shells], start)
+            yield from _variables(text)
 
 
 def within_shell(covered: Iterable[Mark]) -> Iterator[Mark]:
@@ -121,6 +124,11 @@ def _numbered(
 
 def _is_escaped(text: str, match: re.Match[str]) -> bool:
     return text.endswith("\\", 0, match.start())
+
+
+def _shells(text: str, start: Location) -> list[Mark]:
+    inline = (Mark(*match.span(), PartKind.SHELL, match[1]) for match in _SHELL.finditer(text))
+    return sorted([*_outside_code(inline, text, start), *_shell_fences(text, start)])
 
 
 def _shell_fences(text: str, start: Location) -> Iterator[Mark]:
