@@ -16,6 +16,7 @@ from harnessc.read.config import Config, Selector, parse_config
 from harnessc.read.ecc.curation import DEFAULT_MANIFEST, read_curation
 from harnessc.read.ecc.install_manifests import read_install_manifests
 from harnessc.read.syntax.document import Document, read_json
+from harnessc.read.syntax.mentions import with_mentions_resolved
 from harnessc.read.tree import IGNORED, Tree, decode, inside, read_file
 from harnessc_ir import Asset, Diagnostic, Kind, Location, McpServer, Pack, Resource
 
@@ -50,7 +51,7 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
     about = read_about(tree, [config.about, *contents.manifests])
     servers = (*contents.servers, *_catalogue(tree, contents))
     plugin_names = [about["name"], *(str(manifest.get("name")) for manifest in contents.manifests)]
-    context = Context(config.changes_for, _own_servers(plugin_names, servers))
+    context = Context(config.changes_for, _own_servers(plugin_names, servers), frozenset(plugin_names))
     pack = Pack(
         **about,  # type: ignore[arg-type]
         **_assets(tree, contents.found, context),
@@ -126,6 +127,7 @@ def _assets(tree: Tree, found: list[Found], context: Context) -> dict[str, Any]:
         with tree.reporting():
             more = {"resources": _resources(tree, path, paths)} if kind is Kind.SKILL else {}
             assets.append(read_asset(tree, kind, name, path, context, **more))
+    assets = with_mentions_resolved(assets, context.plugin_names)
     kinds = {"agents": Kind.AGENT, "skills": Kind.SKILL, "commands": Kind.COMMAND, "rules": Kind.RULE}
     return {key: tuple(asset for asset in assets if asset.kind is kind) for key, kind in kinds.items()}
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from harnessc_ir import Pack, PartKind, Rule, plain_text
+from harnessc_ir.body import without_mentions
 from harnessc_targets.spec.layout import Layout
 
 # Upper bounds on what emitting adds to the context file, so that a harness's cap holds for the finished text.
@@ -61,7 +62,8 @@ def _that_fit(rules: Sequence[Rule], budget: int, cap: int) -> list[Rule]:
     chosen = []
     for rule in sorted((r for r in rules if not r.globs), key=lambda r: (not r.name.startswith("common/"), r.name)):
         size = len(plain_text(rule.body).encode())
-        finished = size + 2 + _GROWTH_OF_A_PLACEHOLDER * sum(part.kind is not PartKind.TEXT for part in rule.body)
+        placeholders = sum(part.kind is not PartKind.TEXT for part in without_mentions(rule.body))
+        finished = size + 2 + _GROWTH_OF_A_PLACEHOLDER * placeholders
         if size <= budget and finished <= room:
             chosen.append(rule)
             budget, room = budget - size, room - finished

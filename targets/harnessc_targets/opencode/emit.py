@@ -31,9 +31,6 @@ _COLORS = {
     "teal": "#12a594",
 }
 _BUILT_IN_AGENTS = {"general-purpose": "general", "Explore": "explore"}
-_IN_SHELL = re.compile(
-    r"(?P<awk>awk\b[^'|]{0,99}'[^']*')|\$ARGUMENTS\[(?P<index>[0-9]{1,3})\]|\$(?P<digit>[0-9])(?!\w)"
-)
 
 
 def emit(plan: Plan) -> Iterator[Output]:
@@ -93,13 +90,7 @@ def _shell_part(plan: Plan, command: Command, part: Part) -> Emitting[list[Part]
     if not _needs_no_consent(part.value, approved):
         message = "OpenCode runs this shell command without asking, though 'allowed-tools' does not approve it"
         yield plan.loss(command, part.kind, Grade.WIDENED, message, part.location)
-    return [replace(part, value=_IN_SHELL.sub(_respelt_in_shell, part.value))]
-
-
-def _respelt_in_shell(match: re.Match[str]) -> str:
-    if match["awk"]:  # There `$1` is a field, and `$ 1` is the same field.
-        return re.sub(r"\$(?=[0-9])", "$ ", match[0])
-    return f"${int(match['index'] or match['digit']) + 1}"
+    return [part]
 
 
 def _numbering_loss(plan: Plan, command: Command) -> Iterator[Loss]:

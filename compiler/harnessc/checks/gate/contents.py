@@ -3,7 +3,6 @@
 import posixpath
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from urllib.parse import unquote
 
 from harnessc.checks.assets import format_faults, is_built_in, links_beside_skill, own_name
 from harnessc.checks.check import Finding, quoted
@@ -81,8 +80,8 @@ def curated_link(package: Package) -> Iterator[Finding]:
                 yield _bad_link(part.location, part.text, bool(part.value))
     outputs = _with_folders(package.files)
     for file in filter(None, map(package.by_source.get, beside)):
-        for location, written, exists in links_beside_skill(package.source.tree, file.source, file.content):
-            destination = inside(posixpath.dirname(file.path), unquote(written.partition("#")[0]))
+        for location, written, linked, exists in links_beside_skill(package.source.tree, file.source, file.content):
+            destination = inside(posixpath.dirname(file.path), linked)
             if not (exists and destination in outputs) and not package.is_exempt_at(file, location):
                 yield _bad_link(location, written, exists)
 

@@ -32,6 +32,7 @@ class Context:
 
     overrides: Callable[[Kind, str], Iterable[HeaderEntry]]  # The header changes that pack.yaml has for it.
     own_servers: Mapping[str, str]  # Each MCP server's name, by the longer one that it has inside a plugin.
+    plugin_names: frozenset[str]  # What may stand before the colon in `plugin:name`.
 
 
 def entries_of(data: Mapping[str, Any], location: Location) -> list[HeaderEntry]:
@@ -64,7 +65,8 @@ def read_asset(tree: Tree, kind: Kind, name: str, path: str, context: Context, *
     values = {field.key: field.value for field in own}
     hinted = len(_HINTED_ARGUMENT.findall(typed.get("argument_hint", "")))
     names = values.get("arguments", ()) if kind in (Kind.SKILL, Kind.COMMAND) else ()
-    body, mentioned = read_body(BodyContext(tree, kind, names, hinted), header.body, header.body_start)
+    reading = BodyContext(tree, kind, names, hinted, context.plugin_names)
+    body, mentioned = read_body(reading, header.body, header.body_start)
     if "description" not in typed and kind is not Kind.RULE:
         typed["description"] = _stand_in_description(tree, kind, name, path, body)
     only, skip, for_targets = _targets(tree, kind, entries.get("targets"))

@@ -13,6 +13,7 @@ from harnessc.verify.scenarios.conversations import Trial
 from harnessc.verify.scenarios.expected import Expected, excerpt, finding, verdict
 from harnessc.verify.scenarios.loaded import Loaded
 from harnessc_ir import Agent, Asset, Kind, PartKind, Rule, plain_text
+from harnessc_ir.body import without_mentions
 from harnessc_targets.spec.probe import Read, SlashCommand, UseSkill
 from harnessc_targets.spec.target import Feature, Support
 
@@ -100,7 +101,7 @@ def _command_trial(expected: Expected, asset: Asset, number: int) -> Trial:
 
 def _unexpanded(expected: Expected, asset: Asset, arguments: Sequence[str], text: str) -> int:
     """The line of the first placeholder whose argument does not follow the word that is before it, or 0."""
-    for before, part in pairwise(asset.body):
+    for before, part in pairwise(without_mentions(asset.body)):
         if before.kind is PartKind.TEXT and part.kind in PLACEHOLDERS and not expected.losses(asset, part.kind):
             index = int(part.value) if part.kind is PartKind.ARGUMENT else 0
             lead = re.search(r"(\w+)(\W*)\Z", before.text[-80:])

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from harnessc_ir import Asset, Kind, PartKind
+from harnessc_ir.body import without_mentions
 
 WORD = re.compile(r"[^\W_][\w,.-]*")
 LONG_ENOUGH = 16
@@ -33,7 +34,7 @@ def marks_of(assets: Sequence[Asset]) -> dict[tuple[Kind, str], list[str]]:
 
 
 def _phrases(asset: Asset) -> Iterator[str]:
-    text = "".join(part.text if part.kind is PartKind.TEXT else " \0 " for part in asset.body)
+    text = "".join(part.text if part.kind is PartKind.TEXT else " \0 " for part in without_mentions(asset.body))
     # Harnesses strip HTML comments from rules.
     text = re.sub(r"<!--.*?(-->|\Z)", " \0 ", text, flags=re.DOTALL)
     for line in (text[:SURE_TO_ARRIVE] if asset.kind is Kind.SKILL else text).split("\n"):
