@@ -1,101 +1,97 @@
-"""The parts of the runtime that a bundle uses, found by following imports."""
+"""The runtime of a bundle or an install: where it lies, the scripts that start it, and the modules that they use."""
 
+import hashlib
+import inspect
+import json
 import posixpath
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import harnessc_runtime
-from harnessc_runtime import cli
+import harnessc_targets
+from harnessc.link.runtime_modules import ON_DEMAND, PACKAGE, closure, imports, paths, text
+from harnessc_runtime import cli, entry
 from harnessc_runtime.dispatch import catalogue
 from harnessc_runtime.dispatch.serve import DIALECT_MODULE
 from harnessc_targets.emit.hook_wiring import entry_path
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.render import render
+from harnessc_targets.spec.layout import Layout, Scope
 from harnessc_targets.spec.outputs import File
 
 LAUNCHER = "scripts/harnessc-runtime.py"
 
-_PACKAGE = harnessc_runtime.__name__
-_BASE = Path(harnessc_runtime.__file__).parent.parent
-# Parsing the runtime would take longer than the rest of a small build. A test holds this pattern to what `ast` finds.
-_IMPORT = re.compile(rf"^ *(?:from ({_PACKAGE}[\w.]*) import (\([^)]*\)|.*)|import ({_PACKAGE}[\w.]*))", re.MULTILINE)
-# Modules that are imported only for what a manifest may lack, by the key of a hook that needs them.
-_ON_DEMAND = {"command": f"{_PACKAGE}.dispatch.foreign", "if": f"{_PACKAGE}.permissions.scopes"}
+_TARGETS = Path(harnessc_targets.__file__).parent
+_IN_A_BUNDLE = 'RUNTIME, DIALECT = "", ""'
+_FOR_GIT = {
+    ".gitattributes": "# A clone gets these files as they were written.\n* -text\n",
+    ".gitignore": "# The hooks need every module, even where the project ignores `lib/`.\n!*/\n!*.py\n__pycache__/\n",
+}
 
 
 def runtime_files(plan: Plan, emitted: Sequence[File], manifest: Mapping[str, Any]) -> Iterator[File]:
-    support, modules = plan.layout.support, set[str]()
+    folder, modules = runtime_folder(plan.layout), set[str]()
     if manifest:
-        entry, dialect = _text(f"{_PACKAGE}/entry.py"), _dialect(plan.target.harness)
-        yield File(entry_path(plan), entry.encode())
-        yield File(f"{support}/{DIALECT_MODULE}.py", dialect.encode())
+        script, dialect = _hook_files(plan)
+        yield from (script, dialect)
         hooks = [hook for group in manifest["hooks"].values() for hook in group]
-        modules |= imports(entry) | imports(dialect)
+        modules |= imports(script.content.decode()) | imports(dialect.content.decode())
         modules |= {catalogue.locate(catalogue.entry(hook["builtin"]))[0] for hook in hooks if "builtin" in hook}
-        modules |= {module for key, module in _ON_DEMAND.items() if any(key in hook for hook in hooks)}
+        modules |= {module for key, module in ON_DEMAND.items() if any(key in hook for hook in hooks)}
     if launchers := list(_launchers(plan, emitted)):
         yield from launchers
-        modules |= {cli.__name__, *(f"{_PACKAGE}.{module}" for module in cli.COMMANDS.values())}
+        modules |= {cli.__name__, *(f"{PACKAGE}.{module}" for module in cli.COMMANDS.values())}
     for path in closure(modules):
-        yield File(f"{support}/{path}", _text(path).encode())
+        yield File(f"{folder}/{path}", text(path).encode())
+    if modules and plan.layout.scope is Scope.PROJECT:
+        yield from (File(f"{folder}/{name}", content.encode()) for name, content in _FOR_GIT.items())
 
 
-def closure(modules: Iterable[str]) -> list[str]:
-    """The files of these modules, of their packages and of all that they import."""
-    found, waiting = set[str](), list(modules)
-    while waiting:
-        module = waiting.pop()
-        if (path := _path(module)) and path not in found:
-            found.add(path)
-            waiting += [module.rpartition(".")[0], *(imports(_text(path)) - _left_out(module))]
-    return sorted(found)
+def runtime_folder(layout: Layout) -> str:
+    """All the packs and harnesses of a project share one.
 
-
-@cache
-def imports(source: str) -> frozenset[str]:
-    """The runtime's modules that this source imports, at any depth of its code."""
-    names = set()
-    for package, members, module in _IMPORT.findall(source):
-        names |= {package or module, *(f"{package}.{member}" for member in re.findall(r"\w+", members))}
-    return frozenset(filter(_path, names))
-
-
-def _left_out(module: str) -> set[str]:
-    return (
-        set(_ON_DEMAND.values()) if module in (f"{_PACKAGE}.dispatch.run", f"{_PACKAGE}.dispatch.matchers") else set()
-    )
+    An install gives each version of the runtime a folder of its own. So no module is ever changed below a hook that
+    may run, an update switches over by replacing `hook.py`, and a pack keeps its version when another is updated.
+    """
+    if layout.scope is Scope.BUNDLE:
+        return layout.support
+    return f"{'.harnessc' if layout.scope is Scope.PROJECT else layout.support}/runtime/{_version()}"
 
 
 @cache
-def _modules() -> dict[str, str]:
-    """Listed, not probed: where file names ignore case, a class `Options` would be taken for `options.py`."""
-    paths = (file.relative_to(_BASE).as_posix() for file in (_BASE / _PACKAGE).rglob("*.py"))
-    return {path.removesuffix(".py").removesuffix("/__init__").replace("/", "."): path for path in paths}
-
-
-def _path(module: str) -> str | None:
-    return _modules().get(module)
+def _version() -> str:
+    dialects = {file.parent.name: _dialect(file.parent.name) for file in _TARGETS.glob("*/dialect.py")}
+    sources = {path: text(path) for path in paths().values()} | dialects | _FOR_GIT
+    return hashlib.sha256(json.dumps(sources, sort_keys=True).encode()).hexdigest()[:10]
 
 
 @cache
-def _text(path: str) -> str:
-    return (_BASE / path).read_text("utf-8")
-
-
 def _dialect(harness: str) -> str:
-    return (files("harnessc_targets") / harness / "dialect.py").read_text("utf-8")
+    return (_TARGETS / harness / "dialect.py").read_text("utf-8")
+
+
+def _hook_files(plan: Plan) -> tuple[File, File]:
+    """The entry script and the dialect. That imports the runtime, so it lies with the version that it fits."""
+    layout, harness = plan.layout, plan.target.harness
+    folder, script = runtime_folder(layout), text(paths()[entry.__name__])
+    if layout.scope is not Scope.BUNDLE:
+        way = folder.removeprefix(f"{layout.support}/")
+        script = script.replace(_IN_A_BUNDLE, f'RUNTIME, DIALECT = "{way}", "{harness}"')
+        folder = f"{folder}/{harness}"
+    return File(entry_path(plan), script.encode()), File(f"{folder}/{DIALECT_MODULE}.py", _dialect(harness).encode())
 
 
 def _launchers(plan: Plan, emitted: Sequence[File]) -> Iterator[File]:
     """One for each skill that tells the model to run it, unless the skill brings its own."""
-    paths = {file.path for file in emitted}
+    taken = {file.path for file in emitted}
     for file in emitted:
         folder, name = posixpath.split(file.path)
-        if name == "SKILL.md" and LAUNCHER.encode() in file.content and f"{folder}/{LAUNCHER}" not in paths:
-            runtime = posixpath.relpath(f"/{plan.layout.support}", posixpath.dirname(f"/{folder}/{LAUNCHER}"))
-            text = render("emit/templates/launcher.py.j2", runtime=runtime, harness=plan.target.harness)
-            yield File(f"{folder}/{LAUNCHER}", text.encode(), file.source, executable=True)
+        if name == "SKILL.md" and LAUNCHER.encode() in file.content and f"{folder}/{LAUNCHER}" not in taken:
+            launcher = render(
+                "emit/templates/launcher.py.j2",
+                find_runtime=inspect.getsource(entry.find_runtime),
+                runtime=runtime_folder(plan.layout),
+                harness=plan.target.harness,
+            )
+            yield File(f"{folder}/{LAUNCHER}", launcher.encode(), file.source, executable=True)

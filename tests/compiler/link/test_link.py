@@ -8,7 +8,7 @@ import pytest
 
 import harnessc_runtime
 from harnessc.link import link
-from harnessc.link.runtime import imports
+from harnessc.link.runtime_modules import imports
 from harnessc.read import read
 from harnessc_ir import Diagnostic
 from harnessc_targets import load_target
@@ -62,7 +62,8 @@ def python(tmp_path, script, *args, stdin=""):
 def test_the_import_pattern_finds_what_python_would():
     for path in RUNTIME.rglob("*.py"):
         source, statements = path.read_text("utf-8"), []
-        for node in ast.walk(ast.parse(source)):
+        running = [node for node in ast.parse(source).body if not ast.unparse(node).startswith("if TYPE_CHECKING:")]
+        for node in (node for statement in running for node in ast.walk(statement)):
             assert not getattr(node, "level", 0), f"link cannot follow the relative import in {path}"
             statements += [ast.unparse(node)] if isinstance(node, ast.Import | ast.ImportFrom) else []
         assert imports(source) >= imports("\n".join(statements)), path
@@ -70,6 +71,12 @@ def test_the_import_pattern_finds_what_python_would():
         "harnessc_runtime.shell",
         "harnessc_runtime.shell.lexer",
     }
+
+
+def test_what_only_types_or_other_hooks_need_is_left_out(linked):
+    assert not imports("if TYPE_CHECKING:\n    import os\n\n    from harnessc_runtime.lib.call import Call\n")
+    files, _ = linked({"hooks/hooks.json": hooks("true")}, target="codex")
+    assert "harnessc/hook.py" in files and not [path for path in files if "/permissions/" in path]
 
 
 def test_a_pack_of_text_gets_nothing(linked):
