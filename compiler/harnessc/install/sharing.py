@@ -72,6 +72,7 @@ def _is_adapted(file: File, versions: Sequence[tuple[Bundle, File]]) -> bool:
     return any(
         resource.content != file.content and file.source == f"{skill.folder}/{resource.path}"
         for skill in versions[0][0].plan.pack.skills
+        if file.source.startswith(skill.folder)
         for resource in skill.resources
     )
 
@@ -116,15 +117,20 @@ def _prefixed(value: Any, guard: str) -> Any:
 
 def overlap(place: Place, bundles: Sequence[Bundle]) -> Iterator[Diagnostic]:
     written = {bundle.name: _written(place, bundle) for bundle in bundles}
+    everything = set[str]().union(*written.values())
     for bundle in bundles:
         layout, title = bundle.plan.layout, bundle.plan.target.title
-        others = {path for each in written.values() for path in each} - written[bundle.name]
+        others = everything - written[bundle.name]
         unread = {second for first, second in layout.first_found if (place.anchor / first).exists()}
         read = [path for path in layout.reads_too if path not in unread and not _is_guarded(bundle, bundles, path)]
-        if twice := [path for path in read if any(f"{other}/".startswith(f"{path}/") for other in others)]:
+        if twice := [path for path in read if path in others or _has_below(others, f"{path}/")]:
             message = f"{title} also reads {', '.join(twice)}, so it meets some of '{bundle.plan.pack.name}' twice"
             yield problems.SHARED_FOLDER.at(Location(place.shown(place.anchor / twice[0])), message)
         yield from _read_untranslated(bundle) if layout.in_place else ()
+
+
+def _has_below(paths: set[str], folder: str) -> bool:
+    return any(path.startswith(folder) for path in paths)
 
 
 def _is_guarded(bundle: Bundle, bundles: Sequence[Bundle], path: str) -> bool:

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,11 @@ from harnessc.install.entries import entries_of, read_shared
 from harnessc.install.launches import Launch
 from harnessc.install.ledger import Claim, Record, owner
 from harnessc.install.place import Base
+from harnessc.install.plan import parents
 from harnessc.install.sharing import common_file, defused, guarded
 from harnessc.install.slots import Want
 from harnessc.write.ledger_file import digest
-from harnessc.write.shared_files import is_text
+from harnessc.write.shared_files import SharedFile, is_text
 from harnessc_ir import Diagnostic, Kind
 from harnessc_targets import load_target
 from harnessc_targets.emit.hook_manifest import manifest_path, setup_path
@@ -31,12 +33,12 @@ _INTERPRETERS = re.compile(r"(?:^|[;&|]\s*)(bash|bun|deno|jq|node|npx|perl|pytho
 
 def wants_of(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record]) -> Iterator[Want | Diagnostic]:
     """`records` are by target."""
-    sources = _sources(base, bundles[0])
+    sources, settings = _sources(base, bundles[0]), cache(lambda path: read_shared(base, path)[1])
     for want in (*_files(base, bundles, records), *_entries(base, bundles)):
-        if theirs := _set_elsewhere(base, want):
+        if theirs := _set_elsewhere(want, settings):
             message = f"'{'.'.join(want.claim.keys)}' is yours, so the pack's is not installed"
             yield problems.INSTALL_CONFLICT.at(base.at(theirs), message, "rename or remove yours to get the pack's")
-        elif not f"{want.claim.path}/".startswith(sources):
+        elif not _is_within(want.claim.path, sources):
             yield want
         elif want.claim.keys:
             message = "this is a source of the pack, so what another harness needs is not added to it"
@@ -97,23 +99,27 @@ def _entries(base: Base, bundles: Sequence[Bundle]) -> Iterator[Want]:
         yield Want(claim, value, _owners(readers))
 
 
-def _sources(base: Base, bundle: Bundle) -> tuple[str, ...]:
+def _sources(base: Base, bundle: Bundle) -> set[str]:
     """Where a project's own pack really is, as a skill in `.claude/` is often a link to one in `.agents/`."""
     if not bundle.plan.layout.in_place:
-        return ()
+        return set()
     pack = bundle.source.pack
     paths = [".claude", "CLAUDE.md", ".mcp.json", *(skill.folder for skill in pack.skills)]
     paths += (asset.location.path for asset in pack.assets)
-    return tuple(f"{base.canonical(path, follow=True)}/" for path in paths)
+    return {base.canonical(path, follow=True) for path in paths}
 
 
-def _set_elsewhere(base: Base, want: Want) -> str | None:
+def _is_within(path: str, places: set[str]) -> bool:
+    return bool(places) and not places.isdisjoint((path, *parents(path)))
+
+
+def _set_elsewhere(want: Want, settings: Callable[[str], SharedFile]) -> str | None:
     """The file of the user's whose entry of that name the harness would blend with ours."""
     if len(want.claim.keys) < 2 or want.claim.mark:
         return None
     hosts = (host_of(load_target(name.partition(":")[2])) for name in sorted(want.owners))
     paths = (path for host in hosts for path in host.merged_settings.get(want.claim.path, ()))
-    return next((path for path in paths if read_shared(base, path)[1].has(want.claim.keys)), None)
+    return next((path for path in paths if settings(path).has(want.claim.keys)), None)
 
 
 def private_files(base: Base, bundle: Bundle, launches: Sequence[Launch]) -> set[str]:

@@ -24,10 +24,7 @@ LAUNCHER = "scripts/harnessc-runtime.py"
 
 _TARGETS = Path(harnessc_targets.__file__).parent
 _IN_A_BUNDLE = 'RUNTIME, DIALECT = "", ""'
-_FOR_GIT = {
-    ".gitattributes": "# A clone gets these files as they were written.\n* -text\n",
-    ".gitignore": "# The hooks need every module, even where the project ignores `lib/`.\n!*/\n!*.py\n__pycache__/\n",
-}
+_NOT_IGNORED = "# The hooks need every module, even where the project ignores `lib/`.\n!*/\n!*.py\n__pycache__/\n"
 
 
 def runtime_files(plan: Plan, emitted: Sequence[File], manifest: Mapping[str, Any]) -> Iterator[File]:
@@ -45,7 +42,7 @@ def runtime_files(plan: Plan, emitted: Sequence[File], manifest: Mapping[str, An
     for path in closure(modules):
         yield File(f"{folder}/{path}", text(path).encode())
     if modules and plan.layout.scope is Scope.PROJECT:
-        yield from (File(f"{folder}/{name}", content.encode()) for name, content in _FOR_GIT.items())
+        yield File(f"{folder}/.gitignore", _NOT_IGNORED.encode())
 
 
 def runtime_folder(layout: Layout) -> str:
@@ -62,7 +59,7 @@ def runtime_folder(layout: Layout) -> str:
 @cache
 def _version() -> str:
     dialects = {file.parent.name: _dialect(file.parent.name) for file in _TARGETS.glob("*/dialect.py")}
-    sources = {path: text(path) for path in paths().values()} | dialects | _FOR_GIT
+    sources = {path: text(path) for path in paths().values()} | dialects | {".gitignore": _NOT_IGNORED}
     return hashlib.sha256(json.dumps(sources, sort_keys=True).encode()).hexdigest()[:10]
 
 

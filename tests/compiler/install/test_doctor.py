@@ -131,7 +131,7 @@ def test_hermes_gets_its_fragment_printed_until_it_is_merged(machine):
 
 
 def test_a_deleted_folder_is_one_finding(healthy):
-    shutil.rmtree(healthy.project / ".qwen")
+    shutil.rmtree(healthy.project / ".harnessc/runtime")
     output = healthy.run("doctor", code=1)
     assert output.count("missing-file") == 1 and "more files and entries" in output
 
