@@ -16,7 +16,10 @@ from harnessc_targets.spec.outputs import File
 ATTRIBUTES = ".gitattributes"
 _KEEP_BYTES = b"# Written by harnessc. A script does not run if git changes its line ends.\n* -text\n"
 # What reads these takes either line end. Any other file may be a script, or a list that a script reads.
-_TOLERANT = (ATTRIBUTES, *".md .mdc .json .jsonc .toml .yaml .yml .html .css .svg .py .js .mjs .cjs .ts".split())
+_TOLERANT = (
+    ATTRIBUTES,
+    *".gitignore .md .mdc .json .jsonc .toml .yaml .yml .html .css .svg .py .js .mjs .cjs .ts".split(),
+)
 
 
 def _needs_its_line_ends(path: str, content: bytes) -> bool:

@@ -171,7 +171,7 @@ def test_an_installed_servers_secrets_come_from_the_environment(build, scope, ba
 def test_a_project_gets_every_kind_and_shares_its_hooks_and_servers(build):
     assets = dict.fromkeys(["agents/a.md", "skills/b/SKILL.md", "commands/c.md", "rules/d.md"], asset())
     bundle = build(assets | hooks() | servers(s={"command": "srv"}), Scope.PROJECT)
-    assert {path for path in bundle.files if not path.startswith(".cursor/harnessc/")} == {
+    assert {path for path in bundle.files if "harnessc/" not in path} == {
         ".cursor/agents/a.md",
         ".agents/skills/b/SKILL.md",
         ".cursor/commands/c.md",

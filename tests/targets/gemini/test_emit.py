@@ -207,7 +207,7 @@ def test_a_hook_on_an_event_that_gemini_lacks_is_reported(build):
 )
 def test_an_install_owns_its_assets_and_only_adds_to_the_users_files(build, scope, files, settings, root):
     bundle = build(EVERY_KIND, scope)
-    assert {path for path in bundle.files if "harnessc/demo/" not in path} == files
+    assert {path for path in bundle.files if "harnessc/" not in path} == files
     assert {fragment.path for fragment in bundle.fragments} == {"GEMINI.md", settings}
     merged = data(bundle, settings)
     assert merged.keys() == {"hooks", "mcpServers"}

@@ -156,7 +156,7 @@ def test_an_install_has_native_rules_and_shares_only_the_settings(build, scope, 
     files = {SKILL: document(), "commands/ship.md": document()} | agent() | RULES | hooks("Stop") | server(command="x")
     bundle = build(files, scope)
     own = {base + path for path in (AGENT, "commands/ship.md", "rules/demo/common-tone.md", "rules/demo/go-style.md")}
-    assert {path for path in bundle.files if "harnessc/demo/" not in path} == own | {skill}
+    assert {path for path in bundle.files if "harnessc/" not in path} == own | {skill}
     assert {fragment.path for fragment in bundle.fragments} == {f"{base}settings.json"}
     merged = data(bundle, f"{base}settings.json")
     assert merged.keys() == {"hooks", "mcpServers"}
