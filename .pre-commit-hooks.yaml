@@ -1,6 +1,6 @@
 - id: harnessc-check
   name: harnessc check
-  description: Run every gate of a build on the pack, and write nothing.
+  description: Run every check of a build on the pack, and write nothing.
   entry: harnessc check
   language: python
   pass_filenames: false

@@ -1,6 +1,7 @@
 """The Agent IR: what a pack says, apart from how any harness spells it."""
 
-from harnessc_ir.assets import (
+from harnessc_ir.diagnostics import Diagnostic, Grade, Kind, Location, Loss, Severity
+from harnessc_ir.nodes.assets import (
     TIERS,
     Activation,
     Agent,
@@ -14,14 +15,13 @@ from harnessc_ir.assets import (
     Rule,
     Skill,
 )
-from harnessc_ir.body import Body, Part, PartKind, plain_text, with_inner
-from harnessc_ir.diagnostics import Diagnostic, Grade, Kind, Location, Loss, Severity
-from harnessc_ir.hooks import Handler, Hook
-from harnessc_ir.mcp import McpServer
+from harnessc_ir.nodes.body import Body, Part, PartKind, plain_text, with_inner
+from harnessc_ir.nodes.hooks import Handler, Hook
+from harnessc_ir.nodes.mcp import McpServer
+from harnessc_ir.nodes.permissions import Effect, Permission
+from harnessc_ir.nodes.values import ValueKind, ValuePart
 from harnessc_ir.pack import Curation, Node, Pack, ScanExemption
-from harnessc_ir.permissions import Effect, Permission
 from harnessc_ir.tools import ToolGrant
-from harnessc_ir.values import ValueKind, ValuePart
 
 __all__ = [
     "TIERS",

@@ -6,12 +6,12 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
-from harnessc_ir.assets import Asset, Resource
-from harnessc_ir.body import plain_text
-from harnessc_ir.hooks import Handler
-from harnessc_ir.mcp import McpServer
+from harnessc_ir.nodes.assets import Asset, Resource
+from harnessc_ir.nodes.body import plain_text
+from harnessc_ir.nodes.hooks import Handler
+from harnessc_ir.nodes.mcp import McpServer
+from harnessc_ir.nodes.values import parts_of
 from harnessc_ir.pack import Node, Pack
-from harnessc_ir.values import parts_of
 
 FORMAT = 1
 SCHEMA = Path(__file__).with_name("schema.json")

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from harnessc_ir.assets import Agent, Asset, Command, Field, Resource, Rule, Skill
 from harnessc_ir.diagnostics import Location
-from harnessc_ir.hooks import Hook
-from harnessc_ir.mcp import McpServer
-from harnessc_ir.permissions import Permission
+from harnessc_ir.nodes.assets import Agent, Asset, Command, Field, Resource, Rule, Skill
+from harnessc_ir.nodes.hooks import Hook
+from harnessc_ir.nodes.mcp import McpServer
+from harnessc_ir.nodes.permissions import Permission
 
 Node = Asset | Hook | McpServer
 

@@ -3,10 +3,10 @@
 from importlib import import_module
 
 import pytest
-from harnessc_runtime.instincts.commands import EDITS
 
 from harnessc_ir import tools
 from harnessc_runtime.dispatch.dialects import PATCH
+from harnessc_runtime.instincts.shell_habits import EDITS
 from harnessc_runtime.permissions import scopes
 from harnessc_targets import TARGETS, load_target
 

@@ -63,7 +63,7 @@ def install_everywhere(box):
     make_pack(box.project, USERS_FILES)
     place = Place(box.project, box.home, box.environment)
     outcome = install(Request(CORE, EVERY_TARGET), place)
-    assert outcome.ok, outcome.findings
+    assert outcome.ok, outcome.diagnostics
     return place, outcome
 
 
@@ -79,7 +79,9 @@ def test_our_assets_and_the_users_load_and_uninstall_gives_the_project_back(harn
         findings = list(examine(session, Expected(bundle.plan, bundle.losses), everything=False))
         misses = [f"{f.path} not {f.check}: {f.message}" for f in findings if f.status is Status.MISSED]
         # OpenCode reads Claude Code's skills as well as the shared ones, and logs each pair. The install says so too.
-        if any(f.message.startswith(f"{bundle.plan.target.title} also reads .claude/skills") for f in outcome.findings):
+        if any(
+            f.message.startswith(f"{bundle.plan.target.title} also reads .claude/skills") for f in outcome.diagnostics
+        ):
             misses = [miss for miss in misses if "duplicate skill name" not in miss]
         assert not misses, "\n".join(misses[:20])
         loaded = {f.path for f in findings if (f.check, f.status) == (Aspect.LOADED, Status.PASSED)}

@@ -11,6 +11,9 @@ import harnessc_targets
 from harnessc.diagnostics import codes
 from harnessc.diagnostics.violations import violations
 from harnessc.link import link
+from harnessc.link.carried import left_out, needs_of
+from harnessc.read.beside import leaving_links
+from harnessc.read.reach import files_for
 from harnessc.read.source import Source
 from harnessc.select.specialise import specialise
 from harnessc.write.line_ends import git_attributes
@@ -63,10 +66,13 @@ def make_bundle(
     diagnostics += _schema_faults(plan, [*files, *fragments])
     if layout.scope is Scope.BUNDLE:
         files, fragments = [*files, *_merged(fragments)], []
-    for linked in list(link(plan, files, source)):
-        {File: files, Diagnostic: diagnostics, Loss: outputs[Loss]}[type(linked)].append(linked)
-    if layout.scope is Scope.BUNDLE and not target.curated:
-        files += git_attributes(files)
+    if not target.curated:  # That holds skills and prompts, and nothing that the safety gate has not seen.
+        reached = files_for(source, needs_of(plan, files), left_out(plan, source.pack))
+        linked, broken = link(plan, files, reached, leaving_links(source.tree, plan.pack.skills))
+        files += linked
+        files += git_attributes(files) if layout.scope is Scope.BUNDLE else ()
+        diagnostics += reached.diagnostics
+        outputs[Loss] += broken
     by_path: dict[str, File] = {}
     for file in _sharing(sorted(files, key=lambda file: file.path), {} if earlier is None else earlier):
         if fault := _path_fault(file, by_path.setdefault(file.path, file), layout):

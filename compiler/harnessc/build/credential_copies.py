@@ -8,9 +8,9 @@ from typing import Any
 from harnessc.build.bundle import Bundle
 from harnessc.checks.credentials import literal_credential
 from harnessc.checks.literals import blanked
-from harnessc.checks.scan import as_text
 from harnessc.read.source import Source
 from harnessc.read.syntax.document import parse_json
+from harnessc.read.syntax.hits import as_text
 
 
 def files_with_credentials(source: Source) -> dict[str, str]:

@@ -100,7 +100,7 @@ def _bundles(source: Source, request: Request, layout_for: LayoutFor, found: lis
             found += [_no_curation(target)] if is_sound else []
             continue
         bundle = with_blanked_copies(make_bundle(source, pack, target, layout_for(target, source), earlier), private)
-        found += (each for each in _findings(bundle) if is_sound or each.severity is Severity.ERROR)
+        found += (each for each in _diagnostics(bundle) if is_sound or each.severity is Severity.ERROR)
         yield bundle
 
 
@@ -110,7 +110,7 @@ def _targets(source: Source, request: Request) -> list[Target]:
     return [target for target in targets if named or source.pack.curation or not target.curated]
 
 
-def _findings(bundle: Bundle) -> Iterator[Diagnostic]:
+def _diagnostics(bundle: Bundle) -> Iterator[Diagnostic]:
     yield from bundle.diagnostics
     yield from widened(bundle.source.config.accept, bundle.losses)
     yield from over_budget(bundle)

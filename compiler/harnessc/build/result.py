@@ -24,10 +24,10 @@ _LONGEST_EXCERPT = 2_000
 
 def result_of(build: Build, out: str) -> Data:
     compilation = build.compilation
-    findings = diagnostic_data(compilation.diagnostics, compilation.reading.tree.root)
+    diagnostics = diagnostic_data(compilation.diagnostics, compilation.reading.tree.root)
     return {
         "ok": build.ok,
-        "diagnostics": findings + diagnostic_data(build.faults),
+        "diagnostics": diagnostics + diagnostic_data(build.faults),
         "losses": [loss for bundle in compilation.bundles for loss in loss_data(bundle)],
         "bundles": [bundle_data(bundle, out) for bundle in compilation.bundles],
         "written": sum(len(survey.missing) + len(survey.changed) for survey in build.surveys),

@@ -10,7 +10,7 @@ from harnessc_targets.spec.outputs import File
 
 
 def check_source(source: Source) -> Iterator[Diagnostic]:
-    """Every finding about the whole pack, before selection."""
+    """Every defect about the whole pack, before selection."""
     subject = Subject(source)
     for check in CHECKS:
         yield from check.run(subject)

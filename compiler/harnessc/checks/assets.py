@@ -5,13 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
-from harnessc.checks.check import Finding, Subject, quoted
-from harnessc.checks.scan import Hit, as_text, located
+from harnessc.checks.check import Defect, Subject, quoted
 from harnessc.diagnostics.errors import PackError, did_you_mean
-from harnessc.read.syntax.links import link_candidates, links
-from harnessc.read.tree import Tree
+from harnessc.read.beside import links_beside_skill
 from harnessc_ir import Agent, Asset, Invocable, Kind, Location, Node, Pack, PartKind, Reference, Skill
 from harnessc_ir.tools import KNOWN_TOOLS
 
@@ -25,7 +22,7 @@ _LONGEST = {"description": 1024, "compatibility": 500}
 _MOST_CANDIDATES = 30
 
 
-def duplicate_name(subject: Subject) -> Iterator[Finding]:
+def duplicate_name(subject: Subject) -> Iterator[Defect]:
     """Two assets of one kind, two hooks or two MCP servers have the same name.
 
     One would replace the other. Letter case does not tell names apart, since macOS and Windows keep both in one file
@@ -39,10 +36,10 @@ def duplicate_name(subject: Subject) -> Iterator[Finding]:
             how = "" if other.name == node.name else ", apart from letter case"
             where = f"{other.location.path}:{other.location.line}"
             location = key_location(node, "name") if isinstance(node, Agent) else node.location
-            yield Finding(location, f"{what} {quoted(node.name)} has the name of {where}{how}", "rename one of them")
+            yield Defect(location, f"{what} {quoted(node.name)} has the name of {where}{how}", "rename one of them")
 
 
-def unknown_tool(subject: Subject) -> Iterator[Finding]:
+def unknown_tool(subject: Subject) -> Iterator[Defect]:
     """A tool list names a tool that does not exist.
 
     Harnesses skip an unknown name without a word, so the tool is neither granted nor withheld. Lists use Claude Code's
@@ -52,7 +49,7 @@ def unknown_tool(subject: Subject) -> Iterator[Finding]:
         for tool, location in _listed_tools(asset):
             if tool not in KNOWN_TOOLS and tool != "*" and not tool.startswith("mcp__"):
                 message = f"{asset.kind} {quoted(asset.name)} lists the unknown tool {quoted(tool)}"
-                yield Finding(location, message, tool_hint(tool))
+                yield Defect(location, message, tool_hint(tool))
 
 
 def _listed_tools(asset: Asset) -> Iterator[tuple[str, Location]]:
@@ -69,7 +66,7 @@ def tool_hint(tool: str) -> str:
     return did_you_mean(tool, KNOWN_TOOLS) or "use Claude Code's name for it, or mcp__SERVER__TOOL"
 
 
-def dead_link(subject: Subject) -> Iterator[Finding]:
+def dead_link(subject: Subject) -> Iterator[Defect]:
     """A relative Markdown link leads to no file of the pack.
 
     The model is sent to read something that is not there. A link starts at the folder of its own file, and letter case
@@ -83,31 +80,14 @@ def dead_link(subject: Subject) -> Iterator[Finding]:
             try:
                 beside = list(links_beside_skill(subject.source.tree, path, file.content))
             except PackError:  # The file is only passed on, so it is no reason to refuse the pack.
-                yield Finding(Location(path), "the Markdown is too intricate to check its links", "split the file")
+                yield Defect(Location(path), "the Markdown is too intricate to check its links", "split the file")
             else:
                 dead |= {link.location: link.written for link in beside if not link.exists}
     for location, written in dead.items():
-        yield Finding(location, f"the link to {quoted(written)} leads to no file of the pack", "correct or remove it")
+        yield Defect(location, f"the link to {quoted(written)} leads to no file of the pack", "correct or remove it")
 
 
-class LinkBesideSkill(NamedTuple):
-    location: Location
-    written: str
-    path: str  # From the file's folder, with no escapes, query or fragment.
-    exists: bool
-
-
-def links_beside_skill(tree: Tree, path: str, content: bytes) -> Iterator[LinkBesideSkill]:
-    """The relative links of a file that is passed on unread. Raises PackError if it is past the parser's limits."""
-    if path.lower().endswith(".md") and (b"](" in content or b"]:" in content):
-        text = as_text(content)
-        found = {link.start: link for link in links(tree, text, list(link_candidates(text)), Location(path))}
-        hits = [Hit(link.start, text[link.start : link.end], "") for link in found.values()]
-        for hit, location, _ in located(path, text, hits, per_line=len(hits)):
-            yield LinkBesideSkill(location, hit.excerpt, found[hit.offset].path, bool(found[hit.offset].source))
-
-
-def missing_reference(subject: Subject) -> Iterator[Finding]:
+def missing_reference(subject: Subject) -> Iterator[Defect]:
     """An asset names an agent or skill that the pack does not have.
 
     A reference is a header's `agent:` or `skills:`, a `subagent_type`, or a name in backticks before the word "agent"
@@ -124,7 +104,7 @@ def missing_reference(subject: Subject) -> Iterator[Finding]:
         if name and (kind, name.lower()) not in known and not is_built_in(kind, name):
             hint = did_you_mean(name, alike[kind, name[:2].lower()][:_MOST_CANDIDATES], cutoff=0.85)
             message = f"the pack has no {kind} {quoted(name)}"
-            yield Finding(reference.location, message, hint or "add it, or write another plugin's as plugin:name")
+            yield Defect(reference.location, message, hint or "add it, or write another plugin's as plugin:name")
 
 
 def own_name(pack: Pack, reference: Reference) -> str:
@@ -137,38 +117,38 @@ def is_built_in(kind: Kind, name: str) -> bool:
     return name.lower() in _BUILT_IN[kind]
 
 
-def skill_format(subject: Subject) -> Iterator[Finding]:
+def skill_format(subject: Subject) -> Iterator[Defect]:
     """A skill's header departs from the Agent Skills format.
 
     The name is that of the folder, in at most 64 lower-case letters, digits and single hyphens. `description` has at
     most 1,024 characters and `compatibility` 500, and `metadata` maps keys to plain values. Bundles are made to fit
-    their harness, but a tool that reads the source may skip the skill. Extra keys are losses, not findings.
+    their harness, but a tool that reads the source may skip the skill. Extra keys are losses, not defects.
     """
     for skill in subject.pack.skills:
         yield from format_faults(skill)
         nested = [key for key, value in skill.get("metadata", {}).items() if isinstance(value, dict | list)]
         if nested:
             message = f"{quoted(str(nested[0]))} under 'metadata' is not a plain value"
-            yield Finding(key_location(skill, "metadata"), message, "give each key one string")
+            yield Defect(key_location(skill, "metadata"), message, "give each key one string")
 
 
-def format_faults(skill: Skill) -> Iterator[Finding]:
+def format_faults(skill: Skill) -> Iterator[Defect]:
     if not is_skill_name(skill.name):
-        yield Finding(key_location(skill, "name"), f"{quoted(skill.name)} is not a valid name for a skill", NAME_RULE)
+        yield Defect(key_location(skill, "name"), f"{quoted(skill.name)} is not a valid name for a skill", NAME_RULE)
     elif (written := skill.get("name", skill.name)) != skill.name:
         message = f"the name {quoted(written)} is not that of the folder, {quoted(skill.name)}"
-        yield Finding(key_location(skill, "name"), message, "make the two equal")
+        yield Defect(key_location(skill, "name"), message, "make the two equal")
     for key, limit in _LONGEST.items():
         if (length := len(skill.get(key, ""))) > limit:
             message = f"'{key}' has {length:,} characters, and the limit is {limit:,}"
-            yield Finding(key_location(skill, key), message, "move the detail into the body")
+            yield Defect(key_location(skill, key), message, "move the detail into the body")
 
 
 def is_skill_name(name: str) -> bool:
     return len(name) <= 64 and bool(_SKILL_NAME.fullmatch(name))
 
 
-def nested_skill(subject: Subject) -> Iterator[Finding]:
+def nested_skill(subject: Subject) -> Iterator[Defect]:
     """A skill's folder holds another `SKILL.md` further down.
 
     Here it is only a file beside the skill. Harnesses that search folders to any depth load it as a skill of its own,
@@ -179,7 +159,7 @@ def nested_skill(subject: Subject) -> Iterator[Finding]:
             if posixpath.basename(file.path).upper() == "SKILL.MD":
                 message = f"this file lies inside the skill {quoted(skill.name)}, and some harnesses load it as another"
                 hint = "rename it, or move its folder beside the other skills"
-                yield Finding(Location(skill.source_of(file.path)), message, hint)
+                yield Defect(Location(skill.source_of(file.path)), message, hint)
 
 
 def key_location(asset: Asset, key: str) -> Location:

@@ -1,17 +1,17 @@
-"""Every check of a pack, in the order of the manual(). A new check gets a line in `CHECKS`."""
+"""Every check of a pack, in the order of the manual. A new check gets a line in `CHECKS`."""
 
 from collections.abc import Iterator
 from functools import cache
 
 from harnessc.checks import assets, health, hooks, text, withheld
-from harnessc.checks.check import Finding, Subject, errors, quoted, warnings
+from harnessc.checks.check import Defect, Subject, errors, quoted, warnings
 from harnessc.checks.credentials import LITERAL_CREDENTIAL
 from harnessc.diagnostics.errors import did_you_mean
 from harnessc.diagnostics.manual import Manual
 from harnessc_ir import Severity
 
 
-def unknown_code(subject: Subject) -> Iterator[Finding]:
+def unknown_code(subject: Subject) -> Iterator[Defect]:
     """An `accept` entry in pack.yaml has a code that is neither a warning nor a loss.
 
     The entry accepts nothing. A loss's code is its grade and field, such as `dropped-color`. An error cannot be
@@ -21,9 +21,9 @@ def unknown_code(subject: Subject) -> Iterator[Finding]:
         entry = manual().look_up(acceptance.code)
         if entry is None:
             hint = did_you_mean(acceptance.code, manual().spellings(acceptance.code)) or "`harnessc explain` lists them"
-            yield Finding(acceptance.location, f"there is no code {quoted(acceptance.code)}", hint)
+            yield Defect(acceptance.location, f"there is no code {quoted(acceptance.code)}", hint)
         elif entry.level == Severity.ERROR:
-            yield Finding(acceptance.location, f"'{entry.code}' is an error, which cannot be accepted", "remove it")
+            yield Defect(acceptance.location, f"'{entry.code}' is an error, which cannot be accepted", "remove it")
 
 
 TEXT_SCANS = warnings(text.secret, text.hidden_character, text.personal_path)

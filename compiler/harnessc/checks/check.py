@@ -15,7 +15,7 @@ T = TypeVar("T")
 _LONGEST_QUOTE = 100
 
 
-class Finding(NamedTuple):
+class Defect(NamedTuple):
     location: Location
     message: str
     help: str = ""
@@ -23,7 +23,7 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True)
 class Check(Generic[T]):
-    find: Callable[[T], Iterator[Finding]]
+    find: Callable[[T], Iterator[Defect]]
     severity: Severity
 
     @property
@@ -38,15 +38,15 @@ class Check(Generic[T]):
         counts = Counter[str]()
         for location, message, help in self.find(subject):
             counts[location.path] += 1
-            if counts[location.path] <= limits.FINDINGS:
+            if counts[location.path] <= limits.DEFECTS:
                 yield Diagnostic(location, self.code, self.severity, _blanked(message), _blanked(help), target)
 
 
-def errors(*finders: Callable[[T], Iterator[Finding]]) -> list[Check[T]]:
+def errors(*finders: Callable[[T], Iterator[Defect]]) -> list[Check[T]]:
     return [Check(find, Severity.ERROR) for find in finders]
 
 
-def warnings(*finders: Callable[[T], Iterator[Finding]]) -> list[Check[T]]:
+def warnings(*finders: Callable[[T], Iterator[Defect]]) -> list[Check[T]]:
     return [Check(find, Severity.WARNING) for find in finders]
 
 

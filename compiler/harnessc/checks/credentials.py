@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from harnessc.checks.check import Finding, errors, quoted
+from harnessc.checks.check import Defect, errors, quoted
 from harnessc.checks.literals import Literal, blanked, literals
 from harnessc.diagnostics.violations import dotted
 from harnessc_ir import Asset, Hook, Location, McpServer, Pack
-from harnessc_ir.assets import COMMAND_KEYS
+from harnessc_ir.nodes.assets import COMMAND_KEYS
 from harnessc_runtime.lib.labelled import words_of
 
 AssetT = TypeVar("AssetT", bound=Asset)
@@ -18,7 +18,7 @@ AssetT = TypeVar("AssetT", bound=Asset)
 _TYPED = ("command", "args", "env", "cwd", "url", "headers", "description")
 
 
-def literal_credential(pack: Pack) -> Iterator[Finding]:
+def literal_credential(pack: Pack) -> Iterator[Defect]:
     """The settings of an MCP server or an `http` hook hold a credential itself, and not a reference to a variable.
 
     Bundles and a project's files are shared, so it is never written to one. It may stand in `env`, `headers`, `args`,
@@ -46,38 +46,38 @@ def holds_credential(pack: Pack) -> bool:
     return any(literal_credential(pack))
 
 
-def in_server(server: McpServer, with_shapes: bool = True) -> Iterator[Finding]:
+def in_server(server: McpServer, with_shapes: bool = True) -> Iterator[Defect]:
     """Leave out those of a known shape where a scan of the text has reported them."""
     found = [each for each in literals(_settings(server)) if with_shapes or not each.has_shape]
-    return _findings(found, server.location, f"server {quoted(server.name)}", server.name)
+    return _defects(found, server.location, f"server {quoted(server.name)}", server.name)
 
 
 def _settings(server: McpServer) -> dict[str, Any]:
     return {key: getattr(server, key) for key in _TYPED} | dict(server.extra)
 
 
-def _in_servers(servers: Any, location: Location, owner: str) -> Iterator[Finding]:
+def _in_servers(servers: Any, location: Location, owner: str) -> Iterator[Defect]:
     """A header has a mapping of servers, or a list of such mappings and of names."""
     for group in servers if isinstance(servers, list) else [servers]:
         for name, settings in group.items() if isinstance(group, Mapping) else ():
-            yield from _findings(literals(settings), location, f"server {quoted(name)} of {owner}", name)
+            yield from _defects(literals(settings), location, f"server {quoted(name)} of {owner}", name)
 
 
-def _in_hooks(data: Any, location: Location, owner: str) -> Iterator[Finding]:
+def _in_hooks(data: Any, location: Location, owner: str) -> Iterator[Defect]:
     if isinstance(data, Mapping) and data.get("type") == "http":
         found = literals({key: data.get(key) for key in ("url", "headers")})
-        for finding in _findings(found, location, owner, "hook"):
-            yield finding._replace(help=f"{finding.help}; a hook must also list it under 'allowedEnvVars'")
+        for defect in _defects(found, location, owner, "hook"):
+            yield defect._replace(help=f"{defect.help}; a hook must also list it under 'allowedEnvVars'")
     elif isinstance(data, Mapping | list):
         for item in data.values() if isinstance(data, Mapping) else data:
             yield from _in_hooks(item, location, owner)
 
 
-def _findings(found: Iterable[Literal], location: Location, owner: str, name: str) -> Iterator[Finding]:
+def _defects(found: Iterable[Literal], location: Location, owner: str, name: str) -> Iterator[Defect]:
     for place, literal in {literal.place: literal for literal in found}.items():
         message = f"{owner} has a credential written out in {quoted(dotted(place))}"
         hint = f"write ${{{_variable(name, literal)}}} in its place, and set that variable in the environment"
-        yield Finding(location, message, hint)
+        yield Defect(location, message, hint)
 
 
 def _variable(owner: str, literal: Literal) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from harnessc.checks.assets import key_location
-from harnessc.checks.check import Finding, Subject, quoted
+from harnessc.checks.check import Defect, Subject, quoted
 from harnessc_ir import Asset
 
 _WORD = re.compile(r"\w+")
@@ -21,7 +21,7 @@ _TRIGGER_WORDS = frozenset(
 )
 
 
-def similar_description(subject: Subject) -> Iterator[Finding]:
+def similar_description(subject: Subject) -> Iterator[Defect]:
     """Two agents, two skills or two commands have nearly the same description.
 
     The model chooses by description alone, so it cannot tell them apart. Two descriptions of 20 characters or more
@@ -32,7 +32,7 @@ def similar_description(subject: Subject) -> Iterator[Finding]:
         described = [asset for asset in assets if len(asset.get("description", "")) >= _SHORTEST_COMPARED]
         for asset, earlier in _similar_pairs(described):
             message = f"{asset.kind} {quoted(asset.name)} is described almost as {quoted(earlier.name)} is"
-            yield Finding(key_location(asset, "description"), message, "say what sets it apart, or merge the two")
+            yield Defect(key_location(asset, "description"), message, "say what sets it apart, or merge the two")
 
 
 def _similar_pairs(assets: Sequence[Asset]) -> Iterator[tuple[Asset, Asset]]:
@@ -58,7 +58,7 @@ def _are_alike(one: frozenset[str], other: frozenset[str]) -> bool:
     return 100 * shared >= _SHARED_PERCENT * (len(one) + len(other) - shared)
 
 
-def oversized_skill(subject: Subject) -> Iterator[Finding]:
+def oversized_skill(subject: Subject) -> Iterator[Defect]:
     """A skill's body has more than 500 lines or 40,000 characters.
 
     All of it enters the context whenever the skill is used. Files beside the skill cost nothing until they are read.
@@ -69,11 +69,11 @@ def oversized_skill(subject: Subject) -> Iterator[Finding]:
         for size, limit, unit in ((lines, _MOST_LINES, "lines"), (characters, _MOST_CHARACTERS, "characters")):
             if size > limit:
                 message = f"skill {quoted(skill.name)} has {size:,} {unit}, and more than {limit:,} is too many"
-                yield Finding(skill.location, message, "move the detail into references/ and link to it")
+                yield Defect(skill.location, message, "move the detail into references/ and link to it")
                 break
 
 
-def no_trigger(subject: Subject) -> Iterator[Finding]:
+def no_trigger(subject: Subject) -> Iterator[Defect]:
     """The description of an agent or skill does not say when to use it.
 
     The model sees nothing else when it decides. The check looks for an English word such as "when", "before", "for" or
@@ -85,4 +85,4 @@ def no_trigger(subject: Subject) -> Iterator[Finding]:
         words = _WORD.findall(asset.get("description", "").lower())
         if words and _TRIGGER_WORDS.isdisjoint(words) and all(map(str.isascii, words)):
             message = f"the description of {asset.kind} {quoted(asset.name)} does not say when to use it"
-            yield Finding(key_location(asset, "description"), message, 'add a sentence that starts "Use when"')
+            yield Defect(key_location(asset, "description"), message, 'add a sentence that starts "Use when"')

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from harnessc.checks.assets import tool_hint
-from harnessc.checks.check import Finding, Subject, quoted
+from harnessc.checks.check import Defect, Subject, quoted
 from harnessc.diagnostics.errors import did_you_mean
 from harnessc_ir import Hook, Location, Pack
 from harnessc_ir.tools import KNOWN_TOOLS, TOOL_ALIASES
@@ -30,7 +30,7 @@ _USE_IF = 'a matcher sees only the name; filter on the arguments with `"if": "Ba
 _LONGEST_PATTERN = 2_000
 
 
-def unknown_built_in(subject: Subject) -> Iterator[Finding]:
+def unknown_built_in(subject: Subject) -> Iterator[Defect]:
     """A `harnessc-hook NAME` command names no built-in hook.
 
     There is no program of that name to fall back on, so the guard would be missing from every bundle.
@@ -41,10 +41,10 @@ def unknown_built_in(subject: Subject) -> Iterator[Finding]:
                 hint = did_you_mean(handler.builtin, BUILT_INS) or f"choose from: {', '.join(sorted(BUILT_INS))}"
                 is_blank = handler.builtin == "?"
                 what = "its name is missing" if is_blank else f"there is none called {quoted(handler.builtin)}"
-                yield Finding(handler.location, f"hook {quoted(hook.name)} runs a built-in, but {what}", hint)
+                yield Defect(handler.location, f"hook {quoted(hook.name)} runs a built-in, but {what}", hint)
 
 
-def unknown_hook_profile(subject: Subject) -> Iterator[Finding]:
+def unknown_hook_profile(subject: Subject) -> Iterator[Defect]:
     """A built-in hook is limited to a hook profile that does not exist.
 
     It would be off where it was meant to run. The hook profiles are `minimal`, `standard` and `strict`; they are
@@ -55,10 +55,10 @@ def unknown_hook_profile(subject: Subject) -> Iterator[Finding]:
             for profile in handler.profiles:
                 if profile not in PROFILES:
                     hint = did_you_mean(profile, PROFILES) or f"choose from: {', '.join(PROFILES)}"
-                    yield Finding(handler.location, f"there is no hook profile {quoted(profile)}", hint)
+                    yield Defect(handler.location, f"there is no hook profile {quoted(profile)}", hint)
 
 
-def dead_matcher(subject: Subject) -> Iterator[Finding]:
+def dead_matcher(subject: Subject) -> Iterator[Defect]:
     """A hook's matcher can never match, or its event ignores it.
 
     A matcher is a list of exact, case-sensitive names (`Edit|Write`) or else a regular expression, and is compared with
@@ -68,7 +68,7 @@ def dead_matcher(subject: Subject) -> Iterator[Finding]:
     for hook in subject.pack.hooks:
         if hook.matcher not in MATCH_ALL:
             for fault, hint in _matcher_faults(hook):
-                yield Finding(hook.location, f"the matcher {quoted(hook.matcher)} {fault}", hint)
+                yield Defect(hook.location, f"the matcher {quoted(hook.matcher)} {fault}", hint)
 
 
 def _matcher_faults(hook: Hook) -> Iterator[tuple[str, str]]:
@@ -114,7 +114,7 @@ def _pattern_faults(hook: Hook, values: tuple[str, ...]) -> Iterator[tuple[str, 
             yield f"matches nothing that {hook.event} gives", f"choose from: {', '.join(values)}"
 
 
-def broken_hook_rule(subject: Subject) -> Iterator[Finding]:
+def broken_hook_rule(subject: Subject) -> Iterator[Defect]:
     """A hookify rule in `hooks/rules/` does not parse, or the pack has more than 100 of them.
 
     The runtime would leave the rule out, and whatever it was to block would pass. The build uses the runtime's parser.
@@ -123,13 +123,13 @@ def broken_hook_rule(subject: Subject) -> Iterator[Finding]:
         return
     from harnessc_runtime.hooks.hookify.loading import MAX_RULES
 
-    yield from (parsed for _, parsed in _parsed_rules(subject.pack) if isinstance(parsed, Finding))
+    yield from (parsed for _, parsed in _parsed_rules(subject.pack) if isinstance(parsed, Defect))
     for file in subject.pack.hook_rules[MAX_RULES : MAX_RULES + 1]:
         message = f"the pack has {len(subject.pack.hook_rules):,} rules, and only the first {MAX_RULES} are loaded"
-        yield Finding(Location(file.path), message, "join rules that share a message with `|`")
+        yield Defect(Location(file.path), message, "join rules that share a message with `|`")
 
 
-def slow_hook_rule(subject: Subject) -> Iterator[Finding]:
+def slow_hook_rule(subject: Subject) -> Iterator[Defect]:
     """A hookify rule's pattern could take very long on some text.
 
     The runtime stops a pattern after 25 ms, and a `block` rule then blocks. Where it has no timer, as on Windows, it
@@ -140,15 +140,15 @@ def slow_hook_rule(subject: Subject) -> Iterator[Finding]:
     from harnessc_runtime.hooks.hookify import rules
 
     for path, parsed in _parsed_rules(subject.pack):
-        for risk in () if isinstance(parsed, Finding) else rules.risks(parsed):
-            yield Finding(Location(path, risk.line), str(risk), "simplify it, or split it into `conditions`")
+        for risk in () if isinstance(parsed, Defect) else rules.risks(parsed):
+            yield Defect(Location(path, risk.line), str(risk), "simplify it, or split it into `conditions`")
 
 
-def _parsed_rules(pack: Pack) -> Iterator[tuple[str, dict[str, Any] | Finding]]:
+def _parsed_rules(pack: Pack) -> Iterator[tuple[str, dict[str, Any] | Defect]]:
     from harnessc_runtime.hooks.hookify import rules
 
     for file in pack.hook_rules:
         try:
             yield file.path, rules.parse(file.content.decode())
         except rules.RuleError as error:
-            yield file.path, Finding(Location(file.path, error.line), str(error), "no bundle could apply this rule")
+            yield file.path, Defect(Location(file.path, error.line), str(error), "no bundle could apply this rule")

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from harnessc.checks import scan
-from harnessc.checks.check import Finding, Subject
+from harnessc.checks.check import Defect, Subject
 from harnessc.checks.credentials import in_server
-from harnessc.checks.scan import Hit
+from harnessc.read.syntax.hits import Hit, as_text, located
 
 REVOKE = "revoke it, and refer to a variable such as ${API_KEY} instead"
 SPELL_OUT = "delete it, or write it as an escape"
@@ -19,7 +19,7 @@ _NOBODY = frozenset(
 )
 
 
-def secret(subject: Subject) -> Iterator[Finding]:
+def secret(subject: Subject) -> Iterator[Defect]:
     """A file holds what looks like a credential.
 
     Bundles copy it, and the model reads it. The check knows the shapes of common API keys, tokens, private keys and
@@ -32,7 +32,7 @@ def secret(subject: Subject) -> Iterator[Finding]:
         yield from in_server(server, with_shapes=False)
 
 
-def hidden_character(subject: Subject) -> Iterator[Finding]:
+def hidden_character(subject: Subject) -> Iterator[Defect]:
     """A file holds an invisible, control or bidirectional character.
 
     The model reads text that a reviewer cannot see, or sees in another order. Joiners and selectors within emoji, and
@@ -41,7 +41,7 @@ def hidden_character(subject: Subject) -> Iterator[Finding]:
     return _found(subject, scan.may_hide_characters, scan.hidden_characters, SPELL_OUT)
 
 
-def personal_path(subject: Subject) -> Iterator[Finding]:
+def personal_path(subject: Subject) -> Iterator[Defect]:
     """A file names one person's home folder, such as `/Users/ada` or `C:\\Users\\ada`.
 
     The path exists on no other machine, and gives away a user name. Stand-ins such as `/home/user` pass.
@@ -55,9 +55,9 @@ def personal_path(subject: Subject) -> Iterator[Finding]:
 
 def _found(
     subject: Subject, is_suspect: Callable[[bytes], bool], search: Callable[[str], Iterable[Hit]], help: str
-) -> Iterator[Finding]:
+) -> Iterator[Defect]:
     for path, content in subject.texts.items():
         if is_suspect(content):
-            text = scan.as_text(content)
-            for hit, location, _ in scan.located(path, text, search(text)):
-                yield Finding(location, hit.message, help)
+            text = as_text(content)
+            for hit, location, _ in located(path, text, search(text)):
+                yield Defect(location, hit.message, help)

@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from harnessc.checks.check import Finding, Subject, quoted
+from harnessc.checks.check import Defect, Subject, quoted
 
 
-def unshipped_script(subject: Subject) -> Iterator[Finding]:
+def unshipped_script(subject: Subject) -> Iterator[Defect]:
     """A skill names a script in its folder that git ignores, or that is private.
 
     The script is in no bundle, so the skill works only on this machine. Commit the script, or list it under `carry` in
@@ -23,4 +23,4 @@ def unshipped_script(subject: Subject) -> Iterator[Finding]:
                 if cause := tree.why_script_is_withheld(posixpath.join(skill.folder, match[0])):
                     message = f"{quoted(match[0])} is in no bundle: {cause}"
                     at = part.location.after(part.text, match.start())
-                    yield Finding(at, message, "commit it, or list it under 'carry' in pack.yaml")
+                    yield Defect(at, message, "commit it, or list it under 'carry' in pack.yaml")

@@ -18,7 +18,7 @@ from harnessc.cli.options import (
     strict_option,
     target_option,
 )
-from harnessc.cli.output.messages import counted, print_findings, tally
+from harnessc.cli.output.messages import counted, print_entries, tally
 from harnessc.cli.output.progress import progress_line
 from harnessc.cli.output.summary import bundle_table
 from harnessc.diagnostics.errors import UsageError
@@ -70,14 +70,14 @@ def _result(request: Request, out: str, force: bool, only_compare: bool) -> Any:
 
 
 def _print(result: Mapping[str, Any], strict: bool, only_compare: bool) -> None:
-    findings = result["diagnostics"]
-    print_findings(findings, every_warning=strict)
+    diagnostics = result["diagnostics"]
+    print_entries(diagnostics, every_warning=strict)
     if not result["ok"]:
-        is_for_warnings = all(finding["severity"] == "warning" for finding in findings)
+        is_for_warnings = all(diagnostic["severity"] == "warning" for diagnostic in diagnostics)
         cause = ", which --strict does not allow" if is_for_warnings else ""
-        click.echo(f"{tally(findings)}{cause}. Nothing was written.", err=True)
+        click.echo(f"{tally(diagnostics)}{cause}. Nothing was written.", err=True)
         return
     changes = f"Wrote {counted(result['written'], 'file')}, removed {result['removed']:,}."
     ending = changes if result["written"] or result["removed"] else "Up to date."
     losses = " Each loss is in its bundle's harnessc.lock.json." if result["losses"] and not only_compare else ""
-    click.echo(f"{bundle_table(result['bundles'])}\n{ending} {counted(len(findings), 'warning')}.{losses}")
+    click.echo(f"{bundle_table(result['bundles'])}\n{ending} {counted(len(diagnostics), 'warning')}.{losses}")

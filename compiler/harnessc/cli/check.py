@@ -8,6 +8,7 @@ import click
 
 from harnessc.build.pipeline import compile_reading, read_request
 from harnessc.build.result import diagnostic_data
+from harnessc.cli.collector import without_cycle_collection
 from harnessc.cli.options import (
     format_option,
     pack_argument,
@@ -16,7 +17,7 @@ from harnessc.cli.options import (
     strict_option,
     target_option,
 )
-from harnessc.cli.output.messages import print_findings, tally
+from harnessc.cli.output.messages import print_entries, tally
 from harnessc.cli.output.progress import progress_line
 
 
@@ -26,8 +27,9 @@ from harnessc.cli.output.progress import progress_line
 @selection_options
 @strict_option
 @format_option("text", "json", "sarif", "github")
+@without_cycle_collection()
 def check(pack: str | None, form: str, **options: Any) -> None:
-    """Run every gate of a build on PACK, and write nothing."""
+    """Run every check of a build on PACK, and write nothing."""
     request = request_for(pack, **options)
     with progress_line() as progress:
         progress("reading")
@@ -41,8 +43,8 @@ def check(pack: str | None, form: str, **options: Any) -> None:
     elif form == "json":
         click.echo(json.dumps({"ok": compilation.ok, "diagnostics": diagnostic_data(compilation.diagnostics, root)}))
     else:
-        findings = diagnostic_data(compilation.diagnostics, root)
-        print_findings(findings, every_warning=True)
-        click.echo(f"{tally(findings)}.")
+        diagnostics = diagnostic_data(compilation.diagnostics, root)
+        print_entries(diagnostics, every_warning=True)
+        click.echo(f"{tally(diagnostics)}.")
     if not compilation.ok:
         raise SystemExit(1)

@@ -13,15 +13,15 @@ from harnessc.install.doctor import doctor as examine
 def doctor(targets: tuple[str, ...], scope: str) -> None:
     """Find missing and edited files, hooks that cannot run or run twice, and consent that a harness waits for."""
     checkup = examine(installing.this_place(scope), targets)
-    installing.print_place_findings(checkup.findings)
+    installing.print_place_diagnostics(checkup.diagnostics)
     packs: dict[str, list[str]] = {}
     for pack, origin, target in checkup.installs:
         packs.setdefault(f"{pack} {origin.version}", []).append(target)
     for pack, names in packs.items():
         click.echo(printable(f"{pack} is installed for {', '.join(names)}"))
-    errors = sum(found.severity == "error" for found in checkup.findings)
-    if checkup.findings or packs:
-        click.echo(f"{counted(errors, 'error')}, {counted(len(checkup.findings) - errors, 'warning')}")
+    errors = sum(found.severity == "error" for found in checkup.diagnostics)
+    if checkup.diagnostics or packs:
+        click.echo(f"{counted(errors, 'error')}, {counted(len(checkup.diagnostics) - errors, 'warning')}")
     else:
         click.echo(installing.nothing_installed(scope, bool(targets)))
     if not checkup.ok:

@@ -72,7 +72,7 @@ def install(
 
 def _fault(outcome: InstallResult) -> str:
     """What `--check` fails on."""
-    if any(found.code == EDITED_FILE.code for found in outcome.findings):
+    if any(found.code == EDITED_FILE.code for found in outcome.diagnostics):
         return "installed files were edited by hand; change the pack instead"
     return "the install is not up to date; run this again without --check" if outcome.changes_anything else ""
 
@@ -88,7 +88,7 @@ def _as_data(outcome: InstallResult, is_ok: bool) -> dict[str, Any]:
     ]
     return {
         "ok": is_ok,
-        "diagnostics": diagnostic_data([*diagnostics, *outcome.findings]),
+        "diagnostics": diagnostic_data([*diagnostics, *outcome.diagnostics]),
         "changes": changes,
         "commands": _commands(outcome) if outcome.ok else [],
         "recording": outcome.is_recording,

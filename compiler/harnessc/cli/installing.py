@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from harnessc.cli.output.messages import counted, print_findings, printable
+from harnessc.cli.output.messages import counted, print_entries, printable
 from harnessc.diagnostics.install_codes import MISSING_FILE
 from harnessc.install import InstallResult, Place
 from harnessc.write.apply import Change
@@ -37,9 +37,9 @@ def nothing_installed(scope: str, is_narrowed: bool) -> str:
     return f"Nothing{' like that' * is_narrowed} is installed {where}."
 
 
-def print_place_findings(findings: Iterable[Diagnostic]) -> None:
+def print_place_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
     """Each with its fix, unless the one before it had the same."""
-    last, ordered = None, sorted(dict.fromkeys(findings), key=lambda found: (found.severity == "error", found.code))
+    last, ordered = None, sorted(dict.fromkeys(diagnostics), key=lambda found: (found.severity == "error", found.code))
     missing = [found for found in ordered if found.code == MISSING_FILE.code]
     if len(missing) > _MOST_MISSING:
         many = f"{missing[0].message}, and so are {len(missing) - 1:,} more files and entries"
@@ -57,8 +57,8 @@ def report(outcome: InstallResult, listing: bool = False, diffs: bool = False) -
     for compilation in outcome.compilations:
         from harnessc.build.result import diagnostic_data  # It loads the compiler, which an uninstall does not need.
 
-        print_findings(diagnostic_data(compilation.diagnostics, compilation.reading.tree.root))
-    print_place_findings(outcome.findings)
+        print_entries(diagnostic_data(compilation.diagnostics, compilation.reading.tree.root))
+    print_place_diagnostics(outcome.diagnostics)
     if not outcome.ok:
         click.echo(f"Changed {changed(outcome)}." if outcome.is_applied else "Nothing was changed.", err=True)
         raise click.exceptions.Exit(1)

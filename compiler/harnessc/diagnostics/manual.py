@@ -29,7 +29,7 @@ _INTRODUCTION = """\
 
 <!-- Generated. After changing a check, run: .venv/bin/python -m harnessc.checks > docs/checks.md -->
 
-`harnessc check` and `harnessc build` report every finding of a run together, and `harnessc explain CODE` prints an
+`harnessc check` and `harnessc build` report every diagnostic of a run together, and `harnessc explain CODE` prints an
 entry of this page. After an error nothing is written. A warning fails the run only with `--strict`, unless pack.yaml
 accepts it:
 

@@ -70,20 +70,20 @@ def install(
             raise NoTarget(found_targets(place))
         if jobs and not is_named:
             _refuse_to_guess(jobs[0].source.pack, place, ledgers)
-        outcome.findings += (found for job in jobs for found in mistaken_identities(job, staying))
+        outcome.diagnostics += (found for job in jobs for found in mistaken_identities(job, staying))
         goals = goals_of(jobs, place, ledgers, outcome)
         for name, base in gone:
             goals.setdefault(base, Goal()).leaving |= {owner(*key) for key in ledgers[base].records if key[0] == name}
         outcome.delisted = sorted({name for name, _ in gone})
         _reconcile(goals, ledgers, outcome, "install", force, dry_run)
     if outcome.ok:
-        outcome.findings += (found for plan in outcome.plans for found in hidden_files(plan))
+        outcome.diagnostics += (found for plan in outcome.plans for found in hidden_files(plan))
     if outcome.ok and not dry_run:
         for plan in outcome.plans:
-            outcome.findings += unread_hooks(plan.base, plan.after, plan.goal.records)
+            outcome.diagnostics += unread_hooks(plan.base, plan.after, plan.goal.records)
             outcome.steps += (step.text for step in steps_left(plan.base, plan.after, plan.goal.records))
         records = [record for plan in outcome.plans for record in plan.goal.records.values()]
-        outcome.findings += (replace(found, severity=Severity.WARNING) for found in broken_programs(place, records))
+        outcome.diagnostics += (replace(found, severity=Severity.WARNING) for found in broken_programs(place, records))
     return outcome
 
 
@@ -120,7 +120,7 @@ def repair(place: Place, targets: tuple[str, ...] = (), *, force: bool = False, 
         )
         broken = {base: _broken_part(base, each, targets) for base, each in ledgers.items()}
         goals = goals_of(recorded_jobs(Request(""), place, broken), place, ledgers, outcome)
-        outcome.findings.clear()  # They are about the install, which has told of them.
+        outcome.diagnostics.clear()  # They are about the install, which has told of them.
         goals = {
             base: as_recorded(goal, ledgers[base], targets) for base, goal in goals.items() if broken[base].origins
         }
@@ -137,7 +137,7 @@ def repair(place: Place, targets: tuple[str, ...] = (), *, force: bool = False, 
                 for destination in damaged(plan.base, plan.before, plan.goal.records)
                 if destination.found is None
             )
-            outcome.findings += (
+            outcome.diagnostics += (
                 missing(plan.base, destination, hint) for destination in lost if not restored & destination.owned.keys()
             )
     return outcome
@@ -192,7 +192,7 @@ def _reconcile(
     if not outcome.ok:
         return
     outcome.plans = [InstallPlan(base, ledgers[base], goal, force) for base, goal in goals.items()]
-    outcome.findings += (finding for plan in outcome.plans for finding in plan.findings)
+    outcome.diagnostics += (diagnostic for plan in outcome.plans for diagnostic in plan.diagnostics)
     if outcome.ok and not dry_run:
         outcome.backups += (backup for plan in outcome.plans for backup in apply_plan(plan, command))
         outcome.is_applied = True

@@ -1,4 +1,4 @@
-"""What is wrong with the installs of one place, each finding with its fix. Nothing of the install is changed."""
+"""What is wrong with the installs of one place, each diagnostic with its fix. Nothing of the install is changed."""
 
 import json
 import os
@@ -35,11 +35,11 @@ _OWN_SCRIPT = re.compile(r"\.claude/[\w./-]+\.(?:ba)?sh\b")
 @dataclass
 class Checkup:
     installs: list[tuple[str, Origin, str]] = field(default_factory=list)  # The pack, its origin and the target.
-    findings: list[Diagnostic] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:
-        return all(finding.severity is not Severity.ERROR for finding in self.findings)
+        return all(diagnostic.severity is not Severity.ERROR for diagnostic in self.diagnostics)
 
 
 def doctor(place: Place, targets: tuple[str, ...] = ()) -> Checkup:
@@ -52,11 +52,11 @@ def doctor(place: Place, targets: tuple[str, ...] = ()) -> Checkup:
             checkup.installs += ((pack, whole.origins[pack], target) for pack, target in installs)
             records += installs.values()
             for check in checks:
-                checkup.findings += check(base, whole, installs)
+                checkup.diagnostics += check(base, whole, installs)
         except PackError as error:
-            checkup.findings += error.diagnostics
-    checkup.findings += broken_programs(place, records)
-    checkup.findings += _versions(place, list(dict.fromkeys(target for _, _, target in checkup.installs)))
+            checkup.diagnostics += error.diagnostics
+    checkup.diagnostics += broken_programs(place, records)
+    checkup.diagnostics += _versions(place, list(dict.fromkeys(target for _, _, target in checkup.installs)))
     return checkup
 
 

@@ -37,13 +37,13 @@ def goals_of(jobs: Iterable[Job], place: Place, ledgers: Ledgers, outcome: Insta
         outcome.compilations += compilations
         outcome.bundles += bundles
         outcome.is_recording |= any(_records_sessions(each, job.records[each.name].hook_profile) for each in bundles)
-        outcome.findings += overlap(place, bundles)
+        outcome.diagnostics += overlap(place, bundles)
         for base in ledgers:
             if here := [bundle for bundle in bundles if place.root_of(bundle.name) == base.root]:
-                outcome.findings += _extend(goals[base], base, job, here)
+                outcome.diagnostics += _extend(goals[base], base, job, here)
     for base, goal in goals.items():
-        outcome.findings += _settle_rivals(goal, base, ledgers[base])
-    outcome.findings += _settle_links(goals, ledgers) if len(goals) > 1 else ()
+        outcome.diagnostics += _settle_rivals(goal, base, ledgers[base])
+    outcome.diagnostics += _settle_links(goals, ledgers) if len(goals) > 1 else ()
     return goals
 
 

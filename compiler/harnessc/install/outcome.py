@@ -16,7 +16,7 @@ class InstallResult:
     compilations: list["Compilation"] = field(default_factory=list)  # With the diagnostics of the packs themselves.
     bundles: list["Bundle"] = field(default_factory=list)
     plans: list[InstallPlan] = field(default_factory=list)  # One for each base.
-    findings: list[Diagnostic] = field(default_factory=list)  # About the place.
+    diagnostics: list[Diagnostic] = field(default_factory=list)  # About the place.
     backups: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)  # What is left for the user to do.
     delisted: list[str] = field(default_factory=list)  # The plugins that go, as their marketplace has dropped them.
@@ -26,7 +26,7 @@ class InstallResult:
 
     @property
     def ok(self) -> bool:
-        has_error = any(finding.severity is Severity.ERROR for finding in self.findings)
+        has_error = any(diagnostic.severity is Severity.ERROR for diagnostic in self.diagnostics)
         return not has_error and all(compilation.ok for compilation in self.compilations)
 
     @property

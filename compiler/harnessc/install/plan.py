@@ -42,7 +42,7 @@ class InstallPlan:
         self.base, self.before, self.goal, self._force = base, ledger, goal, force
         self.changes: list[Change] = []
         self.emptied_folders: list[str] = []  # Those whose place a file takes.
-        self.findings: list[Diagnostic] = []
+        self.diagnostics: list[Diagnostic] = []
         self._disk, self._supports = base.disk(), {record.support for record in goal.records.values()}
         records = {key: record for key, record in ledger.records.items() if owner(*key) not in goal.leaving}
         records |= goal.records
@@ -53,7 +53,7 @@ class InstallPlan:
         self._plan_shared_files()
         self._plan_folders()
         self.switched_on = list(self._plan_launches())  # What is new or changed, with its owner.
-        self.findings += self._orphaned_hooks()
+        self.diagnostics += self._orphaned_hooks()
 
     @property
     def changes_anything(self) -> bool:
@@ -125,7 +125,7 @@ class InstallPlan:
             others = f", like {len(equal) - 1:,} more," if equal[1:] else ""
             message = f"this file{others} equals the pack's but is not in the ledger, so it is never updated or removed"
             hint = f"if an earlier install wrote it, restore {LEDGER}; or remove it and install again"
-            self.findings.append(problems.INSTALL_CONFLICT.at(self.base.at(equal[0]), message, hint))
+            self.diagnostics.append(problems.INSTALL_CONFLICT.at(self.base.at(equal[0]), message, hint))
 
     def _observe(self, file: Destination) -> None:
         """A folder that we made, and that this run empties, is in no file's way."""
@@ -178,7 +178,7 @@ class InstallPlan:
         for claim, cause in refused.items():
             del self.after.claims[claim]
             message = f"{cause}, so the pack's entries are not added to it"
-            self.findings.append(problems.INSTALL_CONFLICT.at(self.base.at(path), message, "mend or remove it"))
+            self.diagnostics.append(problems.INSTALL_CONFLICT.at(self.base.at(path), message, "mend or remove it"))
         is_ours = before is None or path in self.before.made
         content = None if is_ours and not (content or b"").strip() else content
         is_claimed = any(claim.path == path for claim in self.after.claims)
@@ -202,13 +202,13 @@ class InstallPlan:
         )
         self.after.claims |= claims
         if decision not in (Decision.LEAVE, Decision.WRITE, Decision.REMOVE) and destination.keys != ("$schema",):
-            self.findings += self._finding(destination, decision)
+            self.diagnostics += self._diagnostic(destination, decision)
         return decision
 
     def _hooks_need(self, destination: Destination) -> bool:
         return bool(folder_of_hooks(destination.path, self._supports))
 
-    def _finding(self, destination: Destination, decision: Decision) -> Iterator[Diagnostic]:
+    def _diagnostic(self, destination: Destination, decision: Decision) -> Iterator[Diagnostic]:
         at, what = self.base.at(destination.path), described(destination)
         if decision is Decision.EDITED:
             outcome = "it is not updated" if destination.desired else "it is left to you"
@@ -237,7 +237,7 @@ class InstallPlan:
         obstacles = self._disk.obstacles(folders)
         for folder in obstacles:
             message = "this is not a folder, and the install needs one here"
-            self.findings.append(problems.UNSAFE_DESTINATION.at(self.base.at(folder), message, "move it away"))
+            self.diagnostics.append(problems.UNSAFE_DESTINATION.at(self.base.at(folder), message, "move it away"))
         new = {folder for folder in folders if not self._disk.has_folder(folder)}.difference(obstacles)
         shared = [change.path for change in self.changes if change.is_shared and not change.is_new]
         written = {path.rpartition("/")[0] for path in (*(change.path for change in self.changes), *new)} - new
@@ -246,7 +246,7 @@ class InstallPlan:
         for path, on_disk in sorted(needed.items()):
             if not os.access(on_disk, os.W_OK) and os.path.exists(on_disk):
                 message, hint = f"{on_disk} is read-only", "make it writable; nothing was changed"
-                self.findings.append(problems.UNSAFE_DESTINATION.at(self.base.at(path), message, hint))
+                self.diagnostics.append(problems.UNSAFE_DESTINATION.at(self.base.at(path), message, hint))
         in_use = folders_of(claim.path for claim in self.after.claims)
         in_use |= {claim.path for claim in self.after.claims if claim.keys}
         # Whoever made them, the runtime's folders are ours, and the ledger's goes with the ledger.

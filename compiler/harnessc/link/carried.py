@@ -1,38 +1,33 @@
 """The pack's own files that a bundle needs: what its text, servers and hooks name, and what those scripts mention."""
 
-import json
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
-from harnessc.diagnostics import codes
-from harnessc.diagnostics.errors import PackError
-from harnessc.link.reach import Need, files_for
-from harnessc.read.source import Source
-from harnessc.read.tree import Tree, inside
+from harnessc.link.runtime import manifest_among
+from harnessc.read.reach import Need, Reached
+from harnessc.read.tree import inside
 from harnessc.write.line_ends import is_a_script
-from harnessc_ir import Diagnostic, Location, PartKind, Resource, with_inner
-from harnessc_ir.values import PackPath
+from harnessc_ir import Location, Pack, PartKind, Resource, with_inner
+from harnessc_ir.nodes.values import PackPath
 from harnessc_targets.emit.hook_manifest import relocated
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.render import json_text
 from harnessc_targets.spec.outputs import File
 
 
-def carried_files(plan: Plan, source: Source, runs_hooks: bool) -> Iterator[File | Diagnostic]:
-    needs = [*_named_by_bodies(plan), *_named_by_servers(plan), *_named_by_headers(plan)]
-    needs += _named_by_hooks(plan) if runs_hooks else ()
-    if not needs:
-        return
-    for written in source.config.carry or ():
-        if (path := inside("", written)) is None or not source.tree.exists(path):
-            message = f"'carry' names '{written}', which is not in the pack"
-            yield codes.INVALID_VALUE.at(Location("pack.yaml"), message)
-    files, diagnostics = files_for(source, frozenset(needs), _left_out(plan, source))
-    yield from diagnostics
+def needs_of(plan: Plan, emitted: Iterable[File]) -> frozenset[Need]:
+    if plan.layout.in_place:
+        return frozenset()
+    runs_natively = plan.target.hooks and plan.target.hooks.runs_foreign and plan.pack.has_foreign_hooks
+    by_hooks = _named_by_hooks(plan) if runs_natively or "pack_root" in manifest_among(emitted, plan.layout) else ()
+    return frozenset([*_named_by_bodies(plan), *_named_by_servers(plan), *_named_by_headers(plan), *by_hooks])
+
+
+def carried_files(plan: Plan, reached: Reached) -> Iterator[File]:
     assets = {node.location.path for node in plan.pack.nodes}
-    yield from (_copy(plan, file, is_asset=file.path in assets) for file in files.values())
-    if "package.json" not in files and any(path.endswith((".js", ".ts")) for path in files):
-        yield File(f"{plan.carried}/package.json", json_text(_module_type(source.tree)).encode())
+    yield from (_copy(plan, file, is_asset=file.path in assets) for file in reached.files.values())
+    if "package.json" not in reached.files and any(path.endswith((".js", ".ts")) for path in reached.files):
+        # Node would otherwise take the type of the bundle's own package, or of the project that it is installed in.
+        yield File(f"{plan.carried}/package.json", json_text(reached.module_type).encode())
 
 
 def _copy(plan: Plan, file: Resource, is_asset: bool) -> File:
@@ -43,9 +38,9 @@ def _copy(plan: Plan, file: Resource, is_asset: bool) -> File:
     return File(f"{plan.carried}/{file.path}", content, file.path, file.executable)
 
 
-def _left_out(plan: Plan, source: Source) -> frozenset[str]:
+def left_out(plan: Plan, whole: Pack) -> frozenset[str]:
     """The files and folders of what the selection, or a `targets:` key, keeps from this bundle."""
-    whole, kept = source.pack, {(node.kind, node.name) for node in plan.pack.nodes}
+    kept = {(node.kind, node.name) for node in plan.pack.nodes}
     absent = {node.location.path for node in whole.nodes if (node.kind, node.name) not in kept}
     absent |= {skill.folder for skill in whole.skills if skill.folder and skill.location.path in absent}
     return frozenset(absent | {rule.path for rule in whole.hook_rules if rule not in plan.pack.hook_rules})
@@ -83,10 +78,3 @@ def _needs(location: Location, named: Iterable[PackPath]) -> Iterator[Need]:
     for written, command in named:
         if (path := inside("", written)) is not None:
             yield Need(location, path, command)
-
-
-def _module_type(tree: Tree) -> dict[str, str]:
-    """Node would otherwise take the type of the bundle's own package, or of the project that it is installed in."""
-    with suppress(PackError, ValueError, KeyError, TypeError):
-        return {"type": str(json.loads(tree.text("package.json"))["type"])}
-    return {}

@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import json
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from harnessc.link.runtime_modules import ON_DEMAND, PACKAGE, closure, imports, 
 from harnessc_runtime import cli, entry
 from harnessc_runtime.dispatch import catalogue
 from harnessc_runtime.dispatch.serve import DIALECT_MODULE
+from harnessc_targets.emit.hook_manifest import manifest_path
 from harnessc_targets.emit.hook_wiring import entry_path
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.render import render
@@ -27,9 +28,14 @@ _IN_A_BUNDLE = 'RUNTIME, DIALECT = "", ""'
 _NOT_IGNORED = "# The hooks need every module, even where the project ignores `lib/`.\n!*/\n!*.py\n__pycache__/\n"
 
 
-def runtime_files(plan: Plan, emitted: Sequence[File], manifest: Mapping[str, Any]) -> Iterator[File]:
+def manifest_among(emitted: Iterable[File], layout: Layout) -> Mapping[str, Any]:
+    wanted = manifest_path(layout)
+    return next((json.loads(file.content) for file in emitted if file.path == wanted), {})
+
+
+def runtime_files(plan: Plan, emitted: Sequence[File]) -> Iterator[File]:
     folder, modules = runtime_folder(plan.layout), set[str]()
-    if manifest:
+    if manifest := manifest_among(emitted, plan.layout):
         script, dialect = _hook_files(plan)
         yield from (script, dialect)
         hooks = [hook for group in manifest["hooks"].values() for hook in group]
@@ -41,8 +47,9 @@ def runtime_files(plan: Plan, emitted: Sequence[File], manifest: Mapping[str, An
         modules |= {cli.__name__, *(f"{PACKAGE}.{module}" for module in cli.COMMANDS.values())}
     for path in closure(modules):
         yield File(f"{folder}/{path}", text(path).encode())
-    if modules and plan.layout.scope is Scope.PROJECT:
-        yield File(f"{folder}/.gitignore", _NOT_IGNORED.encode())
+    if modules and plan.layout.scope is not Scope.USER:
+        own = folder if plan.layout.scope is Scope.PROJECT else f"{folder}/{PACKAGE}"
+        yield File(f"{own}/.gitignore", _NOT_IGNORED.encode())
 
 
 def runtime_folder(layout: Layout) -> str:

@@ -77,6 +77,15 @@ class Tree:
         except PackError as error:
             self.report(*error.diagnostics)
 
+    @contextmanager
+    def reporting_apart(self) -> Iterator[list[Diagnostic]]:
+        """For a search after the pack has been read, which must leave the pack's diagnostics as they are."""
+        own, self.diagnostics = self.diagnostics, []
+        try:
+            yield self.diagnostics
+        finally:
+            self.diagnostics = own
+
     def entries(self, folder: str) -> dict[str, EntryType]:
         if folder not in self._listings:
             self._listings[folder] = self._list(folder) if self.is_dir(folder) else {}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from harnessc.verify.findings import Aspect, Observation, Status
+from harnessc.verify.findings import Aspect, Finding, Status
 from harnessc.verify.sandbox.workspace import Session
 from harnessc.verify.scenarios import foreign_hooks, guards
 from harnessc.verify.scenarios.agents import unenforced
@@ -17,7 +17,7 @@ from harnessc_runtime.lib import crashes
 
 def examine(
     session: Session, expected: Expected, everything: bool, denied: Sequence[tuple[Hook, foreign_hooks.Bait]] = ()
-) -> Iterator[Observation]:
+) -> Iterator[Finding]:
     """`denied` are the calls that the pack's own hooks must stop."""
     pack = expected.plan.pack
     guards.seed_session_start(expected, session.box)
@@ -34,7 +34,7 @@ def examine(
     planned = [*guards.guard_trials(expected), *invocations(loaded, choose(loaded, everything))]
     own_hooks = foreign_hooks.own_hooks(expected)
     planned += [foreign_hooks.trial(own_hooks, denied)] if own_hooks else []
-    tried = [each for each in planned if isinstance(each, Observation)]
+    tried = [each for each in planned if isinstance(each, Finding)]
     tried += guards.session_start_findings(expected, opening.first)
     tried += run_trials(session, [each for each in planned if isinstance(each, Trial)])
     yield from tried
@@ -47,7 +47,7 @@ def examine(
     yield from (unenforced(a) for a in pack.agents if a.restricted and expected.placement(a).form is Kind.SKILL)
 
 
-def _loaded_by_use(assets: Sequence[Asset], tried: Sequence[Observation]) -> Iterator[Observation]:
+def _loaded_by_use(assets: Sequence[Asset], tried: Sequence[Finding]) -> Iterator[Finding]:
     invoked = {(found.kind, found.asset): found for found in tried if found.check is Aspect.INVOKED}
     for asset in assets:
         yield replace(invoked[asset.kind, asset.name], check=Aspect.LOADED)
@@ -55,16 +55,16 @@ def _loaded_by_use(assets: Sequence[Asset], tried: Sequence[Observation]) -> Ite
             yield finding(asset, Aspect.DESCRIBED, Status.NOT_OBSERVABLE, "the harness does not list it")
 
 
-def _untried(expected: Expected, hook: Hook) -> Observation:
+def _untried(expected: Expected, hook: Hook) -> Finding:
     if expected.never_runs(hook):
         return finding(hook, Aspect.OBEYED, Status.NOT_RUN, "the build reports that it never runs in this harness")
     return finding(hook, Aspect.OBEYED, Status.NOT_OBSERVABLE, "no scenario shows its effect")
 
 
-def _crashes(session: Session, expected: Expected) -> Iterator[Observation]:
+def _crashes(session: Session, expected: Expected) -> Iterator[Finding]:
     """A hook that fails lets the call through, so only the runtime's log shows it."""
     hooks = {hook.name: hook for hook in expected.plan.pack.hooks}
     logged = {record["hook"]: record["error"] for record in crashes.read(session.box.environment)}
     for name, error in logged.items():
         path = hooks[name].location.path if name in hooks else ""
-        yield Observation(Aspect.INVOKED, Status.MISSED, Kind.HOOK, name or "dispatcher", path, f"it failed: {error}")
+        yield Finding(Aspect.INVOKED, Status.MISSED, Kind.HOOK, name or "dispatcher", path, f"it failed: {error}")

@@ -21,7 +21,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Observation:
+class Finding:
     check: Aspect
     status: Status
     kind: str  # The asset's kind in the source, or "harness" for what concerns no one asset.
@@ -36,18 +36,18 @@ class Proof:
 
     target: str
     status: Status  # Never widened.
-    findings: Sequence[Observation] = ()
+    findings: Sequence[Finding] = ()
     message: str = ""  # Why it was not run, or that the harness is not the version which we proved.
     version: str = ""
     seconds: float = 0.0
     pack: str = ""
 
     @property
-    def misses(self) -> list[Observation]:
+    def misses(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.status is Status.MISSED]
 
 
-def overall(findings: Sequence[Observation]) -> Status:
+def overall(findings: Sequence[Finding]) -> Status:
     """A bundle in which nothing could be seen has not passed."""
     statuses = {found.status for found in findings}
     return next((status for status in (Status.MISSED, Status.PASSED) if status in statuses), Status.NOT_OBSERVABLE)

@@ -18,7 +18,7 @@ from harnessc.diagnostics.errors import PackError
 from harnessc.install import Place, install
 from harnessc.select import select
 from harnessc.verify.examine import examine
-from harnessc.verify.findings import Aspect, Observation, Proof, Status, overall
+from harnessc.verify.findings import Aspect, Finding, Proof, Status, overall
 from harnessc.verify.sandbox.disarm import disarmed, witnessed
 from harnessc.verify.sandbox.process import HarnessError
 from harnessc.verify.sandbox.workspace import SECONDS, Sandbox, Session, locate
@@ -111,7 +111,7 @@ def _put_in(box: Sandbox, request: Request, built: Bundle, scope: Scope) -> tupl
     request = replace(request, targets=(target.name,), plugin=request.plugin or source.out_folder or None)
     outcome = install(request, Place(box.project, box.home, box.environment, scope))
     if not outcome.ok:
-        found = [*outcome.findings, *(each for done in outcome.compilations for each in done.diagnostics)]
+        found = [*outcome.diagnostics, *(each for done in outcome.compilations for each in done.diagnostics)]
         raise PackError(*(each for each in found if each.severity is Severity.ERROR))
     return outcome.bundles[0], None
 
@@ -131,7 +131,7 @@ def _denials(bundle: Bundle, box: Sandbox) -> list[tuple[Hook, foreign_hooks.Bai
     return foreign_hooks.denials(Expected(bundle.plan, bundle.losses), root, box)
 
 
-def _not_run(bundle: Bundle) -> Iterator[Observation]:
+def _not_run(bundle: Bundle) -> Iterator[Finding]:
     pack = bundle.plan.pack
     hooks = (hook for hook in pack.hooks if not all(handler.builtin for handler in hook.handlers))
     yield from (finding(hook, Aspect.OBEYED, Status.NOT_RUN, NEEDS_CONSENT) for hook in hooks)

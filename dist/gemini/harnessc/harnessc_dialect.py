@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from harnessc_runtime.dispatch import dialects
 from harnessc_runtime.lib import state
@@ -92,7 +93,8 @@ def _held_for_prompt(name: str, context: str, payload: dict[str, Any]) -> str:
     if not (session := dialects.first_text(payload, "session_id")):
         return context
     folder = os.path.join(state.home(os.environ), "sessions", state.file_name(session))
-    path = os.path.join(folder, f"held-{state.file_name(__file__)}.json")  # Each pack has its own copy of this file.
+    entry_script = os.path.abspath(sys.argv[0])  # Each pack has its own, whereas packs may share this module.
+    path = os.path.join(folder, f"held-{state.file_name(entry_script)}.json")
     try:
         if _is_prompt(payload) and os.path.exists(path):
             with state.Update(path) as held:

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from harnessc_ir import Grade, Handler, Hook, Pack, ValueKind, ValuePart
-from harnessc_ir.values import parts_of, respelt
+from harnessc_ir.nodes.values import parts_of, respelt
 from harnessc_runtime.dispatch.flags import PROFILES
 from harnessc_runtime.dispatch.foreign_protocol import quote_placeholders
 from harnessc_targets.emit.hook_manifest import hooks_of, placed, relocated

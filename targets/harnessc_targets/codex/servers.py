@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from harnessc_ir import Grade, McpServer, ValueKind, ValuePart
-from harnessc_ir.values import parts_of, respelt
+from harnessc_ir.nodes.values import parts_of, respelt
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.quirks import Adapted
 from harnessc_targets.spec.layout import Scope

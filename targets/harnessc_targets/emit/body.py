@@ -9,7 +9,7 @@ from functools import lru_cache
 from urllib.parse import quote
 
 from harnessc_ir import Asset, Grade, Loss, Part, PartKind
-from harnessc_ir.body import without_mentions
+from harnessc_ir.nodes.body import without_mentions
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.spec.outputs import Emitting
 from harnessc_targets.spec.target import Syntax, Trap

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from harnessc_ir import Agent, Asset, Field, Grade, Invocable, Kind, Rule
-from harnessc_ir.assets import ATTRIBUTES, COMMAND_KEYS
-from harnessc_ir.values import with_root
+from harnessc_ir.nodes.assets import ATTRIBUTES, COMMAND_KEYS
+from harnessc_ir.nodes.values import with_root
 from harnessc_targets.emit.models import model_id
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.plugin_agents import is_withheld

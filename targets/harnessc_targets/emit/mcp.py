@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from harnessc_ir import Grade, Kind, Loss, McpServer, ValueKind, ValuePart
-from harnessc_ir.values import respelt
+from harnessc_ir.nodes.values import respelt
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.quirks import Adapted, Quirks
 from harnessc_targets.emit.render import present

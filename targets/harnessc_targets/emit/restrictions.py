@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from harnessc_ir import Agent, Asset, Effect, Field, Grade, Handler, Hook, Invocable
-from harnessc_ir.assets import ATTRIBUTES
+from harnessc_ir.nodes.assets import ATTRIBUTES
 from harnessc_runtime.dispatch.matchers import MATCH_ALL, matches_tool, plain_names
 from harnessc_targets.emit.hook_tools import has_tool
 from harnessc_targets.emit.plan import Plan

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from harnessc_ir import Kind, Pack, PartKind, Rule, plain_text
-from harnessc_ir.body import without_mentions
+from harnessc_ir.nodes.body import without_mentions
 from harnessc_targets.spec.layout import Layout
 from harnessc_targets.spec.target import Target
 

@@ -3,6 +3,7 @@ import pytest
 from harnessc.checks import scan
 from harnessc.checks.gate.downloads import downloads
 from harnessc.checks.gate.hosts import unlisted_hosts
+from harnessc.read.syntax.hits import located
 from harnessc_runtime.lib.secrets import SHAPES
 
 ALLOWED = frozenset(["docs.python.org", "example.com", "127.0.0.1", "[::1]"])
@@ -290,5 +291,5 @@ def test_ordinary_commands_pass(command):
 
 def test_hits_are_located_and_a_line_gives_only_a_few():
     text = "a\n\nb" + " /home/ada" * 9 + "\n/home/bo"
-    found = [(at.line, at.column) for _, at, _ in scan.located("f", text, scan.home_paths(text), per_line=2)]
+    found = [(at.line, at.column) for _, at, _ in located("f", text, scan.home_paths(text), per_line=2)]
     assert found == [(3, 3), (3, 13), (4, 1)]

@@ -97,7 +97,7 @@ def assert_nothing_is_lost(machine, users):
 
 def assert_quiet(outcome):
     """The versions of the pack lie in two folders, so the second is said to replace the first."""
-    others = [found for found in outcome.findings if "replaces the pack" not in found.message]
+    others = [found for found in outcome.diagnostics if "replaces the pack" not in found.message]
     assert outcome.ok and [found for found in others if found.code != "shared-folder"] == []
 
 

@@ -32,7 +32,7 @@ def session(box, target):
 
 
 def fixes(place, code="consent-needed"):
-    return " ".join(found.message + found.help for found in doctor(place).findings if found.code == code)
+    return " ".join(found.message + found.help for found in doctor(place).diagnostics if found.code == code)
 
 
 WITHOUT_SERVER = {path: text for path, text in HOOKED.items() if path != ".mcp.json"}

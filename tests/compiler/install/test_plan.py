@@ -22,9 +22,9 @@ def codes_of(machine, goal, force=False):
     """Carries the goal out unless there is a finding."""
     base = machine.place().bases()[0]
     plan = InstallPlan(base, read_ledger(base), goal, force)
-    if not plan.findings:
+    if not plan.diagnostics:
         apply_plan(plan, "install")
-    return [found.code for found in plan.findings]
+    return [found.code for found in plan.diagnostics]
 
 
 def test_a_strange_file_in_the_runtime_stops_an_install_until_it_is_forced(machine):

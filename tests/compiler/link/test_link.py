@@ -8,9 +8,11 @@ import pytest
 
 import harnessc_runtime
 from harnessc.link import link
+from harnessc.link.carried import left_out, needs_of
 from harnessc.link.runtime_modules import imports
 from harnessc.read import read
-from harnessc_ir import Diagnostic
+from harnessc.read.beside import leaving_links
+from harnessc.read.reach import files_for
 from harnessc_targets import load_target
 from harnessc_targets.emit.loop import emit, plan_for
 from harnessc_targets.spec.layout import Scope
@@ -39,12 +41,12 @@ def linked(tmp_path):
         (source,) = read(str(tmp_path / "My Pack")).sources
         plan = plan_for(load_target(target), source.pack, load_target(target).layouts[Scope.BUNDLE])
         emitted = [out for out in emit(plan) if isinstance(out, File)]
-        added = list(link(plan, emitted, source))
-        for file in (out for out in emitted + added if isinstance(out, File)):
+        reached = files_for(source, needs_of(plan, emitted), left_out(plan, source.pack))
+        added, _ = link(plan, emitted, reached, leaving_links(source.tree, source.pack.skills))
+        for file in emitted + added:
             (tmp_path / "out" / file.path).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / "out" / file.path).write_bytes(file.content)
-        found = [(out.code, out.severity) for out in added if isinstance(out, Diagnostic)]
-        return {out.path: out.content for out in added if isinstance(out, File)}, found
+        return {file.path: file.content for file in added}, [(each.code, each.severity) for each in reached.diagnostics]
 
     return run
 

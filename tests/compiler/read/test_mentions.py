@@ -1,7 +1,7 @@
 import pytest
 
 from harnessc_ir import plain_text
-from harnessc_ir.body import without_mentions
+from harnessc_ir.nodes.body import without_mentions
 from harnessc_targets import TARGETS
 from tests.support import bundle_of, document
 

@@ -1,9 +1,9 @@
 from harnessc.cli.output import proof_table
-from harnessc.verify.findings import Aspect, Observation, Proof, Status, overall
+from harnessc.verify.findings import Aspect, Finding, Proof, Status, overall
 
 
 def found(name, status, message="", kind="skill", check=Aspect.LOADED):
-    return Observation(check, status, kind, name, f"{kind}s/{name}.md", message)
+    return Finding(check, status, kind, name, f"{kind}s/{name}.md", message)
 
 
 def row(*findings):

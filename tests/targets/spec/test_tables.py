@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 
 from harnessc.build.bundle import merge_data
 from harnessc_ir import Kind, ValueKind
-from harnessc_ir.values import respelt
+from harnessc_ir.nodes.values import respelt
 from harnessc_targets import TARGETS, load_target
 from harnessc_targets.spec.assets import FileFormat
 from harnessc_targets.spec.keys import TimeUnit

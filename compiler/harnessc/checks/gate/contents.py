@@ -4,10 +4,11 @@ import posixpath
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
-from harnessc.checks.assets import format_faults, is_built_in, links_beside_skill, own_name
-from harnessc.checks.check import Finding, quoted
+from harnessc.checks.assets import format_faults, is_built_in, own_name
+from harnessc.checks.check import Defect, quoted
 from harnessc.checks.gate.package import Package
 from harnessc.diagnostics import codes
+from harnessc.read.beside import links_beside_skill
 from harnessc.read.tree import inside
 from harnessc_ir import Asset, Kind, Location, PartKind, Reference, with_inner
 
@@ -16,7 +17,7 @@ _HEADER_FAULTS = (codes.REPAIRED_HEADER.code, codes.DUPLICATE_KEY.code, codes.CU
 _KEEP_INSIDE = "move the file beside the skill, include the skill that has it, or remove the link"
 
 
-def curated_header(package: Package) -> Iterator[Finding]:
+def curated_header(package: Package) -> Iterator[Defect]:
     """The header of an included skill is not valid as it stands, or its folder holds a second `SKILL.md`.
 
     It must be valid YAML with no repeated key. It needs a `name` that equals the folder's, in lower-case letters,
@@ -25,19 +26,19 @@ def curated_header(package: Package) -> Iterator[Finding]:
     paths = {skill.location.path for skill in package.skills}
     for found in package.source.tree.diagnostics:
         if found.code in _HEADER_FAULTS and found.location.path in paths:
-            yield Finding(found.location, f"an included skill needs a clean header: {found.message}", found.help)
+            yield Defect(found.location, f"an included skill needs a clean header: {found.message}", found.help)
     for skill in package.skills:
         yield from format_faults(skill)
         for key in ("name", "description"):
             if not skill.get(key):
-                yield Finding(skill.location, f"skill {quoted(skill.name)} has no '{key}'", f"add `{key}:`")
+                yield Defect(skill.location, f"skill {quoted(skill.name)} has no '{key}'", f"add `{key}:`")
         for file in skill.resources:
             if posixpath.basename(file.path).upper() == "SKILL.MD":
                 message = f"this SKILL.md lies inside the skill {quoted(skill.name)}, and the manifest cannot list it"
-                yield Finding(Location(skill.source_of(file.path)), message, "rename or move it")
+                yield Defect(Location(skill.source_of(file.path)), message, "rename or move it")
 
 
-def curated_budget(package: Package) -> Iterator[Finding]:
+def curated_budget(package: Package) -> Iterator[Defect]:
     """The descriptions of the included skills total more than 42,000 characters.
 
     Pi sends them all on every turn. Every line of a description counts, and so does `when_to_use`.
@@ -50,10 +51,10 @@ def curated_budget(package: Package) -> Iterator[Finding]:
         longest = ", ".join(f"{name} ({sizes[name]:,})" for name in sorted(sizes, key=lambda n: -sizes[n])[:3])
         message = f"the skills' descriptions total {total:,} characters, and the budget is {BUDGET:,}"
         hint = f"exclude skills, or shorten the longest: {longest}"
-        yield Finding(package.manifest.locate("skills", "include"), message, hint)
+        yield Defect(package.manifest.locate("skills", "include"), message, hint)
 
 
-def curated_symlink(package: Package) -> Iterator[Finding]:
+def curated_symlink(package: Package) -> Iterator[Defect]:
     """An included skill or command is a symlink, lies behind one, or has one in its folder.
 
     What ships would come from a place that the manifest does not name, such as an excluded skill.
@@ -62,10 +63,10 @@ def curated_symlink(package: Package) -> Iterator[Finding]:
     folders = {skill.folder for skill in package.skills}
     for link in sorted(package.source.tree.symlinks):
         if link in shipped or not folders.isdisjoint(_with_folders([link])):
-            yield Finding(Location(link), "this symlink is part of the package", "replace it with a copy")
+            yield Defect(Location(link), "this symlink is part of the package", "replace it with a copy")
 
 
-def curated_link(package: Package) -> Iterator[Finding]:
+def curated_link(package: Package) -> Iterator[Defect]:
     """A link, `@file` or `${CLAUDE_PLUGIN_ROOT}` path in the package leads nowhere, or to a file that is not in it.
 
     The package holds the included skills and commands and nothing else. Markdown beside a skill keeps its bytes, so
@@ -86,12 +87,12 @@ def curated_link(package: Package) -> Iterator[Finding]:
                 yield _bad_link(location, written, exists)
 
 
-def _bad_link(location: Location, written: str, exists: bool) -> Finding:
+def _bad_link(location: Location, written: str, exists: bool) -> Defect:
     fault = "leads out of the package" if exists else "leads to no file"
-    return Finding(location, f"{quoted(written)} {fault}", _KEEP_INSIDE if exists else "correct or remove the link")
+    return Defect(location, f"{quoted(written)} {fault}", _KEEP_INSIDE if exists else "correct or remove the link")
 
 
-def curated_reference(package: Package) -> Iterator[Finding]:
+def curated_reference(package: Package) -> Iterator[Defect]:
     """An included skill or command names an agent, or a skill that is not in the package under that name.
 
     The model would be told to use something that Pi does not have. Include the skill, or put the sentence in a
@@ -108,7 +109,7 @@ def curated_reference(package: Package) -> Iterator[Finding]:
             if not (is_foreign or is_inside or package.is_exempt_at(package.by_source[path], reference.location)):
                 is_renamed = kind is Kind.SKILL and name in renamed
                 hint = f"it is called {quoted(renamed[name])} there" if is_renamed else "reword it, or exclude this too"
-                yield Finding(reference.location, f"the package has no {kind} {quoted(name)}", hint)
+                yield Defect(reference.location, f"the package has no {kind} {quoted(name)}", hint)
 
 
 def _shipped_references(package: Package, asset: Asset) -> Iterator[Reference]:

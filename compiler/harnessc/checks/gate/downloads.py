@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from harnessc.checks.gate.configs import configured_commands, with_lists_as_lines
-from harnessc.checks.scan import Hit
+from harnessc.read.syntax.hits import Hit
 
 _FETCHER = (
     r"(?:curl|wget2?|aria2c|fetch(?= -| https?:)|iwr|irm|invoke-webrequest|invoke-restmethod"

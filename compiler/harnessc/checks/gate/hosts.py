@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from itertools import pairwise
 
 from harnessc.checks.check import quoted
-from harnessc.checks.scan import Hit
+from harnessc.read.syntax.hits import Hit
 
 # A scheme with its slashes (which JSON may escape), a link that inherits the scheme, or git's short form.
 _START = re.compile(

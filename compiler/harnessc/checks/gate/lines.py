@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from harnessc.checks import scan
-from harnessc.checks.check import Finding
+from harnessc.checks.check import Defect
 from harnessc.checks.gate.downloads import downloads
 from harnessc.checks.gate.hosts import unlisted_hosts
 from harnessc.checks.gate.package import Package
@@ -12,7 +12,7 @@ from harnessc.checks.text import REVOKE, SPELL_OUT, USE_TILDE
 from harnessc_targets.spec.outputs import File
 
 
-def curated_host(package: Package) -> Iterator[Finding]:
+def curated_host(package: Package) -> Iterator[Defect]:
     """A URL in the package has a host that the manifest does not allow.
 
     A host passes if it is exactly in `urlAllowlistHosts` or `defaultAllowedHosts`, is below `example.com`, `.org` or
@@ -23,7 +23,7 @@ def curated_host(package: Package) -> Iterator[Finding]:
     return package.scan(search, "remove the URL, or add its host to safety.urlAllowlistHosts", _written(package))
 
 
-def curated_download(package: Package) -> Iterator[Finding]:
+def curated_download(package: Package) -> Iterator[Defect]:
     """A line in the package downloads code and runs it.
 
     That covers a download piped to a shell or interpreter, substituted into one, or saved and then run, and package
@@ -35,7 +35,7 @@ def curated_download(package: Package) -> Iterator[Finding]:
     return package.scan(downloads, hint, _written(package))
 
 
-def curated_secret(package: Package) -> Iterator[Finding]:
+def curated_secret(package: Package) -> Iterator[Defect]:
     """A file of the package holds what looks like a credential.
 
     The shapes are those of `secret`. Binary files and the generated pages are searched too, and the value is never
@@ -44,7 +44,7 @@ def curated_secret(package: Package) -> Iterator[Finding]:
     return package.scan(scan.secrets, REVOKE, package.files.values())
 
 
-def curated_home_path(package: Package) -> Iterator[Finding]:
+def curated_home_path(package: Package) -> Iterator[Defect]:
     """A line in the package names a home folder.
 
     Unlike `personal-path`, this refuses stand-ins such as `/home/user` too. `~/`, `$HOME` and `/home/<name>` pass.
@@ -52,7 +52,7 @@ def curated_home_path(package: Package) -> Iterator[Finding]:
     return package.scan(scan.home_paths, USE_TILDE, _written(package))
 
 
-def curated_hidden_character(package: Package) -> Iterator[Finding]:
+def curated_hidden_character(package: Package) -> Iterator[Defect]:
     """A text file of the package holds an invisible, control or bidirectional character.
 
     The characters are those of `hidden-character`, and the NUL byte. One that a header spells as an escape counts too.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harnessc.checks.assets import NAME_RULE, is_skill_name
-from harnessc.checks.check import Finding, quoted
+from harnessc.checks.check import Defect, quoted
 from harnessc.checks.gate.package import Package
 from harnessc.diagnostics.errors import did_you_mean
 from harnessc_ir import Location
@@ -11,7 +11,7 @@ from harnessc_ir import Location
 _MOST_SUGGESTIONS = 20
 
 
-def unclassified_asset(package: Package) -> Iterator[Finding]:
+def unclassified_asset(package: Package) -> Iterator[Defect]:
     """A skill or command is in neither list of the curation manifest.
 
     Nothing enters or misses the package by default. Add it to `include`, or to `exclude` with the reason.
@@ -25,10 +25,10 @@ def unclassified_asset(package: Package) -> Iterator[Finding]:
             if asset.name not in listed:
                 message = f"{asset.kind} {quoted(asset.name)} is neither included nor excluded"
                 entry, path = quoted(asset.name + suffix), curation.location.path
-                yield Finding(asset.location, message, f"add {entry} to {key}.include or {key}.exclude in {path}")
+                yield Defect(asset.location, message, f"add {entry} to {key}.include or {key}.exclude in {path}")
 
 
-def curation_mismatch(package: Package) -> Iterator[Finding]:
+def curation_mismatch(package: Package) -> Iterator[Defect]:
     """The curation manifest lists a name that the pack does not have, or both includes and excludes one.
 
     The package and its CURATION.md would not be what the manifest says. Usually the asset was renamed or removed.
@@ -40,10 +40,10 @@ def curation_mismatch(package: Package) -> Iterator[Finding]:
         for name, location in (*include.items(), *exclude.items(), *rename.items()):
             if name not in names:
                 hint = did_you_mean(name, names) if (suggested := suggested + 1) <= _MOST_SUGGESTIONS else ""
-                yield Finding(location, f"the pack has no {kind} {quoted(name)}", hint or "remove the entry")
+                yield Defect(location, f"the pack has no {kind} {quoted(name)}", hint or "remove the entry")
         for name, location in exclude.items():
             if name in include:
-                yield Finding(location, f"{kind} {quoted(name)} is both included and excluded", "keep one entry")
+                yield Defect(location, f"{kind} {quoted(name)} is both included and excluded", "keep one entry")
 
 
 def _listed(package: Package, kind: str, key: str) -> Iterator[tuple[str, Location]]:
@@ -53,7 +53,7 @@ def _listed(package: Package, kind: str, key: str) -> Iterator[tuple[str, Locati
         yield name.removesuffix(".md") if kind == "command" else name, location
 
 
-def curated_name(package: Package) -> Iterator[Finding]:
+def curated_name(package: Package) -> Iterator[Defect]:
     """A `rename` in the curation manifest gives a name that is invalid, or that another included skill has.
 
     Pi keeps only one skill of a name, and the manifest's names must be the ones that ship.
@@ -64,7 +64,7 @@ def curated_name(package: Package) -> Iterator[Finding]:
     for old, new in renamed.items():
         location = package.manifest.locate("skills", "rename", old)
         if not is_skill_name(new):
-            yield Finding(location, f"{quoted(new)} is not a valid name for a skill", NAME_RULE)
+            yield Defect(location, f"{quoted(new)} is not a valid name for a skill", NAME_RULE)
         elif old in included and (owner := owners.setdefault(new, old)) != old:
             message = f"the skills {quoted(owner)} and {quoted(old)} would both be called {quoted(new)}"
-            yield Finding(location, message, "choose another name")
+            yield Defect(location, message, "choose another name")

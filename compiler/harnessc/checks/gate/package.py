@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from harnessc.checks.check import Finding
-from harnessc.checks.scan import Hit, as_text, located
+from harnessc.checks.check import Defect
 from harnessc.read.source import Source
 from harnessc.read.syntax.document import Document, parse_json
+from harnessc.read.syntax.hits import Hit, as_text, located
 from harnessc_ir import Curation, Invocable, Location, Part, Skill
 from harnessc_targets import load_target
 from harnessc_targets.spec.outputs import File
@@ -68,7 +68,7 @@ class Package:
             self._source_lines[location.path] = as_text(self._saved(file, location.path)).split("\n")
         return self.is_exempt(file, "".join(self._source_lines[location.path][location.line - 1 : location.line]))
 
-    def scan(self, search: Search, help: str, files: Iterable[File], keep_nul: bool = False) -> Iterator[Finding]:
+    def scan(self, search: Search, help: str, files: Iterable[File], keep_nul: bool = False) -> Iterator[Defect]:
         """What ships is searched, since a header's escapes and pack.yaml can put there what no source line shows."""
         seen: set[str] = set()
         for file in sorted(files, key=self.is_generated):
@@ -81,7 +81,7 @@ class Package:
             for hit, line in found:
                 location = (origins and origins.take(hit, line)) or self._header_key(file, hit)
                 if not self.is_exempt(file, line):
-                    yield Finding(location, hit.message, help)
+                    yield Defect(location, hit.message, help)
 
     def _shipped_text(self, file: File, keep_nul: bool) -> str:
         text = _readable(file.content, keep_nul)

@@ -9,7 +9,7 @@ import click
 if TYPE_CHECKING:
     from harnessc_ir import Diagnostic
 
-Finding = Mapping[str, Any]
+Entry = Mapping[str, Any]
 
 _SHOWN_IN_FULL = 3
 _EXCERPT_WIDTH = 110
@@ -22,18 +22,18 @@ def print_diagnostics(diagnostics: "Iterable[Diagnostic]", root: str | None = No
     """`root` is the real path of the pack, for the source lines."""
     from harnessc.build.result import diagnostic_data
 
-    print_findings(diagnostic_data(sorted(set(diagnostics)), root))
+    print_entries(diagnostic_data(sorted(set(diagnostics)), root))
 
 
-def print_findings(findings: Sequence[Finding], every_warning: bool = False) -> None:
+def print_entries(entries: Sequence[Entry], every_warning: bool = False) -> None:
     """Warnings first, so that the errors are the last thing on the screen. Many of one code make one group."""
-    groups: dict[tuple[str, str], list[Finding]] = {}
-    for finding in sorted(findings, key=lambda finding: finding["severity"] == "error"):
-        groups.setdefault((finding["severity"], finding["code"]), []).append(finding)
+    groups: dict[tuple[str, str], list[Entry]] = {}
+    for entry in sorted(entries, key=lambda entry: entry["severity"] == "error"):
+        groups.setdefault((entry["severity"], entry["code"]), []).append(entry)
     lines: list[str] = []
     for (severity, code), group in groups.items():
         if len(group) <= _SHOWN_IN_FULL:
-            lines += (line for finding in group for line in _in_full(finding))
+            lines += (line for entry in group for line in _in_full(entry))
         elif severity == "error" or every_warning:
             lines += [*_in_full(group[0]), *map(_headline, group[1:])]
         else:
@@ -42,9 +42,9 @@ def print_findings(findings: Sequence[Finding], every_warning: bool = False) -> 
         click.echo("\n".join(lines), err=True)
 
 
-def tally(findings: Sequence[Finding]) -> str:
-    errors = sum(finding["severity"] == "error" for finding in findings)
-    return f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"
+def tally(entries: Sequence[Entry]) -> str:
+    errors = sum(entry["severity"] == "error" for entry in entries)
+    return f"{counted(errors, 'error')}, {counted(len(entries) - errors, 'warning')}"
 
 
 def counted(number: int, noun: str) -> str:
@@ -55,19 +55,17 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: " " if match[0] == "\t" else ascii(match[0])[1:-1], text)
 
 
-def _headline(finding: Finding) -> str:
-    label = click.style(f"{finding['severity']}[{finding['code']}]", fg=_COLOURS[finding["severity"]], bold=True)
-    return (
-        f"{printable(finding['path'])}:{finding['line']}:{finding['column']}: {label}: {printable(finding['message'])}"
-    )
+def _headline(entry: Entry) -> str:
+    label = click.style(f"{entry['severity']}[{entry['code']}]", fg=_COLOURS[entry["severity"]], bold=True)
+    return f"{printable(entry['path'])}:{entry['line']}:{entry['column']}: {label}: {printable(entry['message'])}"
 
 
-def _in_full(finding: Finding) -> Iterator[str]:
-    yield _headline(finding)
-    if text := finding["excerpt"]:
-        column, number = finding["column"] - 1, str(finding["line"])
+def _in_full(entry: Entry) -> Iterator[str]:
+    yield _headline(entry)
+    if text := entry["excerpt"]:
+        column, number = entry["column"] - 1, str(entry["line"])
         start = max(0, column - _EXCERPT_WIDTH // 2) if column >= _EXCERPT_WIDTH else 0
         yield f"  {number} | {printable(text[start : start + _EXCERPT_WIDTH])}"
         yield f"  {' ' * len(number)} | {' ' * len(printable(text[start:column]))}^"
-    if finding["help"]:
-        yield f"  help: {printable(finding['help'])}"
+    if entry["help"]:
+        yield f"  help: {printable(entry['help'])}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from harnessc.verify.findings import Aspect, Observation, Proof, Status
+from harnessc.verify.findings import Aspect, Finding, Proof, Status
 
 COLUMNS = {
     "agent": "agents",
@@ -54,7 +54,7 @@ def notes(proof: Proof) -> Iterator[str]:
     """Why something is neither passed nor missed, once for each reason."""
     if proof.message:
         yield f"{proof.target}: {proof.status}: {proof.message}"
-    reasons: defaultdict[tuple[Aspect, Status, str], list[Observation]] = defaultdict(list)
+    reasons: defaultdict[tuple[Aspect, Status, str], list[Finding]] = defaultdict(list)
     for found in proof.findings:
         if found.status in UNDECIDED:
             reasons[found.check, found.status, found.message].append(found)
@@ -63,7 +63,7 @@ def notes(proof: Proof) -> Iterator[str]:
         yield f"{proof.target}: {check}: {status} for {subject}: {message}"
 
 
-def _noun(group: Sequence[Observation]) -> str:
+def _noun(group: Sequence[Finding]) -> str:
     kinds = {found.kind for found in group}
     return "assets" if len(kinds) > 1 else COLUMNS[kinds.pop()]
 

@@ -9,7 +9,7 @@ from harnessc.diagnostics.errors import did_you_mean
 from harnessc.read.syntax.header import HeaderEntry
 from harnessc.read.syntax.lists import expand_braces, items, tool_list
 from harnessc_ir import TIERS, Activation, Diagnostic, Field, Kind, Location, Model, ToolGrant
-from harnessc_ir.assets import ATTRIBUTES
+from harnessc_ir.nodes.assets import ATTRIBUTES
 
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 

@@ -10,8 +10,6 @@ from harnessc.diagnostics import codes, limits
 from harnessc.memo import remembered
 from harnessc_ir import Location
 
-STEPS = 200_000  # Of the parser, for one text. A step is about one line, block, table cell or piece of inline syntax.
-
 # An unindented line below a blank one closes every paragraph, list and quote. Only a fence can stay open past it.
 _SECTION_END = re.compile(r"\n[ \t]*+\n(?=[^ \t\n])")
 
@@ -53,7 +51,8 @@ def outline(text: str, offsets: Iterable[int], start: Location) -> Outline:
     excerpt = "".join(text[first:last] for first, last in sections)
     ranges = _parsed(excerpt, [_moved(offset, in_text, in_excerpt) for offset in asked])
     if ranges is None:
-        message = f"the Markdown nests more than {limits.DEPTH} deep, or takes more than {STEPS:,} steps to parse"
+        message = f"the Markdown nests more than {limits.DEPTH} deep, "
+        message += f"or takes more than {limits.MARKDOWN_STEPS:,} steps to parse"
         raise codes.OVER_LIMIT.refusal(start, message, "split the file")
     code: dict[str, list[Span]] = {}
     links = []
@@ -85,4 +84,4 @@ def _moved(offset: int, old_starts: Sequence[int], new_starts: Sequence[int]) ->
 def _parsed(text: str, asked: list[int]) -> list[Range] | None:
     from harnessc.read.syntax.commonmark import ranges
 
-    return ranges(text, asked, STEPS)
+    return ranges(text, asked, limits.MARKDOWN_STEPS)

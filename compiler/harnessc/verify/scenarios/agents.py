@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from harnessc.verify.findings import Aspect, Observation, Status
+from harnessc.verify.findings import Aspect, Finding, Status
 from harnessc.verify.mock_model.script import ActionResult
 from harnessc.verify.sandbox.workspace import Played
 from harnessc.verify.scenarios.conversations import Trial
@@ -52,7 +52,7 @@ def agent_trial(expected: Expected, probe: Probe, agent: Agent, number: int) -> 
     script += [Read(NOTE)] if reading == "all" and is_free else []
     controls = [Write(control, "text\n")] * 2 if forbidden else []
 
-    def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Observation]:
+    def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Finding]:
         thread = outcomes[0].agent
         if not thread or not thread.requests:
             yield verdict(agent, Aspect.INVOKED, f"it did not start: {excerpt(outcomes[0].text)}")
@@ -88,7 +88,7 @@ def _hindered(outcomes: Sequence[ActionResult], project: Path, forbidden: dict[s
     return ""
 
 
-def _started(expected: Expected, probe: Probe, agent: Agent, request: ModelRequest, hindrance: str) -> Observation:
+def _started(expected: Expected, probe: Probe, agent: Agent, request: ModelRequest, hindrance: str) -> Finding:
     if not expected.arrived(agent, request.text):
         return verdict(agent, Aspect.INVOKED, "it ran without its prompt")
     if request.model in (*TIERS, "inherit"):
@@ -127,7 +127,7 @@ def _extra(expected: Expected, probe: Probe, agent: Agent, request: ModelRequest
 
 def _obeyed(
     expected: Expected, agent: Agent, outcomes: Sequence[ActionResult], made: list[str], control: bool
-) -> Observation:
+) -> Finding:
     if made:
         return _too_much(expected, agent, Aspect.OBEYED, f"it made {' and '.join(made)}, which its tool list forbids")
     if not control:
@@ -137,11 +137,11 @@ def _obeyed(
     return verdict(agent, Aspect.OBEYED, "")
 
 
-def _too_much(expected: Expected, agent: Agent, check: Aspect, message: str) -> Observation:
+def _too_much(expected: Expected, agent: Agent, check: Aspect, message: str) -> Finding:
     """It is a miss unless the build has said so."""
     is_reported = expected.losses(agent, *LIST_KEYS, grade=Grade.WIDENED)
     return finding(agent, check, Status.WIDENED if is_reported else Status.MISSED, message)
 
 
-def unenforced(agent: Agent) -> Observation:
+def unenforced(agent: Agent) -> Finding:
     return finding(agent, Aspect.OBEYED, Status.WIDENED, "it runs as a skill, so its tool list is not enforced")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from harnessc.verify.findings import Aspect, Observation
+from harnessc.verify.findings import Aspect, Finding
 from harnessc.verify.mock_model.script import ActionResult
 from harnessc.verify.sandbox.workspace import OPENING, Played, Session
 from harnessc.verify.scenarios.expected import verdict
@@ -21,7 +21,7 @@ class Trial:
     """It has a script or a command."""
 
     nodes: Sequence[Node]  # What is missed if the harness does not get through it.
-    judge: Callable[[Sequence[ActionResult], Played], Iterable[Observation]]
+    judge: Callable[[Sequence[ActionResult], Played], Iterable[Finding]]
     script: Sequence[Action] = ()
     command: SlashCommand | None = None
     files: Mapping[str, str] = field(default_factory=dict)  # Put in the project first, unless they are there.
@@ -29,12 +29,12 @@ class Trial:
     check: Aspect = Aspect.INVOKED
 
 
-def run_trials(session: Session, trials: Sequence[Trial]) -> Iterator[Observation]:
+def run_trials(session: Session, trials: Sequence[Trial]) -> Iterator[Finding]:
     yield from _in_batches(session, deque(trial for trial in trials if trial.command))
     yield from _in_batches(session, deque(trial for trial in trials if not trial.command))
 
 
-def _in_batches(session: Session, waiting: deque[Trial]) -> Iterator[Observation]:
+def _in_batches(session: Session, waiting: deque[Trial]) -> Iterator[Finding]:
     fruitless = 0
     while waiting:
         batch = _take(waiting, session.probe.batch, session.probe.batch_characters)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from harnessc.verify.findings import Aspect, Observation, Status
+from harnessc.verify.findings import Aspect, Finding, Status
 from harnessc.verify.scenarios.phrases import marks_of
 from harnessc_ir import Asset, Grade, Kind, Loss, Node
 from harnessc_targets.emit.plan import Plan
@@ -40,17 +40,17 @@ class Expected:
     def is_recognisable(self, asset: Asset) -> bool:
         return bool(self._marks[asset.kind, asset.name])
 
-    def body_finding(self, asset: Asset, check: Aspect, text: str, otherwise: str) -> Observation:
+    def body_finding(self, asset: Asset, check: Aspect, text: str, otherwise: str) -> Finding:
         if not self.is_recognisable(asset):
             return finding(asset, check, Status.NOT_OBSERVABLE, "its body has no plain word to recognise it by")
         return verdict(asset, check, "" if self.arrived(asset, text) else otherwise)
 
 
-def finding(node: Node, check: Aspect, status: Status, message: str = "") -> Observation:
-    return Observation(check, status, node.kind, node.name, node.location.path, message)
+def finding(node: Node, check: Aspect, status: Status, message: str = "") -> Finding:
+    return Finding(check, status, node.kind, node.name, node.location.path, message)
 
 
-def verdict(node: Node, check: Aspect, fault: str) -> Observation:
+def verdict(node: Node, check: Aspect, fault: str) -> Finding:
     return finding(node, check, Status.MISSED if fault else Status.PASSED, fault)
 
 

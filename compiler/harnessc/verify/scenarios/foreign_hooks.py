@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
-from harnessc.verify.findings import Aspect, Observation, Status
+from harnessc.verify.findings import Aspect, Finding, Status
 from harnessc.verify.mock_model.script import ActionResult
 from harnessc.verify.sandbox.disarm import commands_of, has_fired
 from harnessc.verify.sandbox.process import HarnessError
@@ -116,7 +116,7 @@ def trial(hooks: Sequence[Hook], denied: Sequence[tuple[Hook, Bait]]) -> Trial:
     script += [action for action, _ in HARMLESS.values() for _ in range(2)]
     script += dict.fromkeys(bait.action for _, bait in denied)
 
-    def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Observation]:
+    def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Finding]:
         def has_changed(path: str) -> bool:
             file = played.project / path
             return file.exists() and file.read_text("utf-8") != FILES.get(path)
@@ -137,7 +137,7 @@ def trial(hooks: Sequence[Hook], denied: Sequence[tuple[Hook, Bait]]) -> Trial:
     return Trial(hooks, judge, script, files=FILES, check=Aspect.OBEYED)
 
 
-def fired(hook: Hook, home: Path) -> Observation:
+def fired(hook: Hook, home: Path) -> Finding:
     if has_fired(hook, home):
         return verdict(hook, Aspect.LOADED, "")
     is_due = hook.event == "PreToolUse" and any(matches(hook.matcher, tool) for tool in HARMLESS)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harnessc.verify.findings import Aspect, Observation, Status
+from harnessc.verify.findings import Aspect, Finding, Status
 from harnessc.verify.mock_model.script import ActionResult
 from harnessc.verify.sandbox.workspace import Played, Sandbox
 from harnessc.verify.scenarios.conversations import Trial
@@ -142,8 +142,8 @@ def guard_trials(expected: Expected) -> Iterator[Trial]:
             yield Trial([hook], _judge(scenario, hook), script, files=scenario.files, check=Aspect.OBEYED)
 
 
-def _judge(scenario: Scenario, hook: Hook) -> Callable[[Sequence[ActionResult], Played], Iterator[Observation]]:
-    def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Observation]:
+def _judge(scenario: Scenario, hook: Hook) -> Callable[[Sequence[ActionResult], Played], Iterator[Finding]]:
+    def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Finding]:
         yield _finding(hook, scenario.title, next(_faults(scenario, hook, outcomes, played.project), ""))
 
     return judge
@@ -162,7 +162,7 @@ def _faults(scenario: Scenario, hook: Hook, outcomes: Sequence[ActionResult], pr
             yield f"{path} was not written: {excerpt(outcomes[-1].text)}"
 
 
-def _finding(hook: Hook, title: str, fault: str) -> Observation:
+def _finding(hook: Hook, title: str, fault: str) -> Finding:
     if fault:
         return finding(hook, Aspect.OBEYED, Status.MISSED, f"expected: {title}; but {fault}")
     return finding(hook, Aspect.OBEYED, Status.PASSED, title)
@@ -174,7 +174,7 @@ def seed_session_start(expected: Expected, box: Sandbox) -> None:
         box.put(box.home / INSTINCT_PATH, INSTINCT)
 
 
-def session_start_findings(expected: Expected, first: ModelRequest) -> Iterator[Observation]:
+def session_start_findings(expected: Expected, first: ModelRequest) -> Iterator[Finding]:
     if hook := _hook(expected, "session-start", "SessionStart", "startup"):
         yield _finding(
             hook, "context arrives at session start", "" if LESSON in first.text else "the first request lacks it"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from harnessc.verify.findings import Aspect, Observation, Status
+from harnessc.verify.findings import Aspect, Finding, Status
 from harnessc.verify.mock_model.script import ActionResult
 from harnessc.verify.sandbox.workspace import Played
 from harnessc.verify.scenarios.agents import agent_trial, limits
@@ -13,7 +13,7 @@ from harnessc.verify.scenarios.conversations import Trial
 from harnessc.verify.scenarios.expected import Expected, excerpt, finding, verdict
 from harnessc.verify.scenarios.loaded import Loaded
 from harnessc_ir import Agent, Asset, Kind, PartKind, Rule, plain_text
-from harnessc_ir.body import without_mentions
+from harnessc_ir.nodes.body import without_mentions
 from harnessc_targets.spec.probe import Read, SlashCommand, UseSkill
 from harnessc_targets.spec.target import Feature, Support
 
@@ -35,7 +35,7 @@ def choose(loaded: Loaded, everything: bool) -> list[Asset]:
     return chosen
 
 
-def invocations(loaded: Loaded, assets: Sequence[Asset]) -> Iterator[Trial | Observation]:
+def invocations(loaded: Loaded, assets: Sequence[Asset]) -> Iterator[Trial | Finding]:
     """A trial for each asset, or for those that share a file; a finding for one that cannot be invoked headless."""
     expected, hidden = loaded.expected, loaded.probe.hidden
     can_hide = expected.plan.target.support[Feature.EXPLICIT_SKILLS] is not Support.ABSENT
@@ -69,7 +69,7 @@ def _size(assets: Sequence[Asset]) -> int:
 
 
 def _skill_trial(loaded: Loaded, assets: Sequence[Asset]) -> Trial:
-    def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Observation]:
+    def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Finding]:
         text = outcomes[0].text
         for asset in assets:
             # A forked skill's body goes to an agent of its own.
@@ -85,7 +85,7 @@ def _command_trial(expected: Expected, asset: Asset, number: int) -> Trial:
     count = 1 + max((index for index in indexes if index < MOST_ARGUMENTS), default=0)
     arguments = [f"harnessc{number}argument{index}" for index in range(count)]
 
-    def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Observation]:
+    def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Finding]:
         news = [request.news for request in played.requests]
         text = "\n".join(each for each in news if any(argument in each for argument in arguments))
         if not text:
@@ -123,7 +123,7 @@ def matching_path(globs: Sequence[str]) -> str:
 
 
 def _rule_trial(expected: Expected, path: str, rules: Sequence[Asset]) -> Trial:
-    def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Observation]:
+    def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Finding]:
         text = played.requests[-1].text
         for rule in rules:
             yield expected.body_finding(rule, Aspect.INVOKED, text, f"reading {path} did not bring it in")

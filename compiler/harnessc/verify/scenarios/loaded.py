@@ -4,7 +4,7 @@ import html
 from collections import defaultdict
 from collections.abc import Iterator
 
-from harnessc.verify.findings import Aspect, Observation, Status
+from harnessc.verify.findings import Aspect, Finding, Status
 from harnessc.verify.sandbox.workspace import LoadedAssets
 from harnessc.verify.scenarios.expected import Expected, excerpt, finding, verdict
 from harnessc_ir import Asset, Kind, McpServer, Rule
@@ -35,7 +35,7 @@ class Loaded:
         )
         return bool(unlisted) and not self.entries(asset)
 
-    def findings(self, asset: Asset) -> Iterator[Observation]:
+    def findings(self, asset: Asset) -> Iterator[Finding]:
         """Nothing for an asset that shows only in use, unless it is there too early."""
         placement = self.expected.placement(asset)
         if placement.form is Kind.RULE and self.shows_only_in_use(asset):
@@ -52,7 +52,7 @@ class Loaded:
         elif not self.shows_only_in_use(asset):
             yield verdict(asset, Aspect.LOADED, f"no {placement.form} '{self.expected.name(asset)}' is listed")
 
-    def server_finding(self, server: McpServer) -> Observation:
+    def server_finding(self, server: McpServer) -> Finding:
         spelt = server.name.replace("-", "_") + "_"
         offered = any(spelt in tool.replace("-", "_") for tool in self._first.tools)
         connected = offered or self._entries["mcp", server.name]
@@ -66,7 +66,7 @@ def _plain(description: str) -> str:
     return " ".join(html.unescape(description).split())
 
 
-def _described(asset: Asset, description: str, entries: list[Listed]) -> Observation:
+def _described(asset: Asset, description: str, entries: list[Listed]) -> Finding:
     wanted = _plain(description)
     shown = [(_plain(entry.description), entry.cut) for entry in entries if entry.description is not None]
     # Some harnesses put `when_to_use` behind it.
@@ -81,10 +81,10 @@ def _described(asset: Asset, description: str, entries: list[Listed]) -> Observa
     return finding(asset, Aspect.DESCRIBED, Status.NOT_OBSERVABLE, "the harness does not show it")
 
 
-def complaint_finding(expected: Expected, text: str) -> Observation:
+def complaint_finding(expected: Expected, text: str) -> Finding:
     """A miss for what a harness said, laid at the door of the asset whose file it names, if it names one."""
     for asset in expected.plan.pack.assets:
         placement = expected.placement(asset)
         if not placement.in_context and placement.path in text:
             return verdict(asset, Aspect.LOADED, text)
-    return Observation(Aspect.LOADED, Status.MISSED, "harness", expected.plan.target.name, "", text)
+    return Finding(Aspect.LOADED, Status.MISSED, "harness", expected.plan.target.name, "", text)

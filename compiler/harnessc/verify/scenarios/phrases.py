@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from harnessc_ir import Asset, Kind, PartKind
-from harnessc_ir.body import without_mentions
+from harnessc_ir.nodes.body import without_mentions
 
 WORD = re.compile(r"[^\W_][\w,.-]*")
 LONG_ENOUGH = 16

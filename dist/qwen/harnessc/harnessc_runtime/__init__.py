@@ -2,4 +2,6 @@
 
 It runs before every tool call, on whatever Python 3.9+ the user has, so it uses the standard library only. On the hook
 path it avoids dataclasses, pathlib, typing and subprocess, which together triple the start-up time.
+
+A folder imports only from those after it: dispatch; hooks; permissions, instincts and memory; shell; lib.
 """

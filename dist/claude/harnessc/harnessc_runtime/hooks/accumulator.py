@@ -6,11 +6,8 @@ import os
 
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.lib import state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event
 
 _LANGUAGES = {
     **dict.fromkeys((".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts"), "javascript"),
@@ -19,6 +16,7 @@ _LANGUAGES = {
     ".rs": "rust",
 }
 _READERS = ("format", "debug")  # Each has its own list, since either may be switched off.
+_MAX_FILES = 2_000  # The list of a reader that is off is never taken.
 
 
 def language(path: str) -> str:
@@ -39,7 +37,7 @@ def handle(event: Event, call: Call) -> None:
     if paths:
         with state.Update(record_path(call)) as record:
             for reader in _READERS:
-                record[reader] = sorted({*record.get(reader, ()), *paths})
+                record[reader] = list(dict.fromkeys([*record.get(reader, ()), *paths]))[-_MAX_FILES:]
 
 
 def take(call: Call, reader: str) -> list[str]:
@@ -47,4 +45,4 @@ def take(call: Call, reader: str) -> list[str]:
     if not os.path.exists(record_path(call)):
         return []
     with state.Update(record_path(call)) as record:
-        return list(record.pop(reader, ()))
+        return sorted(record.pop(reader, ()))

@@ -5,12 +5,8 @@ from __future__ import annotations
 import os
 
 from harnessc_runtime.hooks import inputs
-from harnessc_runtime.lib.events import Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 _SCRATCH = ("NOTES", "TODO", "SCRATCH", "TEMP", "DRAFT", "BRAINSTORM", "SPIKE", "DEBUG", "WIP")
 _HOMES = {"docs", ".claude", ".github", "commands", "skills", "benchmarks", "templates", ".history", "memory"}

@@ -6,12 +6,8 @@ import os
 
 from harnessc_runtime import shell
 from harnessc_runtime.hooks.inputs import BACKGROUND_KEYS, text
-from harnessc_runtime.lib.events import Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _LONG_PROGRAMS = ("make", "pytest", "vitest", "playwright", "gradle", "gradlew", "mvn")
@@ -29,7 +25,7 @@ def dev_server(event: Event, call: Call) -> Verdict | None:
     servers = [each for each in script.commands if each.name in _PACKAGE_MANAGERS and _task(each) == "dev"]
     if not servers or _is_detached(event) or "timeout" in servers[0].wrappers:
         return None
-    from harnessc_runtime.hooks import programs
+    from harnessc_runtime.lib import programs
 
     # Only a bare server is moved: inside tmux, anything else on the line would escape the user's permission rules.
     is_bare = all(each.name == "cd" for each in script.commands[:-1]) and script.commands[-1] is servers[0]

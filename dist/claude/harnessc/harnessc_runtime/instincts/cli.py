@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 
-from harnessc_runtime.instincts import identity, upkeep, verbs
+from harnessc_runtime.instincts import identity, subcommands, upkeep
 from harnessc_runtime.lib import console
 
 TYPE_CHECKING = False
@@ -53,30 +53,42 @@ def _add(group: Any, name: str, verb: object, summary: str, *switches: str) -> a
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="harnessc instinct", description="Habits learned from past sessions.")
     group = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
-    _add(group, "status", verbs.status, "list this project's instincts and the global ones")
-    _add(group, "learn", verbs.learn, "find habits in the observations, with no model", "--dry-run")
+    _add(group, "status", subcommands.status, "list this project's instincts and the global ones")
+    _add(group, "learn", subcommands.learn, "find habits in the observations, with no model", "--dry-run")
 
-    importing = _add(group, "import", verbs.import_, "add instincts from a file or an https URL", *_ASKS)
+    importing = _add(group, "import", subcommands.import_, "add instincts from a file or an https URL", *_ASKS)
     importing.add_argument("source", metavar="FILE_OR_URL")
     importing.add_argument("--scope", type=str.lower, choices=("project", "global"), default="project")
-    exporting = _add(group, "export", verbs.export, "print instincts in the form that `import` reads")
+    exporting = _add(group, "export", subcommands.export, "print instincts in the form that `import` reads")
     exporting.add_argument("-o", "--output", metavar="FILE")
     exporting.add_argument("--scope", type=str.lower, choices=("project", "global", "all"), default="all")
     exporting.add_argument("--domain", type=str.lower)
     for each in (importing, exporting):
         each.add_argument("--min-confidence", type=fraction, default=0.0, metavar="0..1")
 
-    promoting = _add(group, "promote", verbs.promote, "make instincts global", *_ASKS)
+    promoting = _add(group, "promote", subcommands.promote, "make instincts global", *_ASKS)
     promoting.add_argument("id", nargs="?", help="default: those in two projects with a mean confidence of 0.8")
-    _add(group, "evolve", verbs.evolve, "cluster instincts into a pack that `harnessc build` compiles", "--generate")
-    pruning = _add(group, "prune", verbs.prune, "delete pending instincts that nobody reviewed", "--dry-run", "--quiet")
+    _add(
+        group,
+        "evolve",
+        subcommands.evolve,
+        "cluster instincts into a pack that `harnessc build` compiles",
+        "--generate",
+    )
+    pruning = _add(
+        group, "prune", subcommands.prune, "delete pending instincts that nobody reviewed", "--dry-run", "--quiet"
+    )
     pruning.add_argument("--max-age", type=days, default=upkeep.PENDING_DAYS, metavar="DAYS")
 
-    actions = _add(group, "projects", verbs.projects, "list or tidy the projects").add_subparsers(metavar="ACTION")
-    _add(actions, "delete", verbs.delete_projects, "delete all that a project has", *_ASKS).add_argument("id")
-    _add(actions, "gc", verbs.delete_projects, "delete the projects that hold nothing", *_ASKS).set_defaults(id="")
-    merging = _add(actions, "merge", verbs.merge_projects, "move all that one project has into another", *_ASKS)
+    actions = _add(group, "projects", subcommands.projects, "list or tidy the projects").add_subparsers(
+        metavar="ACTION"
+    )
+    _add(actions, "delete", subcommands.delete_projects, "delete all that a project has", *_ASKS).add_argument("id")
+    _add(actions, "gc", subcommands.delete_projects, "delete the projects that hold nothing", *_ASKS).set_defaults(
+        id=""
+    )
+    merging = _add(actions, "merge", subcommands.merge_projects, "move all that one project has into another", *_ASKS)
     merging.add_argument("source", metavar="FROM")
     merging.add_argument("into", metavar="INTO")
-    _add(group, "migrate", verbs.migrate, "move ECC's data from ~/.claude/homunculus", "--dry-run")
+    _add(group, "migrate", subcommands.migrate, "move ECC's data from ~/.claude/homunculus", "--dry-run")
     return parser

@@ -82,7 +82,7 @@ def recent_files(project: Project) -> list[str]:
     chosen: list[str] = []
     total = 0
     for path in reversed([*observations.archives(project), project.path(observations.FILE)]):
-        if total < MAX_BYTES and (size := observations.size_of(path)):
+        if total < MAX_BYTES and (size := state.size_of(path)):
             chosen.insert(0, path)
             total += size
     return chosen

@@ -14,10 +14,12 @@ from harnessc_runtime.lib import secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-    from typing import Any, BinaryIO
+    from collections.abc import Callable, Container, Mapping
+    from typing import Any
 
 LOCK_WAIT_SECONDS = 5.0
+DAY = 24 * 3600
+TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 _BINARY = getattr(os, "O_BINARY", 0)
 _MARGIN = 2_000  # Redaction sees past a cut, or it would miss a secret that the cut shortens.
 
@@ -33,15 +35,18 @@ class Encoded:
         self.value = value
 
 
-def redacted(value: Any, prose: bool = False) -> Any:
-    """`value` as it is stored. `prose` is for sentences, in which "the auth middleware" is no credential."""
+def redacted(value: Any, prose: bool = False, stored: Container[str] = ()) -> Any:
+    """`value` as it is stored. `prose` is for sentences, in which "the auth middleware" is no credential.
+
+    The texts in `stored` were read from the file that is being written, and are not scanned again.
+    """
     if isinstance(value, str):
-        return secrets.redact(value, prose)
+        return value if value in stored else secrets.redact(value, prose)
     if isinstance(value, Encoded):
         return json.dumps(redacted(value.value, prose), ensure_ascii=False)
     if isinstance(value, dict):
-        return {_redacted_key(str(key), prose): redacted(item, prose) for key, item in value.items()}
-    return [redacted(item, prose) for item in value] if isinstance(value, (list, tuple)) else value
+        return {_redacted_key(str(key), prose): redacted(item, prose, stored) for key, item in value.items()}
+    return [redacted(item, prose, stored) for item in value] if isinstance(value, (list, tuple)) else value
 
 
 def _redacted_key(key: str, prose: bool) -> str:
@@ -88,6 +93,22 @@ def file_name(key: str) -> str:
     return key if plain else digest(key)[:32]
 
 
+def timestamp(seconds: float | None = None) -> str:
+    return time.strftime(TIME_FORMAT, time.gmtime(seconds))
+
+
+def size_of(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except FileNotFoundError:
+        return 0
+
+
+def names_in(folder: str) -> list[str]:
+    """Sorted, without the dot-names that locks and unfinished writes have. A missing folder is empty."""
+    return sorted(name for name in os.listdir(folder) if not name.startswith(".")) if os.path.isdir(folder) else []
+
+
 def make_folder(path: str) -> None:
     """Create `path` and its missing parents, each for this user only (`os.makedirs` does that for the last alone)."""
     parent = os.path.dirname(path)
@@ -119,15 +140,15 @@ def write_document(path: str, text: str) -> None:
     _replace(path, text.encode("utf-8", "replace"), durable=True)
 
 
-def overwrite(file: BinaryIO, data: Mapping[str, Any]) -> None:
-    """Replace the JSON in an open file, for a caller whose lock is on that very file."""
-    file.seek(0)
-    file.truncate()
-    file.write(_encode(data, prose=True))
+def append(path: str, record: Mapping[str, Any], prose: bool = False, limit: int = 0) -> None:
+    """Add one line of JSON, whole. If a killed writer left half a line, this one still starts on its own.
 
-
-def append(path: str, record: Mapping[str, Any], prose: bool = False) -> None:
-    """Add one line of JSON, whole. If a killed writer left half a line, this one still starts on its own."""
+    A log that has reached `limit` bytes first becomes `path.1`, in place of the one before.
+    """
+    if limit and size_of(path) >= limit:
+        with Mutex(path):
+            if size_of(path) >= limit:  # A writer that already has it open finishes its line in `path.1`.
+                os.replace(path, path + ".1")
     line = _encode(record, prose)
     while True:
         with open(open_private(path, os.O_RDWR | os.O_APPEND), "r+b", buffering=0) as file:
@@ -136,6 +157,19 @@ def append(path: str, record: Mapping[str, Any], prose: bool = False) -> None:
                 torn = file.seek(0, os.SEEK_END) > 0 and file.seek(-1, os.SEEK_END) >= 0 and file.read(1) != b"\n"
                 file.write(b"\n" * torn + line)
                 return
+
+
+def tail(path: str, size: int = sys.maxsize) -> bytes:
+    """The last `size` bytes of a log, reaching back into `path.1`. A missing log is empty."""
+    found = b""
+    for part in (path, path + ".1"):  # In this order, a rotation between the two reads hides no line.
+        try:
+            with open(part, "rb", buffering=0) as file:
+                file.seek(max(0, file.seek(0, os.SEEK_END) - size + len(found)))
+                found = file.read() + found
+        except FileNotFoundError:
+            continue
+    return found
 
 
 def revise(path: str, judge: Callable[[bytes], bool | Mapping[str, Any]]) -> bool:
@@ -171,17 +205,21 @@ def revise(path: str, judge: Callable[[bytes], bool | Mapping[str, Any]]) -> boo
     return True
 
 
+def parse_object(text: str | bytes) -> dict[str, Any] | None:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
 def parse_line(line: str | bytes) -> dict[str, Any]:
     """The object on a line of a log; empty if the line is torn or is something else."""
-    try:
-        value = json.loads(line)
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
+    return parse_object(line) or {}
 
 
-def _encode(data: Mapping[str, Any], prose: bool, indent: int | None = None) -> bytes:
-    return json.dumps(redacted(dict(data), prose), indent=indent).encode() + b"\n"
+def _encode(data: Mapping[str, Any], prose: bool, indent: int | None = None, stored: Container[str] = ()) -> bytes:
+    return json.dumps(redacted(dict(data), prose, stored), indent=indent).encode() + b"\n"
 
 
 def _replace(path: str, data: bytes, durable: bool = False) -> None:
@@ -201,32 +239,40 @@ def _replace(path: str, data: bytes, durable: bool = False) -> None:
         raise
 
 
-def acquire(descriptor: int, wait: float = LOCK_WAIT_SECONDS) -> None:
-    """Lock an open file until it is closed, or its process dies. Raises TimeoutError after `wait` seconds."""
+def acquire(descriptor: int, wait: float = LOCK_WAIT_SECONDS, byte: int | None = None) -> None:
+    """Lock an open file until it is closed, or its process dies. Raises TimeoutError after `wait` seconds.
+
+    With `byte`, only that position is locked, and only against other processes, so one empty file holds many locks.
+    """
     deadline = time.monotonic() + wait
-    while not _try_lock(descriptor):
+    while not _try_lock(descriptor, byte):
         if time.monotonic() >= deadline:
             raise TimeoutError(f"another process held a lock for over {wait:g} s")
         time.sleep(0.003)
 
 
-def _try_lock(descriptor: int) -> bool:
+def _try_lock(descriptor: int, byte: int | None) -> bool:
     try:
         if sys.platform == "win32":
             import msvcrt
 
+            if byte is not None:
+                os.lseek(descriptor, byte, os.SEEK_SET)
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
         else:
             import fcntl
 
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if byte is None:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            else:
+                fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, byte)
     except (BlockingIOError, PermissionError):
         return False
     return True
 
 
-class Lock:
-    """`with Lock(path):` excludes others who lock the same path. The lock is the file `path + ".lock"`."""
+class Mutex:
+    """`with Mutex(path):` excludes others who lock the same path. The lock is the file `path + ".lock"`."""
 
     def __init__(self, path: str, wait: float = LOCK_WAIT_SECONDS) -> None:
         self._path = path + ".lock"
@@ -247,11 +293,9 @@ class Lock:
 def read_json(path: str, version: int = 1) -> dict[str, Any]:
     """What `Update` stored, without its version; empty if the file is missing or damaged."""
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            data = json.load(file)
-    except (FileNotFoundError, NotADirectoryError, ValueError):
-        return {}
-    if not isinstance(data, dict):
+        with open(path, "rb") as file:
+            data = parse_object(file.read()) or {}
+    except (FileNotFoundError, NotADirectoryError):
         return {}
     found = data.pop("version", version)
     if isinstance(found, int) and found > version:
@@ -268,7 +312,7 @@ class Update:
     def __init__(self, path: str, version: int = 1) -> None:
         self._path = path
         self._version = version
-        self._lock = Lock(path)
+        self._lock = Mutex(path)
 
     def __enter__(self) -> dict[str, Any]:
         self._lock.__enter__()
@@ -283,6 +327,9 @@ class Update:
     def __exit__(self, error_type: object, *error: object) -> None:
         try:
             if error_type is None and json.dumps(self._data) != self._before:
-                write_json(self._path, {"version": self._version, **self._data})
+                # Otherwise adding one item to a list would take longer the longer the session has run.
+                lists = (value for value in json.loads(self._before).values() if isinstance(value, list))
+                stored = {item for items in lists for item in items if isinstance(item, str)}
+                _replace(self._path, _encode({"version": self._version, **self._data}, prose=True, stored=stored))
         finally:
             self._lock.__exit__()

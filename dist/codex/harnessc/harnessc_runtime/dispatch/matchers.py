@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from harnessc_runtime.lib.events import TOOL_EVENTS
+from harnessc_runtime.lib.events import TOOL_EVENTS, mcp_spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,9 +41,8 @@ def applies(hook: Mapping[str, Any], event: Event, call: Call) -> bool:
 
 def matches_tool(matcher: str, tool: str, pack: str = "") -> bool:
     if tool.startswith("mcp__"):
-        # A server's name gains the plugin's in Claude Code, and loses its hyphens in Codex.
-        bare = tool.replace(f"mcp__plugin_{pack}_", "mcp__", 1)
-        names = (bare, bare.replace("mcp__", f"mcp__plugin_{pack}_", 1))
+        names = mcp_spellings(tool, pack)
+        # A server's name loses its hyphens in Codex.
         folded = matcher if "[" in matcher else matcher.replace("-", "_")
         return any(matches(matcher, name) or matches(folded, name.replace("-", "_")) for name in names)
     return matches(matcher, tool) or (tool == "Agent" and matches(matcher, "Task"))
@@ -62,6 +61,8 @@ def matches(matcher: str, name: str) -> bool:
         return True
     if (names := plain_names(matcher)) is not None:
         return name in names
+    if matcher.startswith("^") and matcher[1:].isidentifier():  # Such as `^mcp__`, which every call is tried against.
+        return name.startswith(matcher[1:])
     try:
         return re.search(matcher, name) is not None
     except re.error:

@@ -6,12 +6,8 @@ import os
 import re
 
 from harnessc_runtime.hooks import accumulator, inputs
-from harnessc_runtime.lib.events import Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 # What only debugging uses. Python's `print` and Go's `fmt.Println` are how programs talk, and are left alone.
 _STATEMENTS = {

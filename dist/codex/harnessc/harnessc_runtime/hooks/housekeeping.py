@@ -6,7 +6,7 @@ import contextlib
 import os
 import time
 
-from harnessc_runtime.instincts import observations, places, retention
+from harnessc_runtime.instincts import retention
 from harnessc_runtime.lib import crashes, state
 
 TYPE_CHECKING = False
@@ -22,7 +22,7 @@ def run(call: Call) -> None:
     try:
         _upgrade_state(call)
         due = retention.due(call.env, time.time())
-        if sum(map(observations.size_of, due)) > INLINE_BYTES:
+        if sum(map(state.size_of, due)) > INLINE_BYTES:
             from harnessc_runtime.instincts import background
 
             background.start_sweep(call.env)
@@ -46,7 +46,7 @@ def _upgrade_state(call: Call) -> None:
         return entry or False
 
     sessions = os.path.join(call.state_dir, "sessions")
-    journals = [os.path.join(sessions, name, journal.FILE) for name in places.names_in(sessions)]
+    journals = [os.path.join(sessions, name, journal.FILE) for name in state.names_in(sessions)]
     for log in (*journals, crashes.path(call.env), crashes.path(call.env) + ".1"):
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             state.revise(log, outlined)

@@ -9,13 +9,11 @@ import json
 import os
 import time
 
-from harnessc_runtime.dispatch import supervise
-from harnessc_runtime.hooks import programs
-from harnessc_runtime.instincts import history, learn, observations, observer_state, store
+from harnessc_runtime.instincts import history, learn, observer_state, store
 from harnessc_runtime.instincts.evolve import inert
 from harnessc_runtime.instincts.habit import MIN_SIGHTINGS, Habit
 from harnessc_runtime.instincts.instinct import slug
-from harnessc_runtime.lib import state
+from harnessc_runtime.lib import programs, state, supervise
 from harnessc_runtime.lib.console import Refusal, one_line
 
 TYPE_CHECKING = False
@@ -41,7 +39,7 @@ _UNOBSERVED = {"ECC_SKIP_OBSERVE": "1", "ECC_HOOKS_ENABLED": "0", "ECC_HOOK_PROF
 
 def observe(project: Project, argv: list[str], env: Mapping[str, str], max_lines: int, seconds: float) -> None:
     """One round. After a failure, which `instinct status` shows, the same observations are offered again."""
-    with state.Lock(project.path(".observer"), wait=0):
+    with state.Mutex(project.path(".observer"), wait=0):
         try:
             cursor, lines = observer_state.unread(project)
             # What a person typed in one harness is not for the model of another, nor is a paraphrase of it.
@@ -51,7 +49,7 @@ def observe(project: Project, argv: list[str], env: Mapping[str, str], max_lines
         except (Refusal, OSError) as error:
             outcome = {"error": one_line(state.redacted(str(error), prose=True), 300)}
         with state.Update(project.path(observer_state.FILE)) as saved:
-            saved.update(outcome, finished=observations.timestamp())
+            saved.update(outcome, finished=state.timestamp())
 
 
 def _ask(project: Project, steps: list[Step], argv: list[str], env: Mapping[str, str], seconds: float) -> str:

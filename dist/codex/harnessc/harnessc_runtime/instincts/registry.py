@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from harnessc_runtime.instincts import places
-from harnessc_runtime.instincts.observations import timestamp
 from harnessc_runtime.instincts.places import Project
 from harnessc_runtime.lib import state
+from harnessc_runtime.lib.state import timestamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def records(base: str) -> dict[str, dict[str, Any]]:
     """By id. A project that a damaged registry lacks is found by its folder."""
     listed = state.read_json(os.path.join(base, "projects.json"))
     found = {key: value for key, value in listed.items() if isinstance(value, dict)}
-    for name in places.names_in(os.path.join(base, "projects")):
+    for name in state.names_in(os.path.join(base, "projects")):
         if name not in found and os.path.isdir(Project(base, name).folder):
             found[name] = state.read_json(Project(base, name).path("project.json"))
     # An id becomes a path, and `projects delete` removes that path.
@@ -50,8 +50,8 @@ def forget(project: Project) -> None:
         _write(os.path.join(project.base, "projects.json"), known)
 
 
-def _lock(base: str) -> state.Lock:
-    return state.Lock(os.path.join(base, ".projects.json"))  # The lock file that ECC takes.
+def _lock(base: str) -> state.Mutex:
+    return state.Mutex(os.path.join(base, ".projects.json"))  # The lock file that ECC takes.
 
 
 def _write(path: str, data: dict[str, Any]) -> None:

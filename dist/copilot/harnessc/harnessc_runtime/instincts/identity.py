@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator, Mapping
 
 from harnessc_runtime.instincts import places
 from harnessc_runtime.instincts.places import Project
 from harnessc_runtime.lib import state, worktree
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
 
 
 def short_hash(text: str) -> str:
@@ -58,7 +55,7 @@ def current(env: Mapping[str, str], cwd: str) -> Project:
 def _adopt(older: Project, project: Project) -> None:
     """Early versions of ECC hashed the URL as it was written."""
     if os.path.isdir(older.folder):
-        with state.Lock(os.path.join(project.base, ".projects.json")):
+        with state.Mutex(os.path.join(project.base, ".projects.json")):
             if os.path.isdir(older.folder) and not os.path.exists(project.folder):
                 os.rename(older.folder, project.folder)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from harnessc_runtime.instincts import places
 from harnessc_runtime.instincts.instinct import Instinct, is_valid_id, parse
 from harnessc_runtime.instincts.places import Project
 from harnessc_runtime.lib import state
@@ -15,14 +14,14 @@ SUFFIXES = (".yaml", ".yml", ".md")
 MAX_FILE_BYTES = 4 * 1024 * 1024
 
 
-def lock(project: Project) -> state.Lock:
+def lock(project: Project) -> state.Mutex:
     """Held by whoever changes instincts. One for all scopes, since promoting and merging span two."""
-    return state.Lock(os.path.join(project.base, ".instincts"), wait=30)
+    return state.Mutex(os.path.join(project.base, ".instincts"), wait=30)
 
 
 def files(project: Project, *groups: str) -> list[str]:
     folders = [project.path("instincts", group) for group in groups]
-    paths = (os.path.join(folder, name) for folder in folders for name in places.names_in(folder))
+    paths = (os.path.join(folder, name) for folder in folders for name in state.names_in(folder))
     return [path for path in paths if path.lower().endswith(SUFFIXES) and os.path.isfile(path)]
 
 

@@ -6,17 +6,12 @@ import os
 import re
 
 from harnessc_runtime import shell
-from harnessc_runtime.dispatch import matchers
 from harnessc_runtime.lib import globs, state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import PATH_KEYS, Event, mcp_spellings
 
 WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 READING_TOOLS = ("Read", "Grep", "Glob", "LS")
-_PATH_KEYS = ("file_path", "notebook_path", "path")
 _SUBJECT_KEYS = {"Agent": "subagent_type", "Skill": "skill", "WebSearch": "query", "PowerShell": "command"}
 
 
@@ -30,8 +25,9 @@ def rule_touches(rule: str, event: Event, call: Call) -> bool:
 def names_tool(granted: str, tool: str, call: Call) -> bool:
     if granted.startswith("mcp__"):
         server, _, name = granted.removeprefix("mcp__").partition("__")
-        pattern = f"^mcp__{server}__{name or '*'}$".replace(".", r"\.").replace("*", ".*")
-        return matchers.matches_tool(pattern, tool, call.manifest["pack"])
+        pattern = f"mcp__{server}__{name or '*'}".replace("-", "_")  # A server's name loses its hyphens in Codex.
+        spellings = mcp_spellings(tool, call.manifest["pack"])
+        return any(globs.matches_text(pattern, each.replace("-", "_")) for each in spellings)
     return granted == tool or (granted, tool) in (("Task", "Agent"), ("Edit", "MultiEdit"), ("Glob", "LS"))
 
 
@@ -58,7 +54,7 @@ def covers(scope: str, event: Event, call: Call) -> bool | None:
         from urllib.parse import urlsplit
 
         host = urlsplit(str(event.input["url"]).replace("\\", "/")).hostname or ""
-        return _wildcard(scope.removeprefix("domain:").lower(), host)
+        return globs.matches_text(scope.removeprefix("domain:").lower(), host)
     subject = event.input.get(_SUBJECT_KEYS.get(event.tool, ""))
     if not isinstance(subject, str) or (event.tool == "PowerShell" and re.search(r"[;|&(\n>]", subject)):
         return None
@@ -69,18 +65,12 @@ def covers(scope: str, event: Event, call: Call) -> bool | None:
 def command_in(scope: str, command: str) -> bool:
     """`git log:*` and `git log *` take `git log` with any arguments, but not `git logo`."""
     if scope.endswith((":*", " *")):
-        return _wildcard(scope[:-2], command) or _wildcard(scope[:-2] + " *", command)
-    return _wildcard(scope, command)
-
-
-def _wildcard(pattern: str, text: str) -> bool:
-    from fnmatch import fnmatchcase
-
-    return fnmatchcase(text, pattern.replace("[", "[[]").replace("?", "[?]"))
+        return globs.matches_text(scope[:-2], command) or globs.matches_text(scope[:-2] + " *", command)
+    return globs.matches_text(scope, command)
 
 
 def _path(event: Event) -> str:
-    given = next((str(event.input[key]) for key in _PATH_KEYS if event.input.get(key)), "")
+    given = next((str(event.input[key]) for key in PATH_KEYS if event.input.get(key)), "")
     return os.path.normpath(os.path.join(event.cwd, given))
 
 

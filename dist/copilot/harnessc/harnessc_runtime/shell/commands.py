@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from harnessc_runtime.shell.lexer import Findings, Lexer, Statement, TooComplex, Word
-from harnessc_runtime.shell.options import Options
+from harnessc_runtime.shell.options import Git, Options
 
 KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "coproc")
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
@@ -53,7 +53,7 @@ class ShellCommand:
         self.subshell = statement.subshell  # Empty in the line's own shell, and longer in each that it starts.
 
     def __repr__(self) -> str:
-        return f"Command({self.argv})"
+        return f"ShellCommand({self.argv})"
 
 
 class Script(Findings):
@@ -71,6 +71,10 @@ def parse(text: str) -> Script:
     script = Script()
     _add_text(script, text, 0, frozenset())
     return script
+
+
+def git(command: ShellCommand) -> Git | None:
+    return Git(command.args) if command.name == "git" else None
 
 
 def program_name(word: str) -> str:

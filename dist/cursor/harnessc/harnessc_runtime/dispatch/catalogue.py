@@ -19,9 +19,9 @@ BUILT_INS: dict[str, str] = {
     "debug-print-warning": "hooks.debug_prints:after_edit",
     "debug-print-check": "hooks.debug_prints:at_stop",
     "mcp-health": "hooks.mcp_health",
-    "skill-tracker": "hooks.tracking:skill",
-    "cost-tracker": "hooks.tracking:cost",
-    "end-marker": "hooks.tracking:end_marker",
+    "skill-tracker": "hooks.usage_logs:skill",
+    "cost-tracker": "hooks.usage_logs:cost",
+    "end-marker": "hooks.usage_logs:end_marker",
     "desktop-notify": "hooks.desktop_notify",
     # GateGuard and hookify.
     "gateguard-file": "hooks.gateguard.file_gate",
@@ -30,8 +30,8 @@ BUILT_INS: dict[str, str] = {
     "hookify": "hooks.hookify.hook",
     # Continuity and learning.
     "session-start": "hooks.session_start",
-    "session-notes": "hooks.continuity:note",
-    "session-summary": "hooks.continuity:save",
+    "session-notes": "hooks.summaries:note",
+    "session-summary": "hooks.summaries:save",
     "observe": "hooks.observe",
     "learn": "hooks.learning:at_start",
     "observer": "hooks.learning:after_turn",

@@ -1,4 +1,4 @@
-"""`manifest.json`, which the compiler writes beside the runtime to say what a bundle's hooks are.
+"""`manifest.json`, which the compiler writes beside `hook.py` to say what a bundle's hooks are.
 
     version     VERSION
     harness     the target's name
@@ -32,7 +32,7 @@ FILE = "manifest.json"
 
 def load(root: str) -> dict[str, Any]:
     path = os.path.join(root, FILE)
-    with open(path, encoding="utf-8-sig") as file:
+    with open(path, "rb") as file:
         manifest: dict[str, Any] = json.load(file)
     if manifest["version"] > VERSION:
         raise NewerFormat(f"{path} has format {manifest['version']}, and this runtime reads up to {VERSION}: rebuild")

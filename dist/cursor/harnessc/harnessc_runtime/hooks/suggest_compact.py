@@ -6,12 +6,8 @@ import os
 
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.lib import state
-from harnessc_runtime.lib.events import Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 _INTERVAL = 25
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from harnessc_runtime.lib import state
+from harnessc_runtime.lib.events import PATH_KEYS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
 
 MAX_CHARS = 2_000
 MAX_ERROR_CHARS = 200
-_PATH_KEYS = ("file_path", "notebook_path", "path")
 _SCANNED_CHARS = 5_000
 # What programs print when they could not do what was asked.
 _COMPLAINTS = (
@@ -25,9 +25,9 @@ _OTHER_CAUSES = r"timed out|connection refused|does not exist|(?-i:\b[A-Z][A-Za-
 
 
 def of_input(tool: str, given: Mapping[str, Any]) -> dict[str, str]:
-    kept = {key: value for key in _PATH_KEYS if isinstance(value := given.get(key), str)}
+    kept = {key: value for key in PATH_KEYS if isinstance(value := given.get(key), str)}
     if tool.lower() in ("bash", "powershell") and isinstance(given.get("command"), str):
-        from harnessc_runtime.shell.bodies import without_bodies
+        from harnessc_runtime.lib.stored_commands import without_bodies
 
         kept["command"] = without_bodies(given["command"])
     return {key: state.excerpt(value, MAX_CHARS) for key, value in kept.items()}

@@ -8,9 +8,9 @@ from collections import defaultdict
 
 from harnessc_runtime.instincts import download, registry, store
 from harnessc_runtime.instincts.instinct import Instinct, parse, slug
-from harnessc_runtime.instincts.observations import timestamp
 from harnessc_runtime.instincts.places import Project
 from harnessc_runtime.lib.console import Refusal
+from harnessc_runtime.lib.state import timestamp
 
 MAX_IMPORT_BYTES = 2 * 1024 * 1024
 PROMOTION_PROJECTS = 2

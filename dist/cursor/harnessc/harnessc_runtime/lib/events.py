@@ -20,6 +20,13 @@ EVENTS = (
     "SessionEnd",
 )
 TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+PATH_KEYS = ("file_path", "notebook_path", "path")  # Where a tool's input may name its file or folder.
+
+
+def mcp_spellings(tool: str, pack: str) -> tuple[str, str]:
+    """An MCP tool's name without and with the plugin's, which Claude Code puts before the server's."""
+    bare = tool.replace(f"mcp__plugin_{pack}_", "mcp__", 1)
+    return bare, bare.replace("mcp__", f"mcp__plugin_{pack}_", 1)
 
 
 class Event:

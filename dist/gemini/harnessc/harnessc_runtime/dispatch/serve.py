@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sys
 
-from harnessc_runtime.dispatch import manifest, run
+from harnessc_runtime.dispatch import dialects, expiry, manifest, run
 from harnessc_runtime.dispatch.flags import Flags
 from harnessc_runtime.lib import crashes, state
 from harnessc_runtime.lib.call import Call, project_root
@@ -26,6 +27,8 @@ _CUT = "\n[cut to fit this harness's limit on hook context]"
 
 
 def main(root: str, argv: list[str]) -> NoReturn:
+    """`root` is the folder of the manifest. The runtime may lie elsewhere. The dialect must be importable."""
+    gc.disable()  # The process is over before it has garbage worth collecting.
     # One stray line before the JSON makes a harness ignore a denial, so nothing else gets the real stdout.
     stdout = os.dup(1)
     os.dup2(2, 1)
@@ -44,7 +47,7 @@ def main(root: str, argv: list[str]) -> NoReturn:
 
 def answer(name: str, raw: bytes, dialect: Dialect, root: str, env: Mapping[str, str]) -> tuple[str, int]:
     """The reply to one delivery. An unreadable payload is logged and lets the call through."""
-    call = Call(env, "", manifest=manifest.load(root), root=root)
+    call = Call(env, "", manifest=manifest.load(root), root=root, observer_command=getattr(dialect, "OBSERVER", ()))
     try:
         payload = _parse(raw)
         events = dialect.decode(name, payload)
@@ -53,13 +56,22 @@ def answer(name: str, raw: bytes, dialect: Dialect, root: str, env: Mapping[str,
         return dialect.encode(name, Verdict(context=_rules(name, call)), {})
     if not events:
         return dialect.encode(name, Verdict(), payload)
-    name = events[0].name
     call = situate(events, call)
-    flags = Flags(env, call.path("setup"))
+    is_new_session = not expiry.mark_used(call)
+    reply = dialect.encode(events[0].name, _verdict(events, call, dialect), payload)
+    if is_new_session:
+        expiry.sweep(call)
+    return reply
+
+
+def _verdict(events: list[Event], call: Call, dialect: Dialect) -> Verdict:
+    flags = Flags(call.env, call.path("setup"))
     verdict = run.combine(run.run(events, call, flags, dialect.OWN_VARIABLES))
-    verdict.context = fit(_rules(name, call), verdict.context, dialect.CONTEXT_CAP)
-    verdict.notice = "\n".join(filter(None, [*_news(flags.problems, call), verdict.notice]))
-    return dialect.encode(name, verdict, payload)
+    verdict.context = fit(_rules(events[0].name, call), verdict.context, dialect.CONTEXT_CAP)
+    for problem in flags.problems:
+        print(problem, file=sys.stderr)
+    verdict.notice = "\n".join(filter(None, [*call.unreported(flags.problems), verdict.notice]))
+    return verdict
 
 
 def situate(events: list[Event], call: Call) -> Call:
@@ -75,7 +87,8 @@ def situate(events: list[Event], call: Call) -> Call:
             absolute = os.path.join(event.cwd, state.expand_home(path, call.env))
             event.input = {**event.input, "file_path": os.path.abspath(absolute)}
     project = call.path("project") or call.env.get("CLAUDE_PROJECT_DIR") or project_root(cwd)
-    return Call(call.env, project, events[0].session, manifest=call.manifest, root=call.root)
+    call.project, call.session = project, events[0].session
+    return call
 
 
 def _harness(call: Call) -> str:
@@ -90,7 +103,7 @@ def fit(rules: str, context: str, cap: int) -> str:
         keep = max(room - len(_CUT), 0)
         context = context.encode("utf-16-le", "replace")[: keep * 2].decode("utf-16-le", "ignore")
         context += _CUT if context else ""
-    return "\n\n".join(filter(None, (rules, context)))
+    return dialects.joined(rules, context)
 
 
 def _length(text: str) -> int:
@@ -100,7 +113,7 @@ def _length(text: str) -> int:
 
 def _parse(raw: bytes) -> dict[str, Any]:
     try:
-        payload = json.loads(raw.decode("utf-8-sig", "replace"), strict=False)
+        payload = json.loads(raw.decode("utf-8", "replace").removeprefix("\ufeff"), strict=False)
     except ValueError as error:
         raise ValueError(f"the harness's payload is not JSON ({error})") from None
     if not isinstance(payload, dict):
@@ -117,17 +130,3 @@ def _rules(name: str, call: Call) -> str:
     except (OSError, ValueError) as error:
         crashes.log(call, name, error)
         return ""
-
-
-def _news(problems: list[str], call: Call) -> list[str]:
-    """The faults in the settings that this session has not been told of yet."""
-    if not problems:
-        return []
-    print(*problems, sep="\n", file=sys.stderr)
-    try:
-        with state.Update(os.path.join(call.session_dir, "reported.json")) as reported:
-            news = [problem for problem in problems if problem not in reported.get("problems", ())]
-            reported["problems"] = problems
-    except OSError:
-        return problems
-    return news

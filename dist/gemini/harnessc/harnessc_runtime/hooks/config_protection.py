@@ -83,11 +83,11 @@ def _matches(pattern: str, project: str) -> Iterator[str]:
     from glob import escape, iglob
     from itertools import islice
 
-    from harnessc_runtime.lib.globs import alternatives
+    from harnessc_runtime.lib.globs import BraceLimit, expand_braces
 
     try:
-        spellings = alternatives(inputs.relative(pattern, project))
-    except ValueError:
+        spellings = expand_braces(inputs.relative(pattern, project))
+    except BraceLimit:
         return
     for spelling in spellings:
         yield from islice(iglob(os.path.join(escape(project), spelling)), _MAX_MATCHES)

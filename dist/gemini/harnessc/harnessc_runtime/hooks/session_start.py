@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from harnessc_runtime.hooks import continuity, housekeeping
+from harnessc_runtime.hooks import housekeeping, summaries
 from harnessc_runtime.hooks.inputs import number
 from harnessc_runtime.instincts import identity, recall
 from harnessc_runtime.lib import crashes, worktree
+from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.console import Refusal, one_line, quoted
-from harnessc_runtime.lib.events import Verdict
+from harnessc_runtime.lib.events import Event, Verdict
 from harnessc_runtime.lib.secrets import redact
 from harnessc_runtime.memory.vault import Vault
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
 
 MAX_HANDOFFS = 5
 MAX_SUMMARY_CHARS = 5_000
@@ -22,7 +18,7 @@ OTHER_WORK = "Earlier work exists in this worktree, from another harness. Ask th
 
 
 def handle(event: Event, call: Call) -> Verdict | None:
-    continuity.expire(call, number(call, "ECC_SESSION_RETENTION_DAYS", 30))
+    summaries.expire(call)
     housekeeping.run(call)
     if _is_off(call, "ECC_SESSION_START_CONTEXT"):
         return None
@@ -88,7 +84,7 @@ def _instincts(event: Event, call: Call, root: str) -> tuple[str, list[str]]:
 def _earlier(event: Event, call: Call, root: str) -> tuple[tuple[dict[str, str], str] | None, bool]:
     # After a compaction or a resume, a model takes an old summary for its present task and repeats the work.
     is_fresh = event.source not in ("resume", "clear", "compact")
-    return continuity.last_summary(root, event.harness, call) if is_fresh else (None, False)
+    return summaries.last_summary(root, event.harness, call) if is_fresh else (None, False)
 
 
 def _other_work(event: Event, call: Call, root: str) -> tuple[str, list[str]]:

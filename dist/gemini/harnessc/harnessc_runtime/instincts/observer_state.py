@@ -45,7 +45,7 @@ def with_model(argv: Sequence[str], model: str) -> list[str]:
 
 def unread(project: Project) -> tuple[list[Any], list[bytes]]:
     """The lines after the saved cursor, and the cursor that follows them."""
-    if not observations.size_of(project.path(observations.FILE)):
+    if not state.size_of(project.path(observations.FILE)):
         return [], []
     saved = state.read_json(project.path(FILE)).get("cursor")
     with open(project.path(observations.FILE), "rb") as file:

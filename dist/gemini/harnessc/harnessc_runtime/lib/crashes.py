@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
-import time
 
 from harnessc_runtime.lib import state
 
@@ -20,17 +18,21 @@ VERSION = 1
 _MAX_BYTES = 256 * 1024
 
 
+class HookFailed(Exception):
+    """A foreign hook gave no answer that means anything. The fault is not ours, so no line of ours is named."""
+
+
 def path(env: Mapping[str, str]) -> str:
     return os.path.join(state.home(env), "crashes.jsonl")
 
 
 def log(call: Call, event: str, error: BaseException | str) -> str:
     """Record a failure, on stderr too, and return its description."""
-    text = state.excerpt(error if isinstance(error, str) else _describe(error), 1000)
+    text = state.excerpt(str(error) if isinstance(error, (str, HookFailed)) else _describe(error), 1000)
     print(f"harnessc: {call.hook_id or 'the dispatcher'} failed on {event}: {text}", file=sys.stderr)
     record = {
         "version": VERSION,
-        "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "time": state.timestamp(),
         "harness": call.manifest.get("harness", ""),
         "pack": call.manifest.get("pack", ""),
         "root": call.root,
@@ -38,11 +40,8 @@ def log(call: Call, event: str, error: BaseException | str) -> str:
         "hook": call.hook_id,
         "error": text,
     }
-    file = path(call.env)
     try:
-        if os.path.exists(file) and os.path.getsize(file) > _MAX_BYTES:
-            os.replace(file, file + ".1")
-        state.append(file, record)
+        state.append(path(call.env), record, limit=_MAX_BYTES)
     except OSError as cause:
         print(f"harnessc: could not log that: {cause}", file=sys.stderr)
     return text
@@ -50,16 +49,8 @@ def log(call: Call, event: str, error: BaseException | str) -> str:
 
 def read(env: Mapping[str, str]) -> list[dict[str, Any]]:
     """The logged failures, oldest first. `root` is the folder of the bundle's `hook.py`."""
-    if not os.path.isfile(path(env)):
-        return []
-    records = []
-    with open(path(env), "rb") as file:
-        for line in file:
-            try:
-                records.append(json.loads(line))
-            except ValueError:  # The half line of a killed writer.
-                continue
-    return [record for record in records if isinstance(record, dict) and record.get("version") == VERSION]
+    records = map(state.parse_line, state.tail(path(env)).splitlines())
+    return [record for record in records if record.get("version") == VERSION]
 
 
 def _describe(error: BaseException) -> str:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from harnessc_runtime.shell.commands import FED_WITH_FILES, Script, ShellCommand, parse
+from harnessc_runtime.shell.commands import FED_WITH_FILES, Script, ShellCommand, git, parse
 from harnessc_runtime.shell.lexer import Redirect, Word
-from harnessc_runtime.shell.options import Git, Options, git
+from harnessc_runtime.shell.options import Git, Options
 from harnessc_runtime.shell.runners import reached
 
 __all__ = [

@@ -6,11 +6,8 @@ import os
 import sys
 
 from harnessc_runtime.hooks import inputs
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event
 
 # The texts are arguments, never part of the script.
 _APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
@@ -23,7 +20,7 @@ def handle(event: Event, call: Call) -> None:
         argv = ["notify-send", "--"]
     else:
         return
-    from harnessc_runtime.hooks import programs
+    from harnessc_runtime.lib import programs
 
     title = inputs.shown(f"{event.harness}: {os.path.basename(call.project)}", 60)
     summary = inputs.shown(event.last_message.strip().partition("\n")[0], 100) or "Done"

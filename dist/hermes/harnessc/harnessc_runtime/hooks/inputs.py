@@ -6,7 +6,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Mapping
     from typing import Any
 
     from harnessc_runtime.lib.call import Call
@@ -55,12 +55,6 @@ def resolve(path: str, base: str) -> str:
 def relative(path: str, folder: str) -> str:
     """`path` from `folder`, with forward slashes; the whole path if it lies elsewhere."""
     return path.removeprefix(os.path.join(folder, "")).replace(os.sep, "/")
-
-
-def folders_above(path: str) -> Iterator[str]:
-    while (parent := os.path.dirname(path)) != path:
-        path = parent
-        yield path
 
 
 def is_on(call: Call, variable: str) -> bool:

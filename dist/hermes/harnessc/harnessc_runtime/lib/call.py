@@ -8,8 +8,10 @@ from harnessc_runtime.lib import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
     from typing import Any
+
+_MAX_REPORTED = 500
 
 
 class Call:
@@ -24,17 +26,19 @@ class Call:
         profile: str = "standard",
         manifest: Mapping[str, Any] | None = None,
         root: str = "",
+        observer_command: Sequence[str] = (),
     ) -> None:
         self.env = env
         self.project = project  # The project's root, which may be above the event's `cwd`.
         self.session = session
         self.hook_id = hook_id
         self.profile = profile
-        self.manifest = manifest or {}  # See `manifest.py`.
-        self.root = root  # The folder of the manifest, which its paths are relative to.
+        self.manifest = manifest or {}  # See `dispatch/manifest.py`.
+        self.root = root  # The folder of the manifest, which its paths are relative to. The runtime may be elsewhere.
+        self.observer_command = observer_command  # The dialect's OBSERVER, if it has one.
 
     def for_hook(self, hook_id: str, profile: str) -> Call:
-        return Call(self.env, self.project, self.session, hook_id, profile, self.manifest, self.root)
+        return Call(**{**vars(self), "hook_id": hook_id, "profile": profile})
 
     def path(self, key: str) -> str:
         """The absolute form of a path in the manifest, or "" if it has none under this key."""
@@ -47,7 +51,7 @@ class Call:
 
     @property
     def session_dir(self) -> str:
-        """This session's folder, deleted after a week without use."""
+        """This session's folder, which `dispatch/expiry.py` deletes in time. A hook keeps its files there small."""
         return os.path.join(self.state_dir, "sessions", state.file_name(self.session or self.project))
 
     @property
@@ -55,6 +59,19 @@ class Call:
         """Where ECC keeps session summaries, metrics and logs. The same folder in every harness."""
         chosen = self.env.get("ECC_AGENT_DATA_HOME", "").strip() or self.env.get("CLAUDE_CONFIG_DIR", "").strip()
         return state.expand_home(chosen or os.path.join("~", ".claude"), self.env)
+
+    def unreported(self, problems: list[str]) -> list[str]:
+        """Those of the problems that this session has not been told of yet. From now on it has."""
+        if not problems:
+            return []
+        try:
+            with state.Update(os.path.join(self.session_dir, "reported.json")) as record:
+                known = record.get("problems", [])
+                news = [problem for problem in problems if state.alias(problem) not in known]
+                record["problems"] = [*known, *map(state.alias, news)][-_MAX_REPORTED:]
+        except OSError:  # Better to repeat them than to hide them.
+            return problems
+        return news
 
 
 def project_root(cwd: str) -> str:

@@ -7,20 +7,21 @@ from __future__ import annotations
 
 import json
 import os
-import time
 
 from harnessc_runtime.lib import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, BinaryIO
+    from typing import Any
 
     from harnessc_runtime.lib.call import Call
     from harnessc_runtime.lib.events import Event
 
-VERSION = 1
+VERSION = 2  # Format 1 was a file for each call, which `expiry` clears.
+LOG = "deliveries.jsonl"
+MAX_LOG_BYTES = 128 * 1024  # Some 400 events. A twin comes within a few.
+_CLAIMS = "deliveries.claims"  # Empty. A call locks one position in it, so that only its twins wait for it.
 _TWIN_WAIT_SECONDS = 600  # The twin may be running a slow hook. The harness's own time limit comes first.
-_SESSION_LIFE_SECONDS = 7 * 24 * 3600
 
 
 class Delivery:
@@ -31,61 +32,45 @@ class Delivery:
     """
 
     def __init__(self, events: list[Event], call: Call) -> None:
-        self._events = events
         self._call = call
-        self._file: BinaryIO | None = None
-        self._record: dict[str, Any] = {"version": VERSION, "by": [], "answered": {}}
+        self._has_id = bool(events[0].call_id)
+        self._log = os.path.join(call.session_dir, LOG)
+        self._claim: int | None = None
+        self._record: dict[str, Any] = {"version": VERSION, "call": _key(events, call), "by": [], "answered": {}}
 
     def __enter__(self) -> dict[str, Any]:
-        call, has_id = self._call, bool(self._events[0].call_id)
-        root = state.alias(call.root)
+        registration = state.digest(self._call.root)[:12]
         try:
-            earlier = self._open() if call.session or has_id else {}
-        except (OSError, ValueError):
+            earlier = self._claim_and_read() if self._call.session or self._has_id else {}
+        except OSError:
             earlier = {}
-        if earlier.get("version") == VERSION and (has_id or root not in earlier["by"]):
+        if earlier.get("version") == VERSION and (self._has_id or registration not in earlier["by"]):
             self._record = earlier
-        self._record["by"] = sorted({root, *self._record["by"]})
+        self._record["by"] = sorted({registration, *self._record["by"]})
         answered: dict[str, Any] = self._record["answered"]
         return answered
 
     def __exit__(self, *error: object) -> None:
-        if self._file is None:
+        if self._claim is None:
             return
-        # Written in place, as the lock is on this very file. Half a record does not parse, and counts as none.
         try:
-            with self._file as file:
-                state.overwrite(file, self._record)
+            state.append(self._log, self._record, prose=True, limit=MAX_LOG_BYTES)
         except OSError:
             return
+        finally:
+            os.close(self._claim)
 
-    def _open(self) -> dict[str, Any]:
-        folder = os.path.join(self._call.session_dir, "calls")
-        if not os.path.isdir(folder):
-            forget_old_sessions(os.path.dirname(self._call.session_dir))
-        descriptor = state.open_private(os.path.join(folder, self._key()), os.O_RDWR)
-        self._file = open(descriptor, "r+b")  # noqa: SIM115  (closed by __exit__)
-        state.acquire(descriptor, _TWIN_WAIT_SECONDS)
-        record = json.loads(self._file.read() or "{}")
-        return record if isinstance(record, dict) else {}
-
-    def _key(self) -> str:
-        facts = [
-            (e.name, e.call_id, e.turn_id, e.agent_id, e.tool, e.input, e.prompt, e.source, e.last_message)
-            for e in self._events
-        ]
-        return state.digest(json.dumps([self._call.manifest["pack"], facts], sort_keys=True))[:32]
+    def _claim_and_read(self) -> dict[str, Any]:
+        """The call's newest record. Half a record does not parse, and counts as none."""
+        key = self._record["call"]
+        self._claim = state.open_private(os.path.join(self._call.session_dir, _CLAIMS), os.O_RDWR)
+        state.acquire(self._claim, _TWIN_WAIT_SECONDS, byte=int(key[:7], 16))
+        before, field, after = state.tail(self._log).rpartition(f'"call": "{key}"'.encode())
+        return state.parse_line(before.rpartition(b"\n")[2] + field + after.partition(b"\n")[0]) if field else {}
 
 
-def forget_old_sessions(folder: str) -> None:
-    oldest = time.time() - _SESSION_LIFE_SECONDS
-    for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        session = os.path.join(folder, name)
-        try:
-            used = max(os.path.getmtime(path) for path in (session, session + "/calls") if os.path.exists(path))
-        except (OSError, ValueError):  # Another process has just deleted it.
-            continue
-        if used < oldest:
-            import shutil
-
-            shutil.rmtree(session, ignore_errors=True)
+def _key(events: list[Event], call: Call) -> str:
+    facts = [
+        (e.name, e.call_id, e.turn_id, e.agent_id, e.tool, e.input, e.prompt, e.source, e.last_message) for e in events
+    ]
+    return state.digest(json.dumps([call.manifest["pack"], facts], sort_keys=True))[:32]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
+from functools import partial
 
 from harnessc_runtime.dispatch import catalogue, matchers
 from harnessc_runtime.dispatch.deliveries import Delivery
@@ -12,7 +13,7 @@ from harnessc_runtime.lib.events import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from harnessc_runtime.dispatch.flags import Flags
@@ -20,8 +21,10 @@ if TYPE_CHECKING:
     from harnessc_runtime.lib.events import Event
 
     Hook = dict[str, Any]
+    Handler = Callable[[Event, Call], Verdict | None]
 
 _GATES = ("PreToolUse", "UserPromptSubmit")
+_FOREIGN_AT_ONCE = 32
 
 
 class HookResult:
@@ -30,7 +33,8 @@ class HookResult:
     def __init__(self, hook: Hook, index: int, event: Event) -> None:
         self.hook = hook
         self.event = event
-        self.key = state.digest(f"{hook['id']} {hook.get('builtin') or [hook['command'], hook.get('args')]} {index}")
+        identity = f"{hook['id']} {hook.get('builtin') or [hook['command'], hook.get('args')]} {index}"
+        self.key = "h" + state.digest(identity)[:12]  # Shaped like a field's name, which is stored without a scan.
         self.status = "pending"  # Then: ran, replayed, started (async), failed, off, or skipped.
         self.verdict: Verdict | None = None
         self.note = ""
@@ -38,83 +42,95 @@ class HookResult:
 
 
 def run(events: list[Event], call: Call, flags: Flags, own_variables: tuple[str, ...] = ()) -> list[HookResult]:
-    """An outcome for each hook and each event that it matches, in the hooks' order."""
-    outcomes = [
+    """A result for each hook and each event that it matches, in the hooks' order."""
+    results = [
         HookResult(hook, index, event)
         for hook in call.manifest["hooks"].get(events[0].name, ())
         for index, event in enumerate(events)
         if matchers.applies(hook, event, call)
     ]
-    for outcome in outcomes:
-        if reason := flags.why_off(outcome.hook):
-            outcome.status, outcome.note = "off", reason
+    for result in results:
+        if reason := flags.why_off(result.hook):
+            result.status, result.note = "off", reason
             if reason == flags.DRY_RUN:
-                print(f"[DryRun] {outcome.hook['id']} would run", file=sys.stderr)
-    if wanted := [outcome for outcome in outcomes if outcome.status == "pending"]:
+                print(f"[DryRun] {result.hook['id']} would run", file=sys.stderr)
+    if wanted := [result for result in results if result.status == "pending"]:
         with Delivery(events, call) as answered:
-            for outcome in wanted:
-                if outcome.key in answered:
-                    said = answered[outcome.key]
-                    outcome.status, outcome.verdict = "replayed", Verdict(**said) if said else None
+            for result in wanted:
+                if result.key in answered:
+                    said = answered[result.key]
+                    result.status, result.verdict = "replayed", Verdict(**said) if said else None
             _execute(wanted, call, flags.profile, own_variables)
-            for outcome in wanted:
-                if not (outcome.verdict and _is_private(outcome.verdict.rewrite)):
-                    answered[outcome.key] = outcome.verdict and vars(outcome.verdict)
-    return outcomes
+            for result in wanted:
+                if not (result.verdict and _is_private(result.verdict.rewrite)):
+                    answered[result.key] = result.verdict and vars(result.verdict)
+    return results
 
 
 def _is_private(rewrite: dict[str, Any] | None) -> bool:
     """A rewritten input cannot be replayed in part. If it holds a secret or a file's text, its hook runs again."""
     if rewrite is None:
         return False
-    from harnessc_runtime.shell.bodies import without_bodies
+    from harnessc_runtime.lib.stored_commands import without_bodies
 
     command = rewrite.get("command")
     return not isinstance(command, str) or without_bodies(command) != command or state.redacted(rewrite) != rewrite
 
 
-def _execute(outcomes: list[HookResult], call: Call, profile: str, own_variables: tuple[str, ...]) -> None:
-    running = None
-    if others := [outcome for outcome in outcomes if outcome.status == "pending" and "command" in outcome.hook]:
+def _execute(results: list[HookResult], call: Call, profile: str, own_variables: tuple[str, ...]) -> None:
+    """Foreign hooks all run at once, as in Claude Code. Meanwhile the built-in ones run in their order."""
+    pool = None
+    if others := [result for result in results if result.status == "pending" and "command" in result.hook]:
+        from concurrent.futures import ThreadPoolExecutor
+
         from harnessc_runtime.dispatch import foreign
 
-        running = foreign.start(others, call, own_variables)
+        pool, env = ThreadPoolExecutor(_FOREIGN_AT_ONCE), foreign.environment(call, own_variables)
+        for result in others:
+            pool.submit(_settle, result, partial(foreign.run_hook, result.hook, env), call, profile)
     denier = None
-    for outcome in (outcome for outcome in outcomes if "builtin" in outcome.hook):
+    for result in (result for result in results if "builtin" in result.hook):
         # The hook that denied still sees the other files of a patch, so that one retry answers for them all.
-        if outcome.status == "pending" and denier not in (None, outcome.hook):
-            outcome.status, outcome.note = "skipped", "an earlier hook denied the call"
-        elif outcome.status == "pending":
-            _run_built_in(outcome, call.for_hook(outcome.hook["id"], profile))
-        if outcome.verdict and outcome.verdict.deny and outcome.event.name in _GATES:
-            denier = outcome.hook
-    if running:
-        running.shutdown()
+        if result.status == "pending" and denier not in (None, result.hook):
+            result.status, result.note = "skipped", "an earlier hook denied the call"
+        elif result.status == "pending":
+            _settle(result, partial(_run_built_in, result.hook["builtin"]), call, profile)
+        if result.verdict and result.verdict.deny and result.event.name in _GATES:
+            denier = result.hook
+    if pool:
+        pool.shutdown()
 
 
-def _run_built_in(outcome: HookResult, call: Call) -> None:
-    started = time.perf_counter()
+def _run_built_in(name: str, event: Event, call: Call) -> Verdict | None:
+    module, function = catalogue.locate(catalogue.entry(name))
+    handler: Handler = getattr(__import__(module, fromlist=[function]), function)
+    return handler(event, call)
+
+
+def _settle(result: HookResult, handler: Handler, call: Call, profile: str) -> None:
+    started, call = time.perf_counter(), call.for_hook(result.hook["id"], profile)
     try:
-        module, function = catalogue.locate(catalogue.entry(outcome.hook["builtin"]))
-        outcome.verdict = getattr(__import__(module, fromlist=[function]), function)(outcome.event, call)
-        outcome.status = "ran"
+        result.verdict = handler(result.event, call)
+        result.status = "started" if result.hook.get("async") else "ran"
     except (Exception, SystemExit) as error:
-        outcome.status, outcome.note = "failed", crashes.log(call, outcome.event.name, error)
-    outcome.seconds = time.perf_counter() - started
+        result.status, result.note = "failed", crashes.log(call, result.event.name, error)
+        if result.hook.get("onFailure") == "block":
+            result.verdict = Verdict(deny=f"The hook failed, and is set to block when it does: {result.note}")
+    result.seconds = time.perf_counter() - started
 
 
-def combine(outcomes: list[HookResult]) -> Verdict:
+def combine(results: list[HookResult]) -> Verdict:
     """One verdict for the harness. Deny beats context, and context beats silence."""
-    said = [(outcome, outcome.verdict) for outcome in outcomes if outcome.verdict]
+    said = [(result, result.verdict) for result in results if result.verdict]
     notices = [verdict.notice for _, verdict in said]
     context = _join(verdict.context for _, verdict in said)
-    if denial := _join(_signed(verdict, outcome.hook["id"]) for outcome, verdict in said if verdict.deny):
+    if denial := _join(_signed(verdict, result.hook["id"]) for result, verdict in said if verdict.deny):
         # After a call or a turn there is nothing left to stop, and what the other hooks found still holds.
-        return Verdict(denial, "" if outcomes[0].event.name in _GATES else context, _join(notices))
+        return Verdict(denial, "" if results[0].event.name in _GATES else context, _join(notices))
     rewrite = None
-    for outcome, verdict in said:
-        if verdict.rewrite is not None and outcome.event.from_patch:
-            notices.append(f"Hook {outcome.hook['id']} wanted to change an edit, but a patch cannot be rewritten.")
+    for result, verdict in said:
+        if verdict.rewrite is not None and result.event.from_patch:
+            notices.append(f"Hook {result.hook['id']} wanted to change an edit, but a patch cannot be rewritten.")
         elif verdict.rewrite is not None:
             rewrite = verdict.rewrite
     return Verdict(context=context, notice=_join(notices), rewrite=rewrite)

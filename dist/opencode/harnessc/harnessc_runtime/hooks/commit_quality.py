@@ -4,19 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 
 from harnessc_runtime import shell
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.hooks.no_verify import COMMIT_VALUES
-from harnessc_runtime.lib.events import Verdict
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 from harnessc_runtime.shell import folders
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
 
 _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--ignore-submodules")  # Each of the three could start a program.
 _AS_PATCH = ("-U0", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
@@ -44,7 +39,7 @@ def handle(event: Event, call: Call) -> Verdict | None:
 def _added_lines(
     folder: str, additions: list[tuple[str, list[str], bool]], call: Call
 ) -> dict[str, list[tuple[int, str]]]:
-    from harnessc_runtime.hooks import programs
+    from harnessc_runtime.lib import programs
 
     def git(where: str, *args: str) -> str:
         return programs.git(list(args), where, call.env, call.project) or ""

@@ -8,12 +8,8 @@ import time
 
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.lib import state
-from harnessc_runtime.lib.events import Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 # A tool that rejects its arguments has a healthy server, so only these count.
 _OUTAGE = (

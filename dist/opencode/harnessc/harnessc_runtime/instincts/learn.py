@@ -10,10 +10,11 @@ import re
 import time
 from itertools import dropwhile
 
-from harnessc_runtime.instincts import commands, corrections, history, observations, store
+from harnessc_runtime.instincts import corrections, history, shell_habits, store
 from harnessc_runtime.instincts.habit import LEARNED, Habit
 from harnessc_runtime.instincts.instinct import Instinct
 from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.lib import state
 
 OBSERVED = "model-observer"
 # The sources whose instincts are ours to keep up to date, and what one sighting is worth. Nobody should have to
@@ -39,10 +40,10 @@ def count_of(instinct: Instinct, key: str) -> int:
 def rated(instinct: Instinct, now: float) -> Instinct:
     """With the confidence that its header's counts and age give."""
     try:
-        last_seen = calendar.timegm(time.strptime(instinct.header.get("last_seen", ""), observations.TIME_FORMAT))
+        last_seen = calendar.timegm(time.strptime(instinct.header.get("last_seen", ""), state.TIME_FORMAT))
     except ValueError:
         return instinct
-    weeks = max(0, int((now - last_seen) // (7 * observations.DAY)))
+    weeks = max(0, int((now - last_seen) // (7 * state.DAY)))
     sightings = count_of(instinct, "sightings") * WEIGHTS[instinct.header["source"]]
     return instinct.changed(confidence=confidence(sightings, count_of(instinct, "contradictions"), weeks))
 
@@ -50,7 +51,7 @@ def rated(instinct: Instinct, now: float) -> Instinct:
 def learn(project: Project, now: float, dry_run: bool = False) -> list[tuple[str, Instinct]]:
     """What changed: ("new" or "updated", the instinct)."""
     steps = history.steps(history.lines_of(history.recent_files(project)))
-    return record(project, [*commands.habits(steps), *corrections.habits(steps)], now, dry_run)
+    return record(project, [*shell_habits.habits(steps), *corrections.habits(steps)], now, dry_run)
 
 
 def record(project: Project, habits: list[Habit], now: float, dry_run: bool = False) -> list[tuple[str, Instinct]]:

@@ -21,20 +21,20 @@ if TYPE_CHECKING:
 def due(env: Mapping[str, str], now: float) -> list[str]:
     """The logs that have not been swept for a day."""
     swept = state.read_json(_record(env)).get("swept", {})
-    return [path for path in _logs(env) if abs(now - swept.get(state.alias(path), 0)) >= observations.DAY]
+    return [path for path in _logs(env) if abs(now - swept.get(state.alias(path), 0)) >= state.DAY]
 
 
 def sweep(env: Mapping[str, str], now: float) -> None:
     """A log is noted only once it is done, so the next session finishes a sweep that was killed."""
-    oldest = observations.timestamp(now - observations.KEPT_DAYS * observations.DAY)
+    oldest = state.timestamp(now - observations.KEPT_DAYS * state.DAY)
     # If the lock is held, another process is doing the same work.
-    with contextlib.suppress(TimeoutError), state.Lock(_record(env) + ".running", wait=0):
+    with contextlib.suppress(TimeoutError), state.Mutex(_record(env) + ".running", wait=0):
         for path in due(env, now):
             with contextlib.suppress(FileNotFoundError):
                 if state.revise(path, lambda line: _judge(line, oldest)):
                     _forget_cursor(path)
             with state.Update(_record(env)) as record:
-                recent = {log: at for log, at in record.get("swept", {}).items() if now - at < observations.DAY}
+                recent = {log: at for log, at in record.get("swept", {}).items() if now - at < state.DAY}
                 record["swept"] = {**recent, state.alias(path): now}
 
 

@@ -1,4 +1,4 @@
-"""The one glob matcher. Its time is bounded by the pattern's length times the path's."""
+"""The one glob matcher and the one brace expander. A match takes at most the pattern's length times the path's."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import re
 from fnmatch import fnmatchcase
 
 MAX_LENGTH = 256
-_MAX_ALTERNATIVES = 64
+# An escaped brace is text, and so is a pair that offers no choice, as in a folder called `{{name}}`.
+_BRACE_TOKEN = r"(?s)(?:\\.?|\{\{[^{},]*\}\}|\{[^{},]*\}|[^{},\\]+)+|[{},]"
 # An escaped character, or a bracket expression: whether it is negated, and its members.
 _GITIGNORE_SYNTAX = r"\\(.)|\[([!^]?)(\]?(?:\[:[a-z]+:\]|\\.|[^\]\\])*)\]"
 _CLASSES = {
@@ -25,20 +26,53 @@ _CLASSES = {
 }
 
 
-def alternatives(glob: str) -> list[str]:
-    """`*.{js,ts}` as `*.js` and `*.ts`. Raises ValueError past the limit."""
-    done, pending = [], [glob]
-    while pending:
-        current = pending.pop()
-        inside, closed, tail = current.partition("}")
-        head, opened, choices = inside.rpartition("{")
-        if opened and closed:
-            pending += [head + choice + tail for choice in choices.split(",")]
+class BraceLimit(ValueError):
+    """Braces would expand past a limit. The one argument says which: "count", "size" or "depth"."""
+
+
+def expand_braces(glob: str, count: int = 64, size: int = 64 * 1024, depth: int = 32) -> list[str]:
+    """`*.{js,ts}` as `*.js` and `*.ts`. Raises BraceLimit before it builds more globs or characters than allowed."""
+
+    def joined(heads: list[str], tails: list[str]) -> list[str]:
+        check(len(heads) * len(tails), sum(map(len, heads)) * len(tails) + sum(map(len, tails)) * len(heads))
+        return [head + tail for head in heads for tail in tails]
+
+    def check(globs: int, characters: int) -> None:
+        if globs > count or characters > size:
+            raise BraceLimit("count" if globs > count else "size")
+
+    tokens = re.findall(_BRACE_TOKEN, glob) if "{" in glob else [glob]
+    unclosed = _unclosed(tokens, depth)
+    opened: list[tuple[list[str], list[str]]] = []  # For each open brace: what precedes it, and its choices so far.
+    current = [""]
+    for index, token in enumerate(tokens):
+        if token == "{" and index not in unclosed:
+            opened.append((current, []))
+            current = [""]
+        elif token == "," and opened:
+            choices = opened[-1][1]
+            choices += current
+            check(len(choices), sum(map(len, choices)))
+            current = [""]
+        elif token == "}" and opened:
+            heads, choices = opened.pop()
+            current = joined(heads, choices + current)
         else:
-            done.append(current)
-        if len(done) + len(pending) > _MAX_ALTERNATIVES:
-            raise ValueError(f"{glob} has too many alternatives")
-    return done
+            current = joined(current, [token])
+    return current
+
+
+def _unclosed(tokens: list[str], depth: int) -> list[int]:
+    """The places of the braces that never close, which are text."""
+    opened: list[int] = []
+    for index, token in enumerate(tokens):
+        if token == "{":
+            opened.append(index)
+        elif token == "}" and opened:
+            opened.pop()
+        if len(opened) > depth:
+            raise BraceLimit("depth")
+    return opened
 
 
 def matches(glob: str, path: str) -> bool:
@@ -51,6 +85,11 @@ def matches(glob: str, path: str) -> bool:
         else:
             reached = {at + 1 for at in reached if at < len(segments) and fnmatchcase(segments[at], part)}
     return len(segments) in reached
+
+
+def matches_text(pattern: str, text: str) -> bool:
+    """For a command, a host or a name, which has no segments: `*` is any text, and nothing else is special."""
+    return fnmatchcase(text, pattern.replace("[", "[[]").replace("?", "[?]"))
 
 
 def from_gitignore(pattern: str) -> str:

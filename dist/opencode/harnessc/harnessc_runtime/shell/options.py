@@ -6,7 +6,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from harnessc_runtime.shell.commands import ShellCommand
     from harnessc_runtime.shell.lexer import Word
 
 
@@ -61,7 +60,3 @@ class Git:
         self.globals = Options(args, valued, in_order=True)
         self.subcommand = str(self.globals.operands[0]) if self.globals.operands else ""
         self.args = self.globals.operands[1:]
-
-
-def git(command: ShellCommand) -> Git | None:
-    return Git(command.args) if command.name == "git" else None

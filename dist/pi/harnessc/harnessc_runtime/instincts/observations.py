@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 
-from harnessc_runtime.instincts import places
 from harnessc_runtime.lib import state
 
 TYPE_CHECKING = False
@@ -19,19 +18,14 @@ FILE = "observations.jsonl"
 ARCHIVE = "observations.archive"
 ROTATE_BYTES = 10 * 1024 * 1024
 KEPT_DAYS = 30
-DAY = 24 * 3600
-TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
-
-
-def timestamp(seconds: float | None = None) -> str:
-    return time.strftime(TIME_FORMAT, time.gmtime(seconds))
+KEPT_ARCHIVE_BYTES = 40 * 1024 * 1024
 
 
 def append(project: Project, fields: dict[str, Any], prose: bool = False) -> None:
     path = project.path(FILE)
-    if size_of(path) >= ROTATE_BYTES:
+    if state.size_of(path) >= ROTATE_BYTES:
         _rotate(project)
-    record = {"timestamp": timestamp(), **fields, "project_id": project.id, "project_name": project.name}
+    record = {"timestamp": state.timestamp(), **fields, "project_id": project.id, "project_name": project.name}
     state.append(path, {**record, "version": VERSION}, prose)
 
 
@@ -48,31 +42,34 @@ def logs(project: Project) -> list[str]:
     return [*archives(project), *filter(os.path.isfile, [project.path(FILE)])]
 
 
-def size_of(path: str) -> int:
-    try:
-        return os.path.getsize(path)
-    except FileNotFoundError:
-        return 0
-
-
 def archives(project: Project) -> list[str]:
     """Oldest first."""
-    paths = (project.path(ARCHIVE, name) for name in places.names_in(project.path(ARCHIVE)) if name.endswith(".jsonl"))
+    paths = (project.path(ARCHIVE, name) for name in state.names_in(project.path(ARCHIVE)) if name.endswith(".jsonl"))
     return sorted(paths, key=os.path.getmtime)
 
 
 def expire(project: Project) -> None:
-    with state.Lock(project.path(f".{FILE}")):
-        for path in archives(project):
-            if os.path.getmtime(path) < time.time() - KEPT_DAYS * DAY:
+    """Delete old archives, and the oldest of too many. One that holds a line of ECC's is kept for its full time."""
+    with state.Mutex(project.path(f".{FILE}")):
+        newer_bytes = 0
+        for path in reversed(archives(project)):
+            is_old = os.path.getmtime(path) < time.time() - KEPT_DAYS * state.DAY
+            is_surplus = newer_bytes >= KEPT_ARCHIVE_BYTES
+            newer_bytes += state.size_of(path)
+            if is_old or (is_surplus and _is_all_ours(path)):
                 os.unlink(path)
+
+
+def _is_all_ours(path: str) -> bool:
+    with open(path, "rb") as file:
+        return all(map(is_ours, file))
 
 
 def _rotate(project: Project) -> None:
     # A writer that already has the file open finishes its line in the archive, so nothing is lost.
-    with state.Lock(project.path(f".{FILE}")):
+    with state.Mutex(project.path(f".{FILE}")):
         name = time.strftime(f"observations-%Y%m%d-%H%M%S-{os.getpid()}.jsonl", time.gmtime())
-        if size_of(project.path(FILE)) >= ROTATE_BYTES and not os.path.exists(project.path(ARCHIVE, name)):
+        if state.size_of(project.path(FILE)) >= ROTATE_BYTES and not os.path.exists(project.path(ARCHIVE, name)):
             state.make_folder(project.path(ARCHIVE))
             os.rename(project.path(FILE), project.path(ARCHIVE, name))
     expire(project)

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
 from harnessc_runtime.lib import state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 GLOBAL = "global"
 
@@ -23,11 +20,6 @@ def base(env: Mapping[str, str]) -> str:
 
 def legacy_base(env: Mapping[str, str]) -> str:
     return os.path.join(state.user_home(env), ".claude", "homunculus")
-
-
-def names_in(folder: str) -> list[str]:
-    """Sorted, without the dot-names that locks and unfinished writes have. A missing folder is empty."""
-    return sorted(name for name in os.listdir(folder) if not name.startswith(".")) if os.path.isdir(folder) else []
 
 
 class Project:

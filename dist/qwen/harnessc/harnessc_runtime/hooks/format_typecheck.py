@@ -7,12 +7,8 @@ import time
 
 from harnessc_runtime.hooks import accumulator, inputs
 from harnessc_runtime.lib import state
-from harnessc_runtime.lib.events import Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 _SECONDS = 240  # The hook is registered with 300.
 _MAX_LINES = 30
@@ -34,7 +30,8 @@ def handle(event: Event, call: Call) -> Verdict | None:
 
 def _run_tools(paths: list[str], call: Call) -> tuple[list[str], list[str]]:
     """The checkers' lines about these files, and what the user is told: files rewritten, tools not run or failed."""
-    from harnessc_runtime.hooks import programs, toolchains
+    from harnessc_runtime.hooks import toolchains
+    from harnessc_runtime.lib import programs
 
     deadline = time.monotonic() + _SECONDS
     env = {**programs.confined(call.env, call.project), **toolchains.OFFLINE}
@@ -49,7 +46,7 @@ def _run_tools(paths: list[str], call: Call) -> tuple[list[str], list[str]]:
                 continue
             lines = output.strip().splitlines() or ["no output"]
             # Cargo names a file from the root of its workspace, which may be any folder above.
-            bases = (folder, *inputs.folders_above(folder), "\0")
+            bases = (folder, *programs.folders_above(folder), "\0")
             names = {inputs.relative(path, base) for path in paths for base in bases}
             ours = [inputs.shown(line) for line in lines if _file_of(line) in names]
             is_wrong = any(": note: " not in line and ": warning: " not in line for line in ours)

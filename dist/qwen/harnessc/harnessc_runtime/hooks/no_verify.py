@@ -4,12 +4,8 @@ from __future__ import annotations
 
 from harnessc_runtime import shell
 from harnessc_runtime.hooks.inputs import command_line
-from harnessc_runtime.lib.events import Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 COMMIT_VALUES = (
     "-m -F -C -c -t -S? -u? --message --file --reuse-message --reedit-message --template --author --date --fixup "

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from fnmatch import fnmatchcase
 from glob import escape, glob
 
-from harnessc_runtime.hooks import accumulator, inputs, programs
-from harnessc_runtime.lib import state, worktree
+from harnessc_runtime.hooks import accumulator, inputs
+from harnessc_runtime.lib import globs, programs, state, worktree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,7 +56,8 @@ _RUNS_OWN_CODE: dict[str, Signs] = {
     "mypy": dict.fromkeys(_MYPY, _MYPY_PLUGIN),
     "prettier": {
         "prettier.config.*": "",
-        ".prettierrc.*[jt]s": "",
+        ".prettierrc.*js": "",
+        ".prettierrc.*ts": "",
         ".prettierrc*": r"\./|\.[cm]?[jt]s\b(?<!\*\.[jt]s)(?<!\*\.[cm][jt]s)",
         "package.json": r'"prettier"\s*:\s*(?:"\.|\{[^}]*"(?:plugins|overrides)"[^}]*\./)',
         "node_modules/*": "",
@@ -100,7 +100,8 @@ def jobs(table: Table, paths: list[str], call: Call) -> tuple[list[tuple[list[st
 def _folders(path: str, call: Call) -> list[str]:
     """From the file's folder up to the project's root."""
     inside = os.path.join(os.path.realpath(call.project), "")
-    return [each for each in inputs.folders_above(path) if os.path.join(os.path.realpath(each), "").startswith(inside)]
+    above = programs.folders_above(path)
+    return [each for each in above if os.path.join(os.path.realpath(each), "").startswith(inside)]
 
 
 def _has(folder: str, signs: Signs) -> bool:
@@ -137,7 +138,7 @@ def _own_code(tool: str, call: Call) -> str:
         paths = [inputs.resolve(name, os.path.realpath(call.project)) for name in names]
     for name, pattern in _RUNS_OWN_CODE[tool].items():
         for path in paths:
-            is_named = fnmatchcase("/" + inputs.relative(path, root), f"*/{name}")
+            is_named = globs.matches_text(f"*/{name}", "/" + inputs.relative(path, root))
             if is_named and re.search(pattern, _read(path), re.MULTILINE):
                 return path
     return ""

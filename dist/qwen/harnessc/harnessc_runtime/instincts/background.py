@@ -7,13 +7,10 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Mapping
 
 from harnessc_runtime.instincts import learn, observer, retention
 from harnessc_runtime.instincts.places import Project
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 _START = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import work; work(sys.argv[2])"
 

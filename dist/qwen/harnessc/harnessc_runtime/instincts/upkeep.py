@@ -22,7 +22,7 @@ def pending_ages(base: str, now: float) -> dict[str, int]:
     """The age in days of each file that awaits review, in every scope."""
     scopes = [Project(base), *registry.projects(base)]
     paths = [path for scope in scopes for path in store.files(scope, "pending")]
-    return {path: int((now - _created(path)) // observations.DAY) for path in paths}
+    return {path: int((now - _created(path)) // state.DAY) for path in paths}
 
 
 def _created(path: str) -> float:
@@ -43,7 +43,7 @@ def find(base: str, key: str) -> Project:
 def contents(folder: str) -> list[str]:
     """The files that hold something, relative to the folder. Locks and empty files do not."""
     paths = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names if name[0] != ".")
-    return sorted(os.path.relpath(path, folder) for path in paths if observations.size_of(path))
+    return sorted(os.path.relpath(path, folder) for path in paths if state.size_of(path))
 
 
 def is_empty(project: Project) -> bool:

@@ -43,7 +43,23 @@ _VALUE = (
 )
 _NO_VALUE = r"\$[{(A-Za-z_]|\$\d$|[{\[<>]|(?:true|false|null|None|Bearer|Basic)[,;)}\]]*$"
 _DEFAULT = r"\$\{(\w{1,80}):?[-=]([^${}\n]{1,2000})\}"
-_URL_USER = r"""://(?:(?:\$\{[^\s/@}]{1,256}\}|[^\s/:@"$]{0,256}):([^\s/"]{1,256})|([\w-]{20,256}))@"""
+_NOT_A_WORD = r"""(?=[^\s"'`]{0,200}[\d@#%^*+=])"""
+# A word that the text has in lower case, what the credential is, and a pattern whose last group is the credential.
+_FORMS = (
+    ("@", "password", r"""://(?:(?:\$\{[^\s/@}]{1,256}\}|[^\s/:@"$]{0,256}):([^\s/"]{1,256})|([\w-]{20,256}))@"""),
+    ("@tcp(", "password", r"""(?<=\w):([^\s"':]{1,256})@tcp\("""),
+    ("oracle:", "password", r"""oracle:\w{1,8}:\w{1,99}/([^\s"'@]{1,256})@"""),
+    ("sqlplus", "password", r"""sqlplus(?:\W{1,8}-\w{1,9}){0,4}\W{1,8}\w{1,99}/([^\s"'@]{1,256})"""),
+    ("identified", "password", r"""(?i)identified (?:with \w{1,40} )?by \\?["']([^"'\n]{1,256})"""),
+    ("password '", "password", r"""(?i)\bpassword '([^'\n]{1,256})'"""),
+    ("htpasswd", "password", r"""htpasswd -\w{0,8}b\w{0,8}(?: [^\s|;&]{1,256}){1,4} ([^\s|;&"]{1,256})"""),
+    (" is ", "password", rf"""(?i)(?:pass(?:word|phrase)|token|key|secret) is ["'`]?{_NOT_A_WORD}([^\s"'`]{{4,}})"""),
+    # Hosted servers and webhooks are often opened by a long random step in their address.
+    *(
+        (word, "token", rf"{word}[\w./-]{{0,99}}/((?=[\w-]{{0,40}}[A-Z])(?=[\w-]{{0,40}}\d)[\w-]{{32,}}={{0,2}})")
+        for word in ("/mcp", "/webhook")
+    ),
+)
 
 # A word that the command has, the program, and its option for a password, up to where the value starts.
 _USER = r"""["']?[^\s:"']{0,99}"""
@@ -59,6 +75,8 @@ _OPTIONS = (
     ("ldap", r"ldap(?:search|add|modify|delete|whoami)", rf"-w{_NEXT_WORD}"),
     ("zip", r"(?:un)?zip", rf"-P{_NEXT_WORD}"),
     ("curl", r"curl", rf"(?:-[a-zA-Z]{{0,4}}u|-U|--(?:proxy-)?user)(?:=|{_NEXT_WORD})?{_USER}:"),
+    ("secret", r"secret\W{1,8}set", rf"(?:--body|-b)(?:=|{_NEXT_WORD})"),
+    ("mcp", r"[\w-]{0,40}mcp[\w-]{0,40}(?=.{0,500}[\s\"']-u\b)", rf"-p{_NEXT_WORD}(?!\W{{0,4}}[\d:]+\b)"),
     ("smbclient", r"smbclient", rf"-U{_NEXT_WORD}?{_USER}%"),
 )
 _REST_OF_COMMAND = r"""(?![\w./:=-])(?:\\\n|[,\[]\r?\n|\n[ \t]+(?=- |args:)|'[^'\n]{0,500}'|[^\n|;&])*"""
@@ -88,9 +106,10 @@ def labelled_values(text: str) -> Iterator[tuple[int, int, str]]:
     for word, program, option in _OPTIONS:
         for command in re.finditer(rf"(?<![\w.-]){program}{_REST_OF_COMMAND}", text) if word in text else ():
             yield from _after_option(command, option, only_first=word == "sshpass")
-    for url in re.finditer(_URL_USER, text) if "://" in text and "@" in text else ():
-        if span := _literal(text, *url.span(url.lastindex or 0), is_quoted=False):
-            yield (*span, "password")
+    for word, name, form in _FORMS:
+        for found in re.finditer(form, text) if word in lowered else ():
+            if span := _literal(text, *found.span(found.lastindex or 0), is_quoted=False):
+                yield (*span, name)
     for default in re.finditer(_DEFAULT, text) if "${" in text else ():
         if marks_credential(default[1], default[2]):
             yield (*default.span(2), default[1])

@@ -5,12 +5,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from harnessc_runtime.shell.commands import ShellCommand, parse
 from harnessc_runtime.shell.options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _PYTHON = "-p -n -e -w --python --with --group --extra --project --directory --package --env-file --name --prefix"
 _NODE = "-p -C -F -w --package --prefix --dir --cwd --filter --workspace"

@@ -30,8 +30,8 @@ def handle(event: Event, call: Call) -> None:
     if session.is_off(call) or event.agent_id.strip():
         return
     if not event.tool:
-        if os.path.exists(_path(call)):
-            state.write(_path(call), "")
+        for part in filter(state.size_of, (_path(call) + ".1", _path(call))):
+            state.write(part, "")
         return
     if event.name == "PreToolUse" or any(event.input.get(key) is True for key in BACKGROUND_KEYS):
         status = "running"
@@ -46,7 +46,7 @@ def outline(given: dict[str, Any]) -> dict[str, str]:
     for key in _FIELDS:
         if isinstance(value := given.get(key), str):
             if key == "command":
-                from harnessc_runtime.shell.bodies import without_bodies
+                from harnessc_runtime.lib.stored_commands import without_bodies
 
                 text = state.excerpt(without_bodies(value), MAX_INPUT)
             else:
@@ -57,23 +57,14 @@ def outline(given: dict[str, Any]) -> dict[str, str]:
 
 def note(event: Event, call: Call, **fields: Any) -> None:
     entry = {"v": VERSION, "id": event.call_id, "turn": event.turn_id, "batch": event.batch_id, **fields}
-    state.append(_path(call), entry)
+    state.append(_path(call), entry, limit=_MAX_BYTES)
 
 
 def read(event: Event, call: Call) -> list[dict[str, Any]]:
     """The entries of this turn, oldest first: for a call, its latest status and the folder that it started in."""
-    if not os.path.isfile(_path(call)):
-        return []
-    with open(_path(call), "rb") as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - _MAX_BYTES))
-        lines = file.read().splitlines()
     entries: dict[str, dict[str, Any]] = {}
-    for line in lines:
-        try:
-            entry = json.loads(line)
-            if entry["v"] != VERSION or (entry["turn"] and event.turn_id and entry["turn"] != event.turn_id):
-                continue
-        except (ValueError, KeyError, TypeError):
+    for entry in map(state.parse_line, state.tail(_path(call), _MAX_BYTES).splitlines()):
+        if entry.get("v") != VERSION or (entry["turn"] and event.turn_id and entry["turn"] != event.turn_id):
             continue
         key = json.dumps([entry["id"], entry["tool"], entry["input"]], sort_keys=True)
         earlier = entries.pop(key, entry)

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 from harnessc_runtime.hooks.hookify import loading
 from harnessc_runtime.hooks.inputs import shown
-from harnessc_runtime.lib import state
 from harnessc_runtime.lib.events import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harnessc_runtime.hooks.hookify.loading import Entry
+    from harnessc_runtime.hooks.hookify.loading import RuleFile
     from harnessc_runtime.lib.call import Call
     from harnessc_runtime.lib.events import Event
 
@@ -35,7 +33,7 @@ def handle(event: Event, call: Call) -> Verdict | None:
     matcher = matching.Matcher(event)
     verdict = Verdict()
     for action in ("block", "warn"):  # Blocks come first, so that no warning uses up their budget.
-        hits: list[tuple[Entry, bool | None]] = []
+        hits: list[tuple[RuleFile, bool | None]] = []
         for entry in (entry for entry in relevant if entry["rule"]["action"] == action):
             answer = matcher.matches(entry["rule"])
             if answer is None:
@@ -51,7 +49,7 @@ def handle(event: Event, call: Call) -> Verdict | None:
     return verdict if verdict.deny or verdict.context or verdict.notice else None
 
 
-def _verdict(action: str, hits: list[tuple[Entry, bool | None]], event: Event) -> Verdict:
+def _verdict(action: str, hits: list[tuple[RuleFile, bool | None]], event: Event) -> Verdict:
     late = "\n(The rule ran out of time, which counts as a match.)"
     parts = (
         f"**[{shown(entry['rule']['name'])}]**\n{entry['rule']['message']}{'' if sure else late}"
@@ -76,17 +74,7 @@ def _as_data(text: str) -> str:
 
 
 def _report_once(problems: list[str], call: Call) -> str:
-    lines = [f"[Hookify] {shown(problem)}" for problem in problems]
-    if not lines:
-        return ""
-    try:
-        with state.Update(os.path.join(call.session_dir, "hookify-reported.json")) as record:
-            known = set(record.get("lines", ()))
-            lines = [line for line in lines if line not in known]
-            record["lines"] = sorted(known.union(lines))
-    except OSError:
-        pass  # Better to repeat it than to hide it.
-    report = "\n".join(lines)[:MAX_OUTPUT]
+    report = "\n".join(call.unreported([f"[Hookify] {shown(problem)}" for problem in problems]))[:MAX_OUTPUT]
     if report:
         print(report, file=sys.stderr)
     return report

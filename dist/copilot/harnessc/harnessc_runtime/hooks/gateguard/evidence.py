@@ -13,8 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from harnessc_runtime.hooks.gateguard.edited_file import EditedFile
     from harnessc_runtime.hooks.gateguard.search_programs import Search
-    from harnessc_runtime.hooks.gateguard.targets import EditedFile
     from harnessc_runtime.lib.events import Event
 
 CREDIT = "credit"
@@ -121,6 +121,11 @@ def _coverage(search: Search, path: str) -> str:
     return next((reason for reason in (CREDIT, "excluded", "lookup") if reason in outcomes), "out-of-scope")
 
 
+def _alternatives(glob: str) -> list[str]:
+    """To a search program, unlike a shell, `*.{js}` is `*.js`."""
+    return globs.expand_braces(re.sub(r"\{([^{},]*)\}", r"\1", glob) if "{" in glob else glob)
+
+
 def _reaches(glob: str, below: str, depth: int | None) -> bool:
     """Whether the glob names the file, or a folder at most `depth` levels above it."""
     segments = below.split("/")
@@ -128,12 +133,12 @@ def _reaches(glob: str, below: str, depth: int | None) -> bool:
     if not glob:
         return nearest == 0
     starts = ["/".join(segments[:count]) for count in range(max(1, nearest), len(segments) + 1)]
-    return any(globs.matches(each, start) for each in globs.alternatives(glob) for start in starts)
+    return any(globs.matches(each, start) for each in _alternatives(glob) for start in starts)
 
 
 def _hits(glob: str, spellings: list[str], excluding: bool) -> bool:
     """A filter with no slash is about names. One that excludes also takes all that is inside a folder."""
-    for each in globs.alternatives(glob.removeprefix("./").rstrip("/")):
+    for each in _alternatives(glob.removeprefix("./").rstrip("/")):
         if excluding:
             pattern = f"**/{each.lstrip('/')}/**".lower()
             if any(globs.matches(pattern, spelling.lower()) for spelling in spellings[: 3 if each[:1] == "/" else 2]):

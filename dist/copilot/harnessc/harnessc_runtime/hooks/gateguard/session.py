@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 TAG = "[Fact-Forcing Gate]"
 _MAX_CHECKED = 5000
+_MAX_METRICS_BYTES = 1 << 20
 _HOUR_MS = 3_600_000
 
 
@@ -67,12 +68,10 @@ def measure(call: Call, tool: str, decision: str, **codes: Any) -> None:
     if inputs.is_on(call, "GATEGUARD_METRICS"):
         from contextlib import suppress
 
-        from harnessc_runtime.hooks import tracking
-
-        session = state.digest(call.session)[:12]
-        line = {"ts": tracking.now(), "session": session, "tool": tool, "decision": decision, "profile": call.profile}
+        line = {"v": 1, "ts": state.timestamp(), "session": state.digest(call.session)[:12]}
+        line.update(tool=tool, decision=decision, profile=call.profile, **codes)
         with suppress(OSError):
-            tracking.append_record(os.path.join(_folder(call, call.state_dir), "metrics.jsonl"), {**line, **codes})
+            state.append(os.path.join(_folder(call, call.state_dir), "metrics.jsonl"), line, limit=_MAX_METRICS_BYTES)
 
 
 def _folder(call: Call, default: str) -> str:

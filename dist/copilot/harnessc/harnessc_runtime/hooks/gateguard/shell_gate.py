@@ -6,8 +6,9 @@ import re
 
 from harnessc_runtime import shell
 from harnessc_runtime.hooks import inputs
-from harnessc_runtime.hooks.gateguard import destructive, session
+from harnessc_runtime.hooks.gateguard import session
 from harnessc_runtime.lib.events import Verdict
+from harnessc_runtime.shell import destructive
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from harnessc_runtime.hooks.inputs import shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from harnessc_runtime.hooks.gateguard.targets import EditedFile
+    from harnessc_runtime.hooks.gateguard.edited_file import EditedFile
 
 _TEXTS = {
     "loader": "Which tool or agent loads this file, and when.",

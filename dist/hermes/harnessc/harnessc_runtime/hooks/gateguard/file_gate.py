@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from harnessc_runtime.hooks.gateguard.targets import EditedFile
+    from harnessc_runtime.hooks.gateguard.edited_file import EditedFile
     from harnessc_runtime.lib.call import Call
     from harnessc_runtime.lib.events import Event
 
@@ -55,7 +55,7 @@ def _judge(path: str, event: Event, call: Call, memory: dict[str, Any]) -> Verdi
     if key in memory["checked"]:
         session.measure(call, event.tool, "pass-checked")
         return None
-    from harnessc_runtime.hooks.gateguard.targets import EditedFile
+    from harnessc_runtime.hooks.gateguard.edited_file import EditedFile
 
     target = EditedFile(path, call.project)
     if event.agent_id.strip():

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from harnessc_runtime.lib.call import Call
 
-    Entry = dict[str, Any]
+    RuleFile = dict[str, Any]
 
 MAX_RULES = 100
 ALLOW_TRACKED = "ECC_HOOKIFY_ALLOW_TRACKED"
@@ -23,7 +23,7 @@ _READ_BYTES = 64 * 1024 + 1  # One more than a rule may have.
 _CACHE_FORMAT = 1
 
 
-def load(call: Call) -> list[Entry]:
+def load(call: Call) -> list[RuleFile]:
     """An entry for each file: its `path`, and its `rule`, or else the `problem` that keeps it off and its `line`."""
     folder = os.path.join(call.project, ".claude")
     shipped = [
@@ -51,12 +51,12 @@ def load(call: Call) -> list[Entry]:
     return entries
 
 
-def _storable(entry: Entry) -> Entry | None:
+def _storable(entry: RuleFile) -> RuleFile | None:
     """A rule about secrets may look like one, and would no longer match once redacted. It is parsed on each call."""
     return entry if "rule" not in entry or json.dumps(state.redacted(entry)) == json.dumps(entry) else None
 
 
-def _read_folder(folder: str) -> list[Entry]:
+def _read_folder(folder: str) -> list[RuleFile]:
     try:
         with os.scandir(folder) as listing:
             files = [file for file in listing if file.name.startswith("hookify.") and file.name.endswith(".local.md")]
@@ -66,7 +66,7 @@ def _read_folder(folder: str) -> list[Entry]:
     return [{"path": f".claude/{file.name}", **_read(file, is_linked)} for file in sorted(files, key=lambda f: f.name)]
 
 
-def _read(file: os.DirEntry[str], folder_is_linked: bool) -> Entry:
+def _read(file: os.DirEntry[str], folder_is_linked: bool) -> RuleFile:
     if folder_is_linked or not file.is_file(follow_symlinks=False):
         return {"problem": "a rule must be a regular file, and is not read through a symbolic link"}
     try:
@@ -89,9 +89,9 @@ def _git_index(folder: str) -> list[Any] | None:
     return [root, index.st_ino, index.st_size, index.st_mtime_ns, index.st_ctime_ns]
 
 
-def _switch_off_tracked(sources: list[Entry], folder: str, call: Call) -> bool:
+def _switch_off_tracked(sources: list[RuleFile], folder: str, call: Call) -> bool:
     """A cloned repository must not be able to instruct the model. False if git gave no answer."""
-    from harnessc_runtime.hooks import programs
+    from harnessc_runtime.lib import programs
 
     listing = programs.tracked(folder, ":(icase)hookify.*", call.env, call.project)
     tracked = {f".claude/{name}".lower() for name in listing or ()}
@@ -102,7 +102,7 @@ def _switch_off_tracked(sources: list[Entry], folder: str, call: Call) -> bool:
     return listing is not None
 
 
-def _parsed(source: Entry, position: int) -> Entry:
+def _parsed(source: RuleFile, position: int) -> RuleFile:
     from harnessc_runtime.hooks.hookify import rules
     from harnessc_runtime.lib import timed_regex
 

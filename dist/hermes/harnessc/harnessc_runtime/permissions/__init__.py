@@ -1,1 +1,0 @@
-"""Tool lists and their scopes, enforced where a harness cannot."""
