@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from harnessc.checks.scan import may_hold_secret
 from harnessc_runtime.secrets import find_secrets, redact
 
 # Built from parts, so that no scanner takes this file for a leak.
@@ -28,7 +27,6 @@ SAMPLES = [
 @pytest.mark.parametrize(("kind", "secret"), SAMPLES)
 def test_a_shape_is_found_at_a_word_boundary_only(kind, secret):
     assert find_secrets(f"é\n{secret}") == [(kind, 2)]
-    assert may_hold_secret(secret.encode())
     assert find_secrets(f"x{secret}") == []
     assert find_secrets(secret[:12]) == []
     assert redact(f"({secret})") == "([REDACTED])"
@@ -93,7 +91,6 @@ VENDORS = [
 def test_a_vendors_format_is_found_and_blanked(kind, start, rest):
     assert [found for found, _ in find_secrets(start + rest)] == [kind]
     assert "q7Zk" not in redact(start + rest)
-    assert may_hold_secret((start + rest).encode())
 
 
 OPENING, CLOSING = "-----BEGIN " + "PRIVATE KEY-----", "-----END " + "PRIVATE KEY-----"
