@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from harnessc.checks.check import Defect, errors, quoted
 from harnessc.checks.literals import Literal, blanked, literals
 from harnessc.diagnostics.violations import dotted
-from harnessc_ir import Asset, Hook, Location, McpServer, Pack
+from harnessc_ir import Asset, Hook, Location, McpServer, Pack, Permission
 from harnessc_ir.nodes.assets import COMMAND_KEYS
 from harnessc_runtime.lib.labelled import words_of
 
@@ -98,6 +98,8 @@ def without_credentials(pack: Pack) -> Pack:
         rules=tuple(map(_blanked_asset, pack.rules)),
         hooks=tuple(map(_blanked_hook, pack.hooks)),
         mcp_servers=tuple(map(_blanked_server, pack.mcp_servers)),
+        settings=tuple(replace(each, value=blanked({each.key: each.value})[each.key]) for each in pack.settings),
+        permissions=tuple(map(_blanked_permission, pack.permissions)),
     )
 
 
@@ -126,6 +128,10 @@ def _blanked_hook(hook: Hook) -> Hook:
         for each in hook.handlers
     )
     return replace(hook, handlers=tuple(handlers))
+
+
+def _blanked_permission(permission: Permission) -> Permission:
+    return replace(permission, grant=replace(permission.grant, scope=blanked(permission.grant.scope)))
 
 
 def _blanked_server(server: McpServer) -> McpServer:

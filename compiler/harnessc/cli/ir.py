@@ -22,7 +22,7 @@ def ir(pack: str | None, plugin: str | None, config: str | None, schema: bool) -
     """Print the Agent IR of PACK as JSON.
 
     It is the whole pack as it was read, before any profile or target applies. Credentials in the settings of
-    servers and hooks are blanked.
+    servers, hooks and the project are blanked.
     """
     if schema:
         click.echo(SCHEMA.read_text(encoding="utf-8"), nl=False)

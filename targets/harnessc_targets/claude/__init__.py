@@ -1,5 +1,8 @@
 """Claude Code. The source format is its plugin format, so most of the work is to be stricter than it is."""
 
+import re
+from dataclasses import replace
+
 from harnessc_ir import Kind, PartKind
 from harnessc_runtime.lib.events import EVENTS
 from harnessc_targets.spec.assets import AssetFile, kept, skill_file
@@ -8,7 +11,7 @@ from harnessc_targets.spec.keys import IN_AN_INSTALL, Key, same
 from harnessc_targets.spec.layout import Home, Layout, Scope
 from harnessc_targets.spec.manifests import CREDITS, IDENTITY, OWNER, About, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
 
 LAYOUTS = {
     Scope.BUNDLE: Layout(
@@ -55,6 +58,15 @@ LAYOUTS = {
 }
 
 _EXPANDED = Syntax(as_written=frozenset(PartKind))
+# What is only text in a rule would be live in the skill that it becomes.
+_RULE_TRAPS = (
+    Trap(re.compile(r"(?<!\S)!(?=`)"), "! ", "would run the text after '!' and a backtick as a command"),
+    Trap(re.compile(r"```!"), "``` !", "would run this block as a command"),
+    Trap(re.compile(r"(?<!\\)\$(?=ARGUMENTS|[0-9]+(?!\w|[.,][0-9]))"), r"\\$", "would put an argument here"),
+    Trap(
+        re.compile(r"\$\{(CLAUDE_(?:SKILL_DIR|PROJECT_DIR|SESSION_ID))\}(?!\w)"), r"$\1", "would fill in this variable"
+    ),
+)
 
 _INVOCABLE_KEYS = (
     "when_to_use argument-hint arguments allowed-tools disallowed-tools model effort disable-model-invocation "
@@ -131,6 +143,7 @@ TARGET = Target(
         reserved_pack_prefixes=("claude-", "anthropic-", "anthropics-", "cc-plugin-"),
     ),
     syntax={Kind.SKILL: _EXPANDED, Kind.COMMAND: _EXPANDED, Kind.AGENT: _EXPANDED},
+    lowered_rule_syntax=replace(_EXPANDED, traps=_RULE_TRAPS),
     model_pattern=r"haiku|sonnet|opus|fable|\S*claude-\S+",
     gateway_models=True,
 )

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 from urllib.parse import quote
 
-from harnessc_ir import Asset, Grade, Loss, Part, PartKind
+from harnessc_ir import Asset, Grade, Kind, Loss, Part, PartKind
 from harnessc_ir.nodes.body import without_mentions
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.spec.outputs import Emitting
@@ -28,9 +28,14 @@ _IN_WORDS = {
 
 
 def body_text(plan: Plan, asset: Asset) -> Emitting[str]:
-    placement = plan.placement(asset)
-    syntax = (placement.explicit and plan.target.explicit_syntax) or plan.target.syntax.get(placement.form, _LITERAL)
-    return (yield from _text(plan, asset, without_mentions(asset.body), syntax))
+    return (yield from _text(plan, asset, without_mentions(asset.body), _syntax(plan, asset)))
+
+
+def _syntax(plan: Plan, asset: Asset) -> Syntax:
+    target, placement = plan.target, plan.placement(asset)
+    if asset.kind is Kind.RULE and placement.form is Kind.SKILL and target.lowered_rule_syntax:
+        return target.lowered_rule_syntax
+    return (placement.explicit and target.explicit_syntax) or target.syntax.get(placement.form, _LITERAL)
 
 
 def _text(plan: Plan, asset: Asset, parts: Iterable[Part], syntax: Syntax) -> Emitting[str]:

@@ -90,6 +90,7 @@ class Target:
     # By the form of the file; RULE covers the context file.
     syntax: Mapping[Kind, Syntax] = field(default_factory=dict)
     explicit_syntax: Syntax | None = None  # For a skill that only a person starts, if that is read differently.
+    lowered_rule_syntax: Syntax | None = None  # For a rule that becomes a skill, if that differs from a skill's.
     description_limit: int = 0  # The length past which it refuses a skill's description.
     lists_one_line: bool = False  # It shows only the first line of a skill's or command's description.
     tools: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # A neutral tool to its own.

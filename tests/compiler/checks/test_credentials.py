@@ -148,6 +148,15 @@ def test_no_command_shows_a_credential(tmp_path, files):
     assert "[REDACTED]" in page.read_text() and VALUE not in page.read_text()
 
 
+def test_the_ir_shows_no_credential_of_a_projects_settings(tmp_path):
+    allowed = ["Bash(git log:*)", f"Bash(curl -H 'Authorization: Bearer {TOKEN}{VALUE}':*)"]
+    settings = {"permissions": {"allow": allowed}, "env": {"DB_PASSWORD": VALUE}}
+    files = {".claude/settings.json": json.dumps(settings), ".claude/agents/a.md": document()}
+    result = run("ir", write(tmp_path / "demo", files))
+    assert VALUE not in result.output
+    assert json.loads(result.stdout)["permissions"][0]["grant"]["scope"] == "git log:*"
+
+
 @pytest.mark.parametrize("before", ['"--api-key"', '"redis-cli",\n"-a"'])
 def test_an_excerpt_is_left_out_when_the_lines_above_make_it_a_credential(tmp_path, before):
     (error,) = errors(tmp_path, {".mcp.json": f'{{"db": {{"command": "x", "args": [\n{before},\n"{VALUE}" "b"]}}}}'})

@@ -164,8 +164,10 @@ def test_an_example_in_a_code_block_stays_text(read_header, example, live):
     assert (result.marked, plain_text(result.asset.body), result.codes) == ([], body, [])
 
 
-def test_an_indented_shell_fence_is_an_example(read_header):
-    assert read_header("command", "description: d", "Like this:\n\n    ```!\n    date\n    ```\n").marked == []
+@pytest.mark.parametrize("margin", ["    ", "> ", "> > "])
+def test_an_indented_or_quoted_shell_fence_is_an_example(read_header, margin):
+    body = f"Like this:\n\n{margin}```!\n{margin}date\n{margin}```\n"
+    assert read_header("command", "description: d", body).marked == []
 
 
 @pytest.mark.parametrize(("before", "after"), [("!`", "`"), ("```!\n", "\n```")])

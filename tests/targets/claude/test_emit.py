@@ -143,3 +143,18 @@ def test_a_server_gets_its_type_and_keeps_secrets_as_references(tmp_path):
 
 def test_a_user_install_reports_the_servers_that_it_cannot_add(tmp_path):
     assert ("kind", "dropped") in losses(build(tmp_path, SERVER, "user"))
+
+
+def test_text_that_is_live_in_a_skill_is_defused_in_a_rule_that_becomes_one(tmp_path):
+    body = "Say !`date` and $ARGUMENTS.\n\n```!\nid\n```\n"
+    files = {
+        "rules/go/a.md": f"---\npaths: ['*.go']\n---\n{body}",
+        "skills/s/SKILL.md": f"---\ndescription: S.\n---\n{body}",
+    }
+    bundle = build(tmp_path, files)
+    (lowered,) = (
+        path for path, file in bundle.files.items() if path.startswith("skills/rules-") and b"date" in file.content
+    )
+    assert "Say ! `date` and \\$ARGUMENTS.\n\n``` !\nid\n```\n" in text(bundle, lowered)
+    assert text(bundle, "skills/s/SKILL.md").endswith(body)
+    assert [loss.location.line for loss in bundle.losses if loss.field == "body"] == [4, 4, 6]

@@ -2,7 +2,9 @@ import pytest
 
 from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets.claude.probe import PROBE
-from tests.support import run
+from harnessc_targets.spec.probe import SlashCommand
+from tests.support import bundle_of, run
+from tests.targets.live import load
 
 pytestmark = pytest.mark.pinned
 
@@ -31,3 +33,13 @@ def test_the_bundle_installs_as_its_own_marketplace(bin_dir, tmp_path):
         box.run(["claude", "plugin", "install", "harnessc@harnessc"], claude.env)
         listing = claude.survey()
         assert "harnessc:planner" in listing.names("agent") and not listing.complaints
+
+
+def test_a_rule_that_becomes_a_skill_arrives_as_text(bin_dir, tmp_path):
+    words = "Keep $ARGUMENTS, $ARGUMENTS[0], $0, $1, $1.50 and $10."
+    body = f"{words} See ${{CLAUDE_SESSION_ID}} and !`echo one-$((1))`\n\n```!\necho two-$((2))\n```\n"
+    bundle = bundle_of(tmp_path, {"rules/v.md": f"---\nalwaysApply: false\n---\n{body}"}, "claude")
+    with Sandbox(bin_dir) as box:
+        command = SlashCommand(f"{bundle.plan.pack.name}:rule-v", "here there")
+        sent = load(box, PROBE, bundle).play(prompts=[command]).first.news
+    assert f"{words} See $CLAUDE_SESSION_ID and ! `echo one-$((1))`" in sent and "echo two-$((2))" in sent

@@ -1,4 +1,4 @@
-"""Defect the placeholders in a body. Each search starts at a literal, which keeps it quick."""
+"""Finding the placeholders in a body. Each search starts at a literal, which keeps it quick."""
 
 import posixpath
 import re
@@ -135,7 +135,9 @@ def _shell_fences(text: str, start: Location) -> Iterator[Mark]:
     openings = [match.start() for match in _SHELL_FENCE.finditer(text)]
     # The last offset is asked about as well, so that the outline reaches the end of every fence.
     for first, last in outline(text, [*openings, len(text) - 1], start).fences if openings else ():
-        if text.startswith("```!\n", first) and text.endswith("```", first + 5, last):
+        # In a block quote it is an example. A shell would take the `>` of each line for a redirection.
+        is_quoted = ">" in text[text.rfind("\n", 0, first) + 1 : first]
+        if text.startswith("```!\n", first) and text.endswith("```", first + 5, last) and not is_quoted:
             yield Mark(first, last, PartKind.SHELL, text[first + 5 : last - 3].strip())
 
 

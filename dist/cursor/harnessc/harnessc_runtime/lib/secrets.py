@@ -1,4 +1,4 @@
-"""Defect credentials by their shape, and blanking them: for the vault, the observations and the compiler's scans."""
+"""Finding credentials by their shape, and blanking them: for the vault, the observations and the compiler's scans."""
 
 from __future__ import annotations
 
