@@ -8,14 +8,9 @@ from __future__ import annotations
 import json
 import os
 
-from harnessc_runtime.lib import state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event
 
 VERSION = 2  # Format 1 was a file for each call, which `expiry` clears.
 LOG = "deliveries.jsonl"

@@ -20,15 +20,16 @@ It may also have OBSERVER: the command that answers a prompt on stdin with the c
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 
+from harnessc_runtime.lib import Any
 from harnessc_runtime.lib.events import TOOL_EVENTS, Event, Verdict
+
+Fields = Mapping[str, Mapping[str, str]]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any, Protocol
-
-    Fields = Mapping[str, Mapping[str, str]]
+    from typing import Protocol
 
     class Dialect(Protocol):
         @property

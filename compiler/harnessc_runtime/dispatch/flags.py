@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Mapping
 
 from harnessc_runtime.dispatch import catalogue
-from harnessc_runtime.lib import state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
+from harnessc_runtime.lib import Any, state
 
 PROFILES = ("minimal", "standard", "strict")
 DEFAULT_PROFILES = ("standard", "strict")

@@ -8,18 +8,13 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping
 
 from harnessc_runtime.dispatch import foreign_protocol
 from harnessc_runtime.dispatch.foreign_protocol import PLACEHOLDER, quote_placeholders
-from harnessc_runtime.lib import crashes, state, supervise
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event, Verdict
+from harnessc_runtime.lib import Any, crashes, state, supervise
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 DEFAULT_TIMEOUT_SECONDS = 600
 

@@ -5,16 +5,10 @@ from __future__ import annotations
 import re
 
 from harnessc_runtime.dispatch.dialects import first_text
-from harnessc_runtime.lib import state
+from harnessc_runtime.lib import Any, state
 from harnessc_runtime.lib.crashes import HookFailed
-from harnessc_runtime.lib.events import TOOL_EVENTS, Verdict
+from harnessc_runtime.lib.events import TOOL_EVENTS, Event, Verdict
 from harnessc_runtime.lib.secrets import redact
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.events import Event
 
 PLACEHOLDER = r"\$\{(CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR))\}"
 _QUOTED = r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|"""

@@ -20,11 +20,8 @@ from __future__ import annotations
 import json
 import os
 
+from harnessc_runtime.lib import Any
 from harnessc_runtime.lib.state import NewerFormat
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 VERSION = 1
 FILE = "manifest.json"

@@ -3,16 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 
-from harnessc_runtime.lib.events import TOOL_EVENTS, mcp_spellings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import TOOL_EVENTS, Event, mcp_spellings
 
 MATCH_ALL = ("", "*", ".*")
 _BY_SOURCE = ("SessionStart", "PreCompact", "SessionEnd")

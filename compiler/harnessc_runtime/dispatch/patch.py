@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from harnessc_runtime.lib import Any
 
 _ACTIONS = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
 

@@ -4,23 +4,20 @@ from __future__ import annotations
 
 import sys
 import time
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from harnessc_runtime.dispatch import catalogue, matchers
 from harnessc_runtime.dispatch.deliveries import Delivery
-from harnessc_runtime.lib import crashes, state
-from harnessc_runtime.lib.events import Verdict
+from harnessc_runtime.dispatch.flags import Flags
+from harnessc_runtime.lib import Any, crashes, state
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
+
+Hook = dict[str, Any]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import Any
-
-    from harnessc_runtime.dispatch.flags import Flags
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
-
-    Hook = dict[str, Any]
     Handler = Callable[[Event, Call], Verdict | None]
 
 _GATES = ("PreToolUse", "UserPromptSubmit")

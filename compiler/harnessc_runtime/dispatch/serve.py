@@ -6,17 +6,17 @@ import gc
 import json
 import os
 import sys
+from collections.abc import Mapping
 
 from harnessc_runtime.dispatch import dialects, expiry, manifest, run
 from harnessc_runtime.dispatch.flags import Flags
-from harnessc_runtime.lib import crashes, state
+from harnessc_runtime.lib import Any, crashes, state
 from harnessc_runtime.lib.call import Call, project_root
 from harnessc_runtime.lib.events import Event, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any, NoReturn
+    from typing import NoReturn
 
     from harnessc_runtime.dispatch.dialects import Dialect
 

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from harnessc_runtime.hooks import inputs
-from harnessc_runtime.lib.events import Verdict
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
     from harnessc_runtime.shell import ShellCommand, Word
 
 _NAMES = ("biome.json", "biome.jsonc", "ruff.toml", ".ruff.toml", ".shellcheckrc")

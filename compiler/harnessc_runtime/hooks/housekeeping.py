@@ -7,13 +7,8 @@ import os
 import time
 
 from harnessc_runtime.instincts import retention
-from harnessc_runtime.lib import crashes, state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib import Any, crashes, state
+from harnessc_runtime.lib.call import Call
 
 INLINE_BYTES = 256 * 1024  # Starting a process takes about as long as sweeping this much.
 

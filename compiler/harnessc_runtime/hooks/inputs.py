@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event
 
 SHELL_TOOLS = ("bash", "powershell")
 BACKGROUND_KEYS = ("run_in_background", "is_background", "background")

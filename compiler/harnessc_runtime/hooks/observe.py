@@ -6,14 +6,9 @@ import os
 
 from harnessc_runtime.instincts import observations, outline, places
 from harnessc_runtime.instincts.places import Project
-from harnessc_runtime.lib import state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event
 
 # The ways in which a person starts Claude Code. Any other is some program's automation.
 _ENTRY_POINTS = ("", "cli", "sdk-cli", "sdk-ts", "claude-desktop", "claude-vscode")

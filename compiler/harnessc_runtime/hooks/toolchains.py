@@ -8,14 +8,11 @@ from glob import escape, glob
 
 from harnessc_runtime.hooks import accumulator, inputs
 from harnessc_runtime.lib import globs, programs, state, worktree
+from harnessc_runtime.lib.call import Call
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.lib.call import Call
-
-    # The name of a file, as a glob, and a pattern that its text must hold.
-    Signs = dict[str, str]
-    Table = dict[str, list[tuple[str, Signs]]]
+# The name of a file, as a glob, and a pattern that its text must hold.
+Signs = dict[str, str]
+Table = dict[str, list[tuple[str, Signs]]]
 
 # With these, a missing module or toolchain is an error and not a download.
 OFFLINE = {"GOPROXY": "off", "GOTOOLCHAIN": "local", "RUSTUP_AUTO_INSTALL": "0", "CARGO_NET_OFFLINE": "true"}

@@ -6,14 +6,9 @@ import json
 import os
 
 from harnessc_runtime.hooks import inputs
-from harnessc_runtime.lib import state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event
 
 # Our column, and what a transcript's `message.usage` may call it.
 _TOKENS = {

@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Iterator
 
 from harnessc_runtime.instincts import identity, subcommands, upkeep
-from harnessc_runtime.lib import console
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
+from harnessc_runtime.lib import Any, console
 
 _SWITCHES = {
     "--dry-run": "show what would change",

@@ -4,21 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from harnessc_runtime.instincts.habit import Habit, is_usual
-from harnessc_runtime.instincts.history import CORRECTION
+from harnessc_runtime.instincts.history import CORRECTION, Step
 from harnessc_runtime.instincts.instinct import QUOTED
 from harnessc_runtime.lib.console import one_line
 from harnessc_runtime.lib.secrets import redact
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from harnessc_runtime.instincts.history import Step
-
-    # The words that matter, each with whether it is asked for (True) or ruled out.
-    Meaning = frozenset[tuple[str, bool]]
+# The words that matter, each with whether it is asked for (True) or ruled out.
+Meaning = frozenset[tuple[str, bool]]
 
 SOURCE = QUOTED
 MAX_CHARS = 200

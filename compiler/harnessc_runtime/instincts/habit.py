@@ -5,20 +5,16 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
+from harnessc_runtime.instincts.history import Step
 from harnessc_runtime.instincts.instinct import slug
 from harnessc_runtime.lib import state
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from harnessc_runtime.instincts.history import Step
-
-    # What was going on (the subject, or "" if nothing of interest), what accompanied it, and when.
-    Moment = tuple[str, set[str], Step]
-    # Each time that the habit could have shown, and whether it did.
-    Occasions = list[tuple[Step, bool]]
+# What was going on (the subject, or "" if nothing of interest), what accompanied it, and when.
+Moment = tuple[str, set[str], Step]
+# Each time that the habit could have shown, and whether it did.
+Occasions = list[tuple[Step, bool]]
 
 LEARNED = "learned"
 MIN_SIGHTINGS = 3

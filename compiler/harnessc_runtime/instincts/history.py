@@ -4,17 +4,12 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 
 from harnessc_runtime.instincts import observations, outline
-from harnessc_runtime.lib import state
+from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.lib import Any, state
 from harnessc_runtime.lib.console import one_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
-
-    from harnessc_runtime.instincts.places import Project
 
 CORRECTION = "user_correction"
 MAX_BYTES = 2 * observations.ROTATE_BYTES

@@ -5,13 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from harnessc_runtime.lib import state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.lib import Any, state
 
 VERSION = 2
 FILE = "observations.jsonl"

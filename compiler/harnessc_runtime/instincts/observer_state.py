@@ -4,17 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Mapping, Sequence
 
 from harnessc_runtime.instincts import observations
-from harnessc_runtime.lib import state
+from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.lib import Any, state
 from harnessc_runtime.lib.console import Refusal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from typing import Any
-
-    from harnessc_runtime.instincts.places import Project
 
 FILE = "observer.json"
 _NUMBERS = {"run_interval_minutes": 5, "min_observations_to_analyze": 20}

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 
-from harnessc_runtime.lib import state
+from harnessc_runtime.lib import Any, state
 from harnessc_runtime.lib.events import PATH_KEYS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
 
 MAX_CHARS = 2_000
 MAX_ERROR_CHARS = 200

@@ -6,11 +6,8 @@ import os
 import re
 
 from harnessc_runtime.instincts import store
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.instincts.instinct import Instinct
-    from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.instincts.instinct import Instinct
+from harnessc_runtime.instincts.places import Project
 
 PROJECT_BONUS = 0.25
 STACK_BONUS = 0.2

@@ -6,12 +6,8 @@ import os
 
 from harnessc_runtime.instincts import places
 from harnessc_runtime.instincts.places import Project
-from harnessc_runtime.lib import state
+from harnessc_runtime.lib import Any, state
 from harnessc_runtime.lib.state import timestamp
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def records(base: str) -> dict[str, dict[str, Any]]:

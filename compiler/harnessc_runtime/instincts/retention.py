@@ -7,15 +7,11 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Mapping
 
 from harnessc_runtime.instincts import observations, observer_state, outline, places, registry
 from harnessc_runtime.instincts.places import Project
-from harnessc_runtime.lib import state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
+from harnessc_runtime.lib import Any, state
 
 
 def due(env: Mapping[str, str], now: float) -> list[str]:

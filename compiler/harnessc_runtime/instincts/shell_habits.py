@@ -5,23 +5,18 @@ from __future__ import annotations
 import re
 import shlex
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import takewhile, zip_longest
 
 from harnessc_runtime import shell
-from harnessc_runtime.instincts.habit import Habit, associations, is_usual
+from harnessc_runtime.instincts.habit import Habit, Moment, associations, is_usual
+from harnessc_runtime.instincts.history import Step
 from harnessc_runtime.lib.secrets import REDACTED
 from harnessc_runtime.shell import destructive
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from harnessc_runtime.instincts.habit import Moment
-    from harnessc_runtime.instincts.history import Step
-
-    Run = tuple[Step, list["Program"]]
-    Session = list[Run]  # A run with no program is an edit.
+Run = tuple[Step, list["Program"]]
+Session = list[Run]  # A run with no program is an edit.
 
 EDITS = ("Edit", "MultiEdit", "NotebookEdit", "Write")
 CHORES = frozenset("[ . chmod cp export for mkdir mv popd pushd rm set sleep source tee test touch".split())

@@ -6,20 +6,16 @@ import os
 import shlex
 import sys
 import time
+from argparse import Namespace
+from collections.abc import Iterator
 
 from harnessc_runtime.instincts import evolve as evolution
 from harnessc_runtime.instincts import learn as learning
 from harnessc_runtime.instincts import observations, observer_state, places, registry, store, transfer, upkeep
+from harnessc_runtime.instincts.instinct import Instinct
 from harnessc_runtime.instincts.places import Project
 from harnessc_runtime.lib import state
 from harnessc_runtime.lib.console import Refusal, counted, one_line, warn
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
-    from collections.abc import Iterator
-
-    from harnessc_runtime.instincts.instinct import Instinct
 
 _DRY = "Dry run: nothing was changed."
 

@@ -4,15 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Mapping
 
-from harnessc_runtime.lib import state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib.call import Call
 
 VERSION = 1
 _MAX_BYTES = 256 * 1024

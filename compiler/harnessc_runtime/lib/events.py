@@ -5,9 +5,7 @@ Event names, tool names and tool input fields are Claude Code's, since that is t
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from harnessc_runtime.lib import Any
 
 EVENTS = (
     "SessionStart",

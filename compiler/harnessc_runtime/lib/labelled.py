@@ -6,10 +6,7 @@ The text may be a command, a config file, or either of them inside JSON. Pattern
 from __future__ import annotations
 
 import re
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from collections.abc import Iterator
 
 # Whatever stands under a name that ends in one of these is a credential.
 _CERTAIN = (

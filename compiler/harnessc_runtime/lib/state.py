@@ -9,13 +9,9 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable, Container, Mapping
 
-from harnessc_runtime.lib import secrets
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Container, Mapping
-    from typing import Any
+from harnessc_runtime.lib import Any, secrets
 
 LOCK_WAIT_SECONDS = 5.0
 DAY = 24 * 3600

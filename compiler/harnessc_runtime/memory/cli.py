@@ -6,17 +6,13 @@ import argparse
 import json
 import os
 import sys
+from collections.abc import Iterable
 
-from harnessc_runtime.lib import console
+from harnessc_runtime.lib import Any, console
 from harnessc_runtime.lib.console import Refusal
 from harnessc_runtime.memory import display
 from harnessc_runtime.memory.document import KINDS, MAX_FILE_BYTES, SCOPES
 from harnessc_runtime.memory.vault import DEFAULT_LIMIT, DEFAULT_SCOPES, MAX_LISTED, Vault
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
 
 # The name in an answer's `schemaVersion`: how it is shown without --json.
 _DISPLAYS = {

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from harnessc_runtime.lib import Any
 from harnessc_runtime.lib.console import counted, quoted, warn
+from harnessc_runtime.memory.document import Memory
 from harnessc_runtime.memory.vault import DATA_NOTICE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from harnessc_runtime.memory.document import Memory
 
 _TRUNCATED = "the vault is past its limits (5,000 memories, 16 MiB, 8 levels), so the oldest were not read"
 

@@ -5,14 +5,11 @@ from __future__ import annotations
 import json
 import re
 
+from harnessc_runtime.lib import Any
 from harnessc_runtime.lib.console import Refusal
 from harnessc_runtime.lib.secrets import find_secrets
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Memory = dict[str, Any]
+Memory = dict[str, Any]
 
 SCHEMA = "ecc.memory.v1"
 KINDS = ("context", "decision", "fact", "handoff", "lesson", "note", "preference", "runbook")

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import re
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.memory.document import Memory
+from harnessc_runtime.memory.document import Memory
 
 EXCERPT_CHARS = 240
 EXCERPT_LEAD = 60

@@ -4,17 +4,12 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Iterator, Mapping, Sequence
 
 from harnessc_runtime.lib import state, worktree
 from harnessc_runtime.lib.console import Refusal
 from harnessc_runtime.memory import document
-from harnessc_runtime.memory.document import InvalidMemory
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
-
-    from harnessc_runtime.memory.document import Memory
+from harnessc_runtime.memory.document import InvalidMemory, Memory
 
 GITIGNORE = b"*\n!.gitignore\n"
 MAX_ENTRIES = 5_000

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterable, Mapping, Sequence
 
+from harnessc_runtime.lib import Any
 from harnessc_runtime.lib.console import Refusal
 from harnessc_runtime.memory import document, ranking
+from harnessc_runtime.memory.document import Memory
 from harnessc_runtime.memory.store import Scan, Store
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-    from typing import Any
-
-    from harnessc_runtime.memory.document import Memory
 
 DEFAULT_SCOPES = ("project", "team")
 DEFAULT_LIMIT = 20

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 from harnessc_runtime import shell
-from harnessc_runtime.lib.events import Verdict
+from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 from harnessc_runtime.permissions import scopes
 from harnessc_runtime.shell.commands import KEYWORDS
 from harnessc_runtime.shell.lexer import Statement
 from harnessc_runtime.shell.read_only import only_reads
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
-
-    Grants = list[list[str]]
+Grants = list[list[str]]
 
 
 def handle(event: Event, call: Call) -> Verdict | None:

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator, Mapping
 
 from harnessc_runtime.lib import state
+from harnessc_runtime.shell.commands import Script, ShellCommand
 from harnessc_runtime.shell.options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-
-    from harnessc_runtime.shell.commands import Script, ShellCommand
 
 MOVES = ("cd", "pushd", "popd", "set-location", "sl")
 _LONGEST = 4096

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
+from collections.abc import Sequence
 
-    from harnessc_runtime.shell.lexer import Word
+from harnessc_runtime.shell.lexer import Word
 
 
 class Options:

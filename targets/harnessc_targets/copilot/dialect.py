@@ -5,12 +5,8 @@ from __future__ import annotations
 import json
 
 from harnessc_runtime.dispatch import dialects
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.events import Event, Verdict
+from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.events import Event, Verdict
 
 _SAME = "Agent AskUserQuestion Bash Edit Glob Grep Read TodoWrite WebFetch WebSearch Write"
 TOOLS = {**{name: name for name in _SAME.split()}, "skill": "Skill", "apply_patch": dialects.PATCH}

@@ -5,12 +5,8 @@ from __future__ import annotations
 import json
 
 from harnessc_runtime.dispatch import dialects
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.events import Event, Verdict
+from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.events import Event, Verdict
 
 # `Write` also edits, so like a patch it has to be registered for hooks on either.
 TOOLS = {"Shell": "Bash", "Read": "Read", "Write": dialects.PATCH, "Delete": "Edit", "Grep": "Grep", "Task": "Agent"}

@@ -6,14 +6,8 @@ import os
 import sys
 
 from harnessc_runtime.dispatch import dialects
-from harnessc_runtime.lib import state
-from harnessc_runtime.lib.events import TOOL_EVENTS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.events import Event, Verdict
+from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib.events import TOOL_EVENTS, Event, Verdict
 
 TOOLS = {
     "run_shell_command": "Bash",

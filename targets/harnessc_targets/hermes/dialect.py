@@ -7,13 +7,8 @@ import os
 import re
 
 from harnessc_runtime.dispatch import dialects
-from harnessc_runtime.lib.events import TOOL_EVENTS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.events import Event, Verdict
+from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.events import TOOL_EVENTS, Event, Verdict
 
 # `patch` and `search_files` each do two jobs, told apart by an argument. The second job's name here is the
 # tool's, a colon and a word.

@@ -5,12 +5,8 @@ from __future__ import annotations
 import os
 
 from harnessc_runtime.dispatch import dialects
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.events import Event, Verdict
+from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.events import Event, Verdict
 
 TOOLS = {
     "bash": "Bash",

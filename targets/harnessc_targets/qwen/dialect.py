@@ -7,13 +7,8 @@ import os
 import re
 
 from harnessc_runtime.dispatch import dialects
-from harnessc_runtime.lib.events import TOOL_EVENTS, Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.events import TOOL_EVENTS, Event, Verdict
 
 TOOLS = {
     "run_shell_command": "Bash",

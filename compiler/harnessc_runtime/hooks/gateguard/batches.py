@@ -10,11 +10,8 @@ import json
 import os
 import time
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.events import Event
 
 _TAIL_BYTES = 1 << 20
 _WAIT_SECONDS = 0.3  # Claude Code writes a call to its transcript up to a tenth of a second after the hook starts.

@@ -7,16 +7,13 @@ import sys
 
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.hooks.gateguard import session
-from harnessc_runtime.lib import state
-from harnessc_runtime.lib.events import Verdict
+from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from harnessc_runtime.hooks.gateguard.edited_file import EditedFile
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
 
 _NEW_FILE = "denied-new-file"  # A journal entry that is no tool call.
 

@@ -7,14 +7,9 @@ import os
 
 from harnessc_runtime.hooks.gateguard import session
 from harnessc_runtime.hooks.inputs import BACKGROUND_KEYS
-from harnessc_runtime.lib import state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event
 
 VERSION = 1
 FILE = "gateguard-turn.jsonl"

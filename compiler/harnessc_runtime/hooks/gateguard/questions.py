@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
+from harnessc_runtime.hooks.gateguard.edited_file import EditedFile
 from harnessc_runtime.hooks.gateguard.session import TAG
 from harnessc_runtime.hooks.inputs import shown
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.hooks.gateguard.edited_file import EditedFile
 
 _TEXTS = {
     "loader": "Which tool or agent loads this file, and when.",

@@ -3,14 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Sequence
 
-from harnessc_runtime.shell import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from harnessc_runtime.shell import Word
+from harnessc_runtime.shell import Options, Word
 
 # ripgrep's common file types, with their extensions.
 _TYPES = {

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from harnessc_runtime import shell
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.hooks.gateguard import journal
 from harnessc_runtime.hooks.gateguard.search_programs import FILTERS, READERS, Search
+from harnessc_runtime.lib import Any
 from harnessc_runtime.shell import folders
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
 
 
 def of(entry: dict[str, Any], moved: bool) -> list[Search]:

@@ -5,17 +5,12 @@ from __future__ import annotations
 import os
 import sys
 import time
+from collections.abc import Callable
 
 from harnessc_runtime.hooks import inputs
-from harnessc_runtime.lib import state
+from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
 
 TAG = "[Fact-Forcing Gate]"
 _MAX_CHECKED = 5000

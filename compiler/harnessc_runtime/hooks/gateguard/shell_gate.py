@@ -7,15 +7,10 @@ import re
 from harnessc_runtime import shell
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.hooks.gateguard import session
-from harnessc_runtime.lib.events import Verdict
+from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 from harnessc_runtime.shell import destructive
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
 
 _EXTRA = "GATEGUARD_BASH_EXTRA_DESTRUCTIVE"
 _FULL = """{tag} This is destructive ({what}), and was not run. First state:

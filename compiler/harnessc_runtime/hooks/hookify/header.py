@@ -5,12 +5,10 @@ from __future__ import annotations
 import json
 import re
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from harnessc_runtime.lib import Any
 
-    Line = tuple[int, str]
-    Fields = dict[str, tuple[int, Any]]  # For each key, its line and its value: text, or a list of Fields.
+Line = tuple[int, str]
+Fields = dict[str, tuple[int, Any]]  # For each key, its line and its value: text, or a list of Fields.
 
 
 class RuleError(ValueError):

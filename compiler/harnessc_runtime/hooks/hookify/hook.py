@@ -5,14 +5,10 @@ from __future__ import annotations
 import sys
 
 from harnessc_runtime.hooks.hookify import loading
+from harnessc_runtime.hooks.hookify.loading import RuleFile
 from harnessc_runtime.hooks.inputs import shown
-from harnessc_runtime.lib.events import Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.hooks.hookify.loading import RuleFile
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 MAX_OUTPUT = 8000
 _LABEL = "UNTRUSTED LOCAL RULE DATA"

@@ -7,15 +7,10 @@ import os
 import sys
 
 from harnessc_runtime.hooks import inputs
-from harnessc_runtime.lib import state, worktree
+from harnessc_runtime.lib import Any, state, worktree
+from harnessc_runtime.lib.call import Call
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
-
-    RuleFile = dict[str, Any]
+RuleFile = dict[str, Any]
 
 MAX_RULES = 100
 ALLOW_TRACKED = "ECC_HOOKIFY_ALLOW_TRACKED"

@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import json
 import time
+from collections.abc import Callable
 
 from harnessc_runtime.hooks import inputs
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.events import Event
 
 MAX_EVALUATIONS = 4096
 MAX_SECONDS = 1.0

@@ -5,11 +5,9 @@ from __future__ import annotations
 import re
 import sys
 import warnings
+from collections.abc import Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
+from harnessc_runtime.lib import Any
 
 # The standard library's own parser, which has no public name.
 _PARSER: Any = __import__("re._parser" if sys.version_info >= (3, 11) else "sre_parse", fromlist=["parse"])

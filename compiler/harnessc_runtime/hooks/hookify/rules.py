@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from harnessc_runtime.hooks.hookify import header, patterns
-from harnessc_runtime.hooks.hookify.header import RuleError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-    from typing import Any
-
-    from harnessc_runtime.hooks.hookify.header import Fields
+from harnessc_runtime.hooks.hookify.header import Fields, RuleError
+from harnessc_runtime.lib import Any
 
 __all__ = ["RuleError", "parse", "risks"]
 
