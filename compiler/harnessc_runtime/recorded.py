@@ -63,8 +63,7 @@ def _drop_lines(path: str, selects: Callable[[bytes], bool]) -> None:
 
 
 def _scopes(env: Mapping[str, str], project: str | None) -> list[Project]:
-    base = places.base(env)
-    return [identity.identify(project, env)] if project else [Project(base), *registry.projects(base)]
+    return [identity.identify(project, env)] if project else registry.scopes(places.base(env))
 
 
 def _belongings(env: Mapping[str, str], project: str | None) -> Iterator[tuple[str, str]]:
@@ -87,12 +86,11 @@ def _recordings(env: Mapping[str, str], project: str | None) -> list[_Recording]
     scopes = _scopes(env, project)
     logs = [path for scope in scopes for path in observations.logs(scope)]
     saved = [path for path, header in summaries.ours(call) if not root or summaries.is_about(header, root)]
-    folder = os.path.join(call.state_dir, "sessions")
-    sessions = [os.path.join(folder, name) for name in state.names_in(folder)]
+    sessions = state.paths_in(call.sessions_dir)
     # The other logs name a session but no project, so the sessions are gathered from the files that name both.
     tags = {path.split("-")[-2] for path in saved}
     if root:
-        ids = {state.parse_line(line).get("session", "") for path in logs for line in _lines(path)}
+        ids = {state.parse_line(line).get("session", "") for line in state.lines_of(*logs)}
         tags.update(_tag(each) for each in ids if each and isinstance(each, str))
         sessions = [path for path in sessions if _tags_of(path) & tags or _ran_in(path, root)]
         tags.update(*map(_tags_of, sessions))
@@ -120,12 +118,7 @@ def _recordings(env: Mapping[str, str], project: str | None) -> list[_Recording]
         *(each._replace(path=each.path + suffix) for each in rotated for suffix in ("", ".1")),
     ]
     existing = (each for each in found if os.path.exists(each.path))
-    return [each for each in existing if not each.selects or any(map(each.selects, _lines(each.path)))]
-
-
-def _lines(path: str) -> Iterator[bytes]:
-    with open(path, "rb") as file:
-        yield from file
+    return [each for each in existing if not each.selects or any(map(each.selects, state.lines_of(each.path)))]
 
 
 def _tag(session: str) -> str:

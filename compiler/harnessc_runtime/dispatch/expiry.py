@@ -39,13 +39,13 @@ def sweep(call: Call) -> None:
 
 
 def _dispensable(call: Call) -> Iterable[str]:
-    sessions = os.path.dirname(call.session_dir)
-    yield from _stale(_inside(sessions), SESSION_DAYS)
-    yield from (os.path.join(session, "calls") for session in _inside(sessions))  # Deliveries of format 1.
-    yield from _stale(_inside(os.path.join(call.state_dir, "hookify")), CACHE_DAYS)
+    sessions = state.paths_in(call.sessions_dir)
+    yield from _stale(sessions, SESSION_DAYS)
+    yield from (os.path.join(session, "calls") for session in sessions)  # Deliveries of format 1.
+    yield from _stale(state.paths_in(os.path.join(call.state_dir, "hookify")), CACHE_DAYS)
     if chosen := call.env.get("GATEGUARD_STATE_DIR", "").strip():
         # Others may keep files there too. Ours are those with a lock beside them.
-        paths = _inside(state.expand_home(chosen, call.env))
+        paths = state.paths_in(state.expand_home(chosen, call.env))
         locks = (path for path in paths if os.path.basename(path).startswith("state-") and path.endswith(".json.lock"))
         for path in _stale((lock.removesuffix(".lock") for lock in locks), SESSION_DAYS):
             yield from (path, path + ".lock")
@@ -61,10 +61,6 @@ def _sweep_bytecode(root: str) -> None:
             os.removedirs(folder)
         except OSError:  # It has a subfolder that is still in use.
             continue
-
-
-def _inside(folder: str) -> list[str]:
-    return [os.path.join(folder, name) for name in state.names_in(folder)]
 
 
 def _stale(paths: Iterable[str], days: int) -> list[str]:

@@ -66,8 +66,7 @@ class Flags:
 
     def _read_setup(self) -> dict[str, Any]:
         try:
-            with open(self._setup_path, encoding="utf-8-sig") as file:
-                return dict(json.load(file).get("hooks", {}))
+            return dict(json.loads(state.read_text(self._setup_path)).get("hooks", {}))
         except (OSError, ValueError, AttributeError, TypeError) as error:
             self.problems.append(f'harnessc: ignoring {self._setup_path}, which is not {{"hooks": {{...}}}}: {error}')
             return {}

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
@@ -64,12 +63,4 @@ def _detach(argv: list[str], stdin: bytes, seconds: float, cwd: str | None, env:
     with tempfile.TemporaryFile() as file:
         file.write(stdin)
         file.seek(0)
-        subprocess.Popen(
-            [sys.executable, "-I", "-S", supervise.__file__, str(seconds), *argv],
-            stdin=file,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            cwd=cwd,
-            env=env,
-            start_new_session=True,
-        )
+        supervise.detach([sys.executable, "-I", "-S", supervise.__file__, str(seconds), *argv], env, cwd, file.fileno())

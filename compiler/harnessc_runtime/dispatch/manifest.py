@@ -21,7 +21,7 @@ import json
 import os
 
 from harnessc_runtime.lib import Any
-from harnessc_runtime.lib.state import NewerFormat
+from harnessc_runtime.lib.state import NewerFormat, read_bytes
 
 VERSION = 1
 FILE = "manifest.json"
@@ -29,8 +29,7 @@ FILE = "manifest.json"
 
 def load(root: str) -> dict[str, Any]:
     path = os.path.join(root, FILE)
-    with open(path, "rb") as file:
-        manifest: dict[str, Any] = json.load(file)
+    manifest: dict[str, Any] = json.loads(read_bytes(path))
     if manifest["version"] > VERSION:
         raise NewerFormat(f"{path} has format {manifest['version']}, and this runtime reads up to {VERSION}: rebuild")
     return manifest

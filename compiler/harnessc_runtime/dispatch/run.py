@@ -10,7 +10,7 @@ from functools import partial
 from harnessc_runtime.dispatch import catalogue, matchers
 from harnessc_runtime.dispatch.deliveries import Delivery
 from harnessc_runtime.dispatch.flags import Flags
-from harnessc_runtime.lib import Any, crashes, state
+from harnessc_runtime.lib import Any, crashes, secrets, state
 from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import Event, Verdict
 
@@ -71,7 +71,7 @@ def _is_private(rewrite: dict[str, Any] | None) -> bool:
     from harnessc_runtime.lib.stored_commands import without_bodies
 
     command = rewrite.get("command")
-    return not isinstance(command, str) or without_bodies(command) != command or state.redacted(rewrite) != rewrite
+    return not isinstance(command, str) or without_bodies(command) != command or secrets.redacted(rewrite) != rewrite
 
 
 def _execute(results: list[HookResult], call: Call, profile: str, own_variables: tuple[str, ...]) -> None:

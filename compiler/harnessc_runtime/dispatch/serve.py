@@ -125,8 +125,7 @@ def _rules(name: str, call: Call) -> str:
     if name not in ("SessionStart", "SubagentStart") or not call.path("context"):
         return ""
     try:
-        with open(call.path("context"), encoding="utf-8-sig") as file:
-            return file.read().strip()
+        return state.read_text(call.path("context")).strip()
     except (OSError, ValueError) as error:
         crashes.log(call, name, error)
         return ""

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from harnessc_runtime import shell
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.hooks.no_verify import COMMIT_VALUES
+from harnessc_runtime.lib import secrets, state
 from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import Event, Verdict
 from harnessc_runtime.shell import folders
@@ -52,8 +53,7 @@ def _added_lines(
         new = git(where, "ls-files", "-z", "--others", "--exclude-standard", "--", *paths) if with_new else ""
         for name in new.split("\0"):
             if os.path.isfile(path := os.path.join(where, name)) and not os.path.islink(path):
-                with open(path, encoding="utf-8-sig", errors="replace") as file:
-                    added[name] = list(enumerate(file.read(1 << 20).split("\n"), 1))
+                added[name] = list(enumerate(state.skim(path, 1 << 20).split("\n"), 1))
     return added
 
 
@@ -75,7 +75,6 @@ def _is_placeholder(source: str, offset: int) -> bool:
 
 def _judge(added: dict[str, list[tuple[int, str]]], messages: list[str]) -> Verdict | None:
     from harnessc_runtime.hooks import debug_prints
-    from harnessc_runtime.lib import secrets
 
     faults, advice = [], []
     for path, lines in added.items():

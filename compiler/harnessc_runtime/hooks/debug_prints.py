@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from harnessc_runtime.hooks import accumulator, inputs
+from harnessc_runtime.lib import state
 from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import Event, Verdict
 
@@ -45,9 +45,8 @@ def after_edit(event: Event, call: Call) -> Verdict | None:
 
 def at_stop(event: Event, call: Call) -> Verdict | None:
     found = []
-    for path in filter(os.path.isfile, accumulator.take(call, "debug")):
+    for path in accumulator.take(call, "debug"):
         name = inputs.relative(path, call.project)
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            found += [f"{inputs.shown(name)}:{number}" for number in lines_in(name, file.read(_MAX_CHARACTERS))]
+        found += [f"{inputs.shown(name)}:{number}" for number in lines_in(name, state.skim(path, _MAX_CHARACTERS))]
     more = f" and {len(found) - _MAX_LISTED} more" if len(found) > _MAX_LISTED else ""
     return Verdict(notice=f"Debugging statements remain at {', '.join(found[:_MAX_LISTED])}{more}.") if found else None

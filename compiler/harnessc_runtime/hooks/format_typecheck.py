@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 
 from harnessc_runtime.hooks import accumulator, inputs
@@ -35,7 +36,7 @@ def _run_tools(paths: list[str], call: Call) -> tuple[list[str], list[str]]:
 
     deadline = time.monotonic() + _SECONDS
     env = {**programs.confined(call.env, call.project), **toolchains.OFFLINE}
-    before = list(map(_content, paths))
+    before = {path: state.read_bytes(path) for path in paths}
     errors, notes = [], []
     for table in (toolchains.FORMATTERS, toolchains.CHECKERS):
         jobs, refusals = toolchains.jobs(table, paths, call)
@@ -55,17 +56,10 @@ def _run_tools(paths: list[str], call: Call) -> tuple[list[str], list[str]]:
             else:
                 cause = next((line for line in lines if "error" in line.lower()), lines[0])
                 notes.append(f"{os.path.basename(argv[0])} failed: {inputs.shown(cause, 200)}")
-    rewritten = [inputs.relative(path, call.project) for path, old in zip(paths, before) if _content(path) != old]
+    rewritten = [inputs.relative(path, call.project) for path in paths if state.read_bytes(path) != before[path]]
     return errors, [*(f"Reformatted {inputs.shown(name)}." for name in rewritten), *notes]
-
-
-def _content(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.read()
 
 
 def _file_of(line: str) -> str:
     """The path that starts `a.py:3: error`, `vet: ./a.go:3:1: ...` or `a.ts(3,1): error`."""
-    import re
-
     return re.split(r":\d+[:,]|\(\d+,\d+\)", line.removeprefix("vet: ").removeprefix("./"), maxsplit=1)[0]

@@ -40,8 +40,7 @@ def _upgrade_state(call: Call) -> None:
             entry["input"] = journal.outline(entry["input"])
         return entry or False
 
-    sessions = os.path.join(call.state_dir, "sessions")
-    journals = [os.path.join(sessions, name, journal.FILE) for name in state.names_in(sessions)]
+    journals = [os.path.join(folder, journal.FILE) for folder in state.paths_in(call.sessions_dir)]
     for log in (*journals, crashes.path(call.env), crashes.path(call.env) + ".1"):
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             state.revise(log, outlined)

@@ -6,7 +6,7 @@ import os
 
 from harnessc_runtime.instincts import observations, outline, places
 from harnessc_runtime.instincts.places import Project
-from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib import Any, secrets, state
 from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import Event
 
@@ -60,13 +60,13 @@ def _call(event: Event) -> dict[str, Any]:
     call_id = event.call_id or state.digest(str(event.input.get("command") or event.input.get("file_path")))[:12]
     fields: dict[str, Any] = {"event": "tool_start", "tool": event.tool, "call": call_id}
     if event.name == "PreToolUse":
-        return {**fields, "input": state.Encoded(outline.of_input(event.tool, event.input))}
+        return {**fields, "input": secrets.Encoded(outline.of_input(event.tool, event.input))}
     failed = event.name == "PostToolUseFailure" if event.outcome_known else None
     return {**fields, "event": "tool_complete", **outline.of_result(event.tool, event.output, failed)}
 
 
 def _correction(event: Event) -> dict[str, Any]:
-    from harnessc_runtime.instincts import corrections, history
+    from harnessc_runtime.instincts import corrections
 
     sentence = corrections.sentence_of(event.prompt)
-    return {"event": history.CORRECTION, "input": sentence} if sentence else {}
+    return {"event": observations.CORRECTION, "input": sentence} if sentence else {}

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 
 from harnessc_runtime.hooks.inputs import number
-from harnessc_runtime.lib import state, worktree
+from harnessc_runtime.lib import secrets, state, worktree
 from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.console import one_line
 from harnessc_runtime.lib.events import Event
@@ -27,7 +27,7 @@ _START, _END = "<!-- ECC:SUMMARY:START -->", "<!-- ECC:SUMMARY:END -->"
 
 
 def _tidy(text: str, limit: int) -> str:
-    return one_line(state.excerpt(text, limit + 2_000, prose=True).replace("<!--", "<! --"), limit)
+    return one_line(secrets.excerpt(text, limit + 2_000, prose=True).replace("<!--", "<! --"), limit)
 
 
 def _notes(call: Call) -> state.Update:
@@ -101,8 +101,7 @@ def _saved(call: Call) -> Iterator[tuple[float, str]]:
 
 
 def _read(path: str) -> tuple[dict[str, str], str]:
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        head, _, body = file.read(64 * 1024).partition("\n---\n")
+    head, _, body = state.skim(path, 64 * 1024).partition("\n---\n")
     pairs = (line[2:].partition(":**") for line in head.split("\n") if line.startswith("**"))
     return {key: value.strip() for key, _, value in pairs}, body.split(_START)[-1].split(_END)[0].strip()
 

@@ -103,19 +103,14 @@ def _folders(path: str, call: Call) -> list[str]:
 
 def _has(folder: str, signs: Signs) -> bool:
     found = ((path, pattern) for name, pattern in signs.items() for path in glob(os.path.join(escape(folder), name)))
-    return any(re.search(pattern, _read(path), re.MULTILINE) and not _is_mere_package(path) for path, pattern in found)
+    return any(
+        re.search(pattern, state.skim(path), re.MULTILINE) and not _is_mere_package(path) for path, pattern in found
+    )
 
 
 def _is_mere_package(path: str) -> bool:
     """Only the top-level key configures Prettier. A dependency or a script of that name does not."""
-    return os.path.basename(path) == "package.json" and "prettier" not in state.parse_line(_read(path))
-
-
-def _read(path: str) -> str:
-    if not os.path.isfile(path):
-        return ""
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return file.read()
+    return os.path.basename(path) == "package.json" and "prettier" not in state.parse_line(state.skim(path))
 
 
 def _installed(name: str, path: str, call: Call) -> list[str]:
@@ -136,13 +131,13 @@ def _own_code(tool: str, call: Call) -> str:
     for name, pattern in _RUNS_OWN_CODE[tool].items():
         for path in paths:
             is_named = globs.matches_text(f"*/{name}", "/" + inputs.relative(path, root))
-            if is_named and re.search(pattern, _read(path), re.MULTILINE):
+            if is_named and re.search(pattern, state.skim(path), re.MULTILINE):
                 return path
     return ""
 
 
 def _edition(path: str, call: Call) -> str:
     """rustfmt does not read Cargo.toml, and would parse the file as 2015 Rust."""
-    manifests = "\n".join(_read(os.path.join(folder, "Cargo.toml")) for folder in _folders(path, call))
+    manifests = "\n".join(state.skim(os.path.join(folder, "Cargo.toml")) for folder in _folders(path, call))
     match = re.search(r"""^edition *= *["'](\d+)""", manifests, re.MULTILINE)
     return match[1] if match else "2015"

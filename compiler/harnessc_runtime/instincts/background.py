@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
 import sys
 import time
 from collections.abc import Mapping
 
 from harnessc_runtime.instincts import learn, observer, retention
 from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.lib import supervise
 
 _START = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import work; work(sys.argv[2])"
 
@@ -26,10 +26,7 @@ def start_sweep(env: Mapping[str, str]) -> None:
 
 def _detach(job: list[object], env: Mapping[str, str]) -> None:
     library = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-    argv = [sys.executable, "-I", "-S", "-B", "-c", _START, library, json.dumps(job)]
-    # A harness waits until everything that holds the hook's pipes has ended.
-    silent = subprocess.DEVNULL
-    subprocess.Popen(argv, stdin=silent, stdout=silent, stderr=silent, env=env, start_new_session=True)
+    supervise.detach([sys.executable, "-I", "-S", "-B", "-c", _START, library, json.dumps(job)], env)
 
 
 def work(job: str) -> None:

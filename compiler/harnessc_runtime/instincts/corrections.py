@@ -7,15 +7,15 @@ from collections import Counter
 from collections.abc import Iterator
 
 from harnessc_runtime.instincts.habit import Habit, is_usual
-from harnessc_runtime.instincts.history import CORRECTION, Step
+from harnessc_runtime.instincts.history import Step
 from harnessc_runtime.instincts.instinct import QUOTED
+from harnessc_runtime.instincts.observations import CORRECTION
 from harnessc_runtime.lib.console import one_line
 from harnessc_runtime.lib.secrets import redact
 
 # The words that matter, each with whether it is asked for (True) or ruled out.
 Meaning = frozenset[tuple[str, bool]]
 
-SOURCE = QUOTED
 MAX_CHARS = 200
 MAX_COMPARED = 500
 MIN_LIKENESS = 0.6
@@ -87,4 +87,4 @@ def habits(steps: list[Step]) -> Iterator[Habit]:
         # A person may change their mind, so only the latest words have to agree.
         is_established = is_usual(occasions[-4:])
         said_in = frozenset(step.harness for step, words in said if words == leader)
-        yield Habit(name, trigger, action, "preference", occasions, is_established, SOURCE, said_in)
+        yield Habit(name, trigger, action, "preference", occasions, is_established, QUOTED, said_in)

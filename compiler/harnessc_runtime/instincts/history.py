@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from harnessc_runtime.instincts import observations, outline
+from harnessc_runtime.instincts.observations import CORRECTION
 from harnessc_runtime.instincts.places import Project
 from harnessc_runtime.lib import Any, state
 from harnessc_runtime.lib.console import one_line
 
-CORRECTION = "user_correction"
 MAX_BYTES = 2 * observations.ROTATE_BYTES
 _TIMESTAMP = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"
 
@@ -76,14 +76,8 @@ def recent_files(project: Project) -> list[str]:
     """The newest files of observations, up to about MAX_BYTES, oldest first."""
     chosen: list[str] = []
     total = 0
-    for path in reversed([*observations.archives(project), project.path(observations.FILE)]):
+    for path in reversed(observations.logs(project)):
         if total < MAX_BYTES and (size := state.size_of(path)):
             chosen.insert(0, path)
             total += size
     return chosen
-
-
-def lines_of(paths: Iterable[str]) -> Iterator[bytes]:
-    for path in paths:
-        with open(path, "rb") as file:
-            yield from file

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 
-from harnessc_runtime.instincts import places
+from harnessc_runtime.instincts import places, registry
 from harnessc_runtime.instincts.places import Project
 from harnessc_runtime.lib import state, worktree
 
@@ -55,7 +55,7 @@ def current(env: Mapping[str, str], cwd: str) -> Project:
 def _adopt(older: Project, project: Project) -> None:
     """Early versions of ECC hashed the URL as it was written."""
     if os.path.isdir(older.folder):
-        with state.Mutex(os.path.join(project.base, ".projects.json")):
+        with registry.lock(project.base):
             if os.path.isdir(older.folder) and not os.path.exists(project.folder):
                 os.rename(older.folder, project.folder)
 

@@ -12,14 +12,14 @@ from itertools import dropwhile
 
 from harnessc_runtime.instincts import corrections, history, shell_habits, store
 from harnessc_runtime.instincts.habit import LEARNED, Habit
-from harnessc_runtime.instincts.instinct import Instinct
+from harnessc_runtime.instincts.instinct import QUOTED, Instinct
 from harnessc_runtime.instincts.places import Project
 from harnessc_runtime.lib import state
 
 OBSERVED = "model-observer"
 # The sources whose instincts are ours to keep up to date, and what one sighting is worth. Nobody should have to
 # correct an agent six times before it listens.
-WEIGHTS = {LEARNED: 1, OBSERVED: 1, corrections.SOURCE: 2}
+WEIGHTS = {LEARNED: 1, OBSERVED: 1, QUOTED: 2}
 # Confidence by the number of sightings; more than are listed count as the last.
 LADDER = (0.3, 0.3, 0.3, 0.5, 0.55, 0.6, 0.7, 0.75, 0.8, 0.8, 0.8, 0.85, 0.9)
 RECENT_OCCASIONS = 10
@@ -50,7 +50,7 @@ def rated(instinct: Instinct, now: float) -> Instinct:
 
 def learn(project: Project, now: float, dry_run: bool = False) -> list[tuple[str, Instinct]]:
     """What changed: ("new" or "updated", the instinct)."""
-    steps = history.steps(history.lines_of(history.recent_files(project)))
+    steps = history.steps(state.lines_of(*history.recent_files(project)))
     return record(project, [*shell_habits.habits(steps), *corrections.habits(steps)], now, dry_run)
 
 

@@ -11,6 +11,7 @@ from harnessc_runtime.lib import Any, state
 VERSION = 2
 FILE = "observations.jsonl"
 ARCHIVE = "observations.archive"
+CORRECTION = "user_correction"  # The one event that is no tool call.
 ROTATE_BYTES = 10 * 1024 * 1024
 KEPT_DAYS = 30
 KEPT_ARCHIVE_BYTES = 40 * 1024 * 1024
@@ -29,7 +30,7 @@ def is_ours(line: bytes) -> bool:
     record = state.parse_line(line)
     if not record:  # A torn line may end before the harness.
         return b', "call": "' in line or b'"event": "user_correction"' in line
-    return "harness" in record and ("call" in record or record.get("event") == "user_correction")
+    return "harness" in record and ("call" in record or record.get("event") == CORRECTION)
 
 
 def logs(project: Project) -> list[str]:
@@ -39,7 +40,7 @@ def logs(project: Project) -> list[str]:
 
 def archives(project: Project) -> list[str]:
     """Oldest first."""
-    paths = (project.path(ARCHIVE, name) for name in state.names_in(project.path(ARCHIVE)) if name.endswith(".jsonl"))
+    paths = (path for path in state.paths_in(project.path(ARCHIVE)) if path.endswith(".jsonl"))
     return sorted(paths, key=os.path.getmtime)
 
 
@@ -51,13 +52,8 @@ def expire(project: Project) -> None:
             is_old = os.path.getmtime(path) < time.time() - KEPT_DAYS * state.DAY
             is_surplus = newer_bytes >= KEPT_ARCHIVE_BYTES
             newer_bytes += state.size_of(path)
-            if is_old or (is_surplus and _is_all_ours(path)):
+            if is_old or (is_surplus and all(map(is_ours, state.lines_of(path)))):
                 os.unlink(path)
-
-
-def _is_all_ours(path: str) -> bool:
-    with open(path, "rb") as file:
-        return all(map(is_ours, file))
 
 
 def _rotate(project: Project) -> None:

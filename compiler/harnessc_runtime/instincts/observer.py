@@ -10,13 +10,13 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 
-from harnessc_runtime.instincts import history, learn, observer_state, store
+from harnessc_runtime.instincts import history, learn, observations, observer_state, store
 from harnessc_runtime.instincts.evolve import inert
 from harnessc_runtime.instincts.habit import MIN_SIGHTINGS, Habit
 from harnessc_runtime.instincts.history import Step
 from harnessc_runtime.instincts.instinct import slug
 from harnessc_runtime.instincts.places import Project
-from harnessc_runtime.lib import programs, state, supervise
+from harnessc_runtime.lib import programs, secrets, state, supervise
 from harnessc_runtime.lib.console import Refusal, one_line
 
 MAX_HABITS = 10
@@ -39,11 +39,11 @@ def observe(project: Project, argv: list[str], env: Mapping[str, str], max_lines
         try:
             cursor, lines = observer_state.unread(project)
             # What a person typed in one harness is not for the model of another, nor is a paraphrase of it.
-            steps = [step for step in history.steps(lines[-max_lines:]) if step.tool != history.CORRECTION]
+            steps = [step for step in history.steps(lines[-max_lines:]) if step.tool != observations.CORRECTION]
             learn.record(project, list(_habits(_ask(project, steps, argv, env, seconds), steps)), time.time())
             outcome = {"cursor": cursor, "error": ""}
         except (Refusal, OSError) as error:
-            outcome = {"error": one_line(state.redacted(str(error), prose=True), 300)}
+            outcome = {"error": one_line(secrets.redact(str(error), prose=True), 300)}
         with state.Update(project.path(observer_state.FILE)) as saved:
             saved.update(outcome, finished=state.timestamp())
 
@@ -70,7 +70,7 @@ def _habits(answer: str, steps: list[Step]) -> Iterator[Habit]:
             cited = [(step, True) for n, step in enumerate(steps, 1) if n in proposal["steps"]]
             trigger, action = one_line(proposal["trigger"], 200), one_line(proposal["action"], 300)
             domain = slug(proposal.get("domain", ""), 30) or "general"
-            is_clean = state.redacted([trigger, action], prose=True) == [trigger, action]
+            is_clean = secrets.redacted([trigger, action], prose=True) == [trigger, action]
             if name and action and cited and is_clean:
                 yield Habit(name, trigger, action, domain, cited, len(cited) >= MIN_SIGHTINGS, learn.OBSERVED)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

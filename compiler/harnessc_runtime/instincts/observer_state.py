@@ -19,8 +19,7 @@ _DEFAULTS: dict[str, Any] = {"enabled": False, "models": {}, **_NUMBERS}
 def settings(base: str, env: Mapping[str, str]) -> dict[str, Any]:
     path = env.get("CLV2_CONFIG") or os.path.join(base, "config.json")
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            given = {**_DEFAULTS, **json.load(file).get("observer", {})}
+        given = {**_DEFAULTS, **json.loads(state.read_text(path)).get("observer", {})}
         models = {harness: model.strip() for harness, model in given["models"].items()}
         return {"enabled": given["enabled"] is True, "models": models, **{key: float(given[key]) for key in _NUMBERS}}
     except FileNotFoundError:

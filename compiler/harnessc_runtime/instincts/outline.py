@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib import Any, secrets, state
 from harnessc_runtime.lib.events import PATH_KEYS
 
 MAX_CHARS = 2_000
@@ -26,7 +26,7 @@ def of_input(tool: str, given: Mapping[str, Any]) -> dict[str, str]:
         from harnessc_runtime.lib.stored_commands import without_bodies
 
         kept["command"] = without_bodies(given["command"])
-    return {key: state.excerpt(value, MAX_CHARS) for key, value in kept.items()}
+    return {key: secrets.excerpt(value, MAX_CHARS) for key, value in kept.items()}
 
 
 def of_result(tool: str, output: str, failed: object) -> dict[str, Any]:

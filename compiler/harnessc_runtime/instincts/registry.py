@@ -7,12 +7,13 @@ import os
 from harnessc_runtime.instincts import places
 from harnessc_runtime.instincts.places import Project
 from harnessc_runtime.lib import Any, state
-from harnessc_runtime.lib.state import timestamp
+
+FILE = "projects.json"
 
 
 def records(base: str) -> dict[str, dict[str, Any]]:
     """By id. A project that a damaged registry lacks is found by its folder."""
-    listed = state.read_json(os.path.join(base, "projects.json"))
+    listed = state.read_json(os.path.join(base, FILE))
     found = {key: value for key, value in listed.items() if isinstance(value, dict)}
     for name in state.names_in(os.path.join(base, "projects")):
         if name not in found and os.path.isdir(Project(base, name).folder):
@@ -28,27 +29,28 @@ def projects(base: str) -> list[Project]:
     ]
 
 
+def scopes(base: str) -> list[Project]:
+    """The global scope, and then every project."""
+    return [Project(base), *projects(base)]
+
+
 def register(project: Project) -> None:
     if project.is_global:
         return
-    with _lock(project.base):
-        known, now = records(project.base), timestamp()
+    with lock(project.base):
+        known, now = records(project.base), state.timestamp()
         record = {"created_at": now, **known.get(project.id, {}), "last_seen": now}
         record.update(id=project.id, name=project.name, root=project.root, remote=project.remote)
-        _write(project.path("project.json"), record)
-        _write(os.path.join(project.base, "projects.json"), {**known, project.id: record})
+        state.write_json(project.path("project.json"), record, indent=2)
+        state.write_json(os.path.join(project.base, FILE), {**known, project.id: record}, indent=2)
 
 
 def forget(project: Project) -> None:
-    with _lock(project.base):
+    with lock(project.base):
         known = records(project.base)
         known.pop(project.id, None)
-        _write(os.path.join(project.base, "projects.json"), known)
+        state.write_json(os.path.join(project.base, FILE), known, indent=2)
 
 
-def _lock(base: str) -> state.Mutex:
+def lock(base: str) -> state.Mutex:
     return state.Mutex(os.path.join(base, ".projects.json"))  # The lock file that ECC takes.
-
-
-def _write(path: str, data: dict[str, Any]) -> None:
-    state.write_json(path, data, indent=2)

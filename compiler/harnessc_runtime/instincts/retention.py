@@ -10,14 +10,14 @@ import os
 from collections.abc import Mapping
 
 from harnessc_runtime.instincts import observations, observer_state, outline, places, registry
-from harnessc_runtime.instincts.places import Project
-from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib import Any, secrets, state
 
 
 def due(env: Mapping[str, str], now: float) -> list[str]:
     """The logs that have not been swept for a day."""
     swept = state.read_json(_record(env)).get("swept", {})
-    return [path for path in _logs(env) if abs(now - swept.get(state.alias(path), 0)) >= state.DAY]
+    logs = (path for scope in registry.scopes(places.base(env)) for path in observations.logs(scope))
+    return [path for path in logs if abs(now - swept.get(state.alias(path), 0)) >= state.DAY]
 
 
 def sweep(env: Mapping[str, str], now: float) -> None:
@@ -36,11 +36,6 @@ def sweep(env: Mapping[str, str], now: float) -> None:
 
 def _record(env: Mapping[str, str]) -> str:
     return os.path.join(state.home(env), "retention.json")
-
-
-def _logs(env: Mapping[str, str]) -> list[str]:
-    base = places.base(env)
-    return [path for scope in (Project(base), *registry.projects(base)) for path in observations.logs(scope)]
 
 
 def _forget_cursor(log: str) -> None:
@@ -62,7 +57,7 @@ def _judge(line: bytes, oldest: str) -> bool | dict[str, Any]:
 def _upgraded(record: dict[str, Any]) -> dict[str, Any]:
     tool, output = str(record.get("tool", "")), str(record.pop("output", ""))
     if record.get("event") == "tool_start":
-        record["input"] = state.Encoded(outline.of_input(tool, state.parse_line(str(record.get("input")))))
+        record["input"] = secrets.Encoded(outline.of_input(tool, state.parse_line(str(record.get("input")))))
     elif record.get("event") == "tool_complete":
         record.update(outline.of_result(tool, output, record.get("failed")))
     return {**record, "version": observations.VERSION}

@@ -20,14 +20,8 @@ def lock(project: Project) -> state.Mutex:
 
 
 def files(project: Project, *groups: str) -> list[str]:
-    folders = [project.path("instincts", group) for group in groups]
-    paths = (os.path.join(folder, name) for folder in folders for name in state.names_in(folder))
+    paths = (path for group in groups for path in state.paths_in(project.path("instincts", group)))
     return [path for path in paths if path.lower().endswith(SUFFIXES) and os.path.isfile(path)]
-
-
-def text_of(path: str) -> str:
-    with open(path, encoding="utf-8-sig") as file:
-        return file.read()
 
 
 def read(path: str) -> list[Instinct]:
@@ -35,7 +29,7 @@ def read(path: str) -> list[Instinct]:
     try:
         if os.path.getsize(path) > MAX_FILE_BYTES:
             raise OSError("it is larger than 4 MiB")
-        return usable(parse(text_of(path), path), path)
+        return usable(parse(state.read_text(path), path), path)
     except (OSError, UnicodeError) as error:
         warn(f"skipped {path}: {error}")
         return []
@@ -88,7 +82,7 @@ def free_path(path: str) -> str:
 
 def replace(old: Instinct, new: Instinct | None) -> None:
     """Change or remove one instinct, and keep whatever else its file holds."""
-    text = text_of(old.path)
+    text = state.read_text(old.path)
     start, end = best_by_id(parse(text))[old.id].span
     text = text[:start] + (str(new) + "\n" * (end < len(text)) if new else "") + text[end:]
     if text.strip():

@@ -10,7 +10,7 @@ from harnessc_runtime.instincts import download, registry, store
 from harnessc_runtime.instincts.instinct import Instinct, parse, slug
 from harnessc_runtime.instincts.places import Project
 from harnessc_runtime.lib.console import Refusal
-from harnessc_runtime.lib.state import timestamp
+from harnessc_runtime.lib.state import read_bytes, timestamp
 
 MAX_IMPORT_BYTES = 2 * 1024 * 1024
 PROMOTION_PROJECTS = 2
@@ -22,8 +22,7 @@ def offered(source: str) -> list[Instinct]:
     if "://" in source:
         data, origin = download.fetch(source, MAX_IMPORT_BYTES + 1), download.without_secrets(source)
     else:
-        with open(os.path.expanduser(source), "rb") as file:
-            data, origin = file.read(MAX_IMPORT_BYTES + 1), source
+        data, origin = read_bytes(os.path.expanduser(source), MAX_IMPORT_BYTES + 1), source
     if len(data) > MAX_IMPORT_BYTES:
         raise Refusal(f"{origin} is larger than 2 MiB")
     try:

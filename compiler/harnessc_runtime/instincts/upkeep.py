@@ -20,8 +20,7 @@ PENDING_DAYS = 30
 
 def pending_ages(base: str, now: float) -> dict[str, int]:
     """The age in days of each file that awaits review, in every scope."""
-    scopes = [Project(base), *registry.projects(base)]
-    paths = [path for scope in scopes for path in store.files(scope, "pending")]
+    paths = [path for scope in registry.scopes(base) for path in store.files(scope, "pending")]
     return {path: int((now - _created(path)) // state.DAY) for path in paths}
 
 
@@ -133,10 +132,10 @@ def _carry(path: str, destination: str) -> None:
 
 
 def _observer_runs(legacy: str) -> bool:
-    for scope in (Project(legacy), *registry.projects(legacy)):
+    for scope in registry.scopes(legacy):
         # On Windows, signal 0 would end the process.
         with contextlib.suppress(OSError, ValueError, OverflowError):
-            if sys.platform != "win32" and (pid := int(store.text_of(scope.path(".observer.pid")))) > 1:
+            if sys.platform != "win32" and (pid := int(state.read_text(scope.path(".observer.pid")))) > 1:
                 os.kill(pid, 0)
                 return True
     return False

@@ -46,9 +46,13 @@ class Call:
         return state.home(self.env)
 
     @property
+    def sessions_dir(self) -> str:
+        return os.path.join(self.state_dir, "sessions")
+
+    @property
     def session_dir(self) -> str:
         """This session's folder, which `dispatch/expiry.py` deletes in time. A hook keeps its files there small."""
-        return os.path.join(self.state_dir, "sessions", state.file_name(self.session or self.project))
+        return os.path.join(self.sessions_dir, state.file_name(self.session or self.project))
 
     @property
     def data_dir(self) -> str:

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Mapping
 
-from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib import Any, secrets, state
 from harnessc_runtime.lib.call import Call
 
 VERSION = 1
@@ -23,7 +23,7 @@ def path(env: Mapping[str, str]) -> str:
 
 def log(call: Call, event: str, error: BaseException | str) -> str:
     """Record a failure, on stderr too, and return its description."""
-    text = state.excerpt(str(error) if isinstance(error, (str, HookFailed)) else _describe(error), 1000)
+    text = secrets.excerpt(str(error) if isinstance(error, (str, HookFailed)) else _describe(error), 1000)
     print(f"harnessc: {call.hook_id or 'the dispatcher'} failed on {event}: {text}", file=sys.stderr)
     record = {
         "version": VERSION,

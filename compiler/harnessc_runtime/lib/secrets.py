@@ -1,10 +1,15 @@
-"""Defect credentials by their shape, and blanking them: for the vault, the observations and the compiler's scans."""
+"""Finding credentials by their shape, and blanking them: for the vault, the observations and the compiler's scans."""
 
 from __future__ import annotations
 
+import json
 import re
+from collections.abc import Container
+
+from harnessc_runtime.lib import Any
 
 REDACTED = "[REDACTED]"
+_MARGIN = 2_000  # Redaction sees past a cut, or it would miss a secret that the cut shortens.
 
 _ASSIGNED = r"""\\?["']?[ \t]{0,40}[=: ][ \t]{0,40}\\?["']?"""
 # Up to the closing line, whatever quotes or line numbers stand between. If that is cut off, all that could be the key.
@@ -66,6 +71,13 @@ _LABELLED_VALUE = (
 )
 
 
+class Encoded:
+    """A value that is stored as JSON text inside a record, as ECC stores a tool's input."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
 def _spans(text: str) -> list[tuple[int, int, str]]:
     return sorted(
         (*match.span(match.lastindex or 0), kind)
@@ -105,6 +117,30 @@ def redact(text: str, prose: bool = False) -> str:
     text = _blanked(text, [_with_shell_quotes(text, start, end) for start, end, _ in labelled_values(text)])
     lowered = text.lower()
     return re.sub(_LABELLED_VALUE, blank, text) if any(label in lowered for label in _LABELS) else text
+
+
+def redacted(value: Any, prose: bool = False, stored: Container[str] = ()) -> Any:
+    """`value` as it is stored. `prose` is for sentences, in which "the auth middleware" is no credential.
+
+    The texts in `stored` were read from the file that is being written, and are not scanned again.
+    """
+    if isinstance(value, str):
+        return value if value in stored else redact(value, prose)
+    if isinstance(value, Encoded):
+        return json.dumps(redacted(value.value, prose), ensure_ascii=False)
+    if isinstance(value, dict):
+        return {_redacted_key(str(key), prose): redacted(item, prose, stored) for key, item in value.items()}
+    return [redacted(item, prose, stored) for item in value] if isinstance(value, (list, tuple)) else value
+
+
+def _redacted_key(key: str, prose: bool) -> str:
+    """A field's name is too short to be a token, and one such as `input_tokens` would have every pattern compiled."""
+    return key if len(key) < 19 and key.isidentifier() else redact(key, prose)
+
+
+def excerpt(text: str, limit: int, prose: bool = False) -> str:
+    """The start of a text. Cut what is to be stored with this, since half a secret is not recognised."""
+    return redact(text[: limit + _MARGIN], prose)[:limit]
 
 
 def _with_shell_quotes(text: str, start: int, end: int) -> tuple[int, int]:

@@ -9,7 +9,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 
 from harnessc_runtime.lib import Any, secrets
 
@@ -17,42 +17,10 @@ LOCK_WAIT_SECONDS = 5.0
 DAY = 24 * 3600
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 _BINARY = getattr(os, "O_BINARY", 0)
-_MARGIN = 2_000  # Redaction sees past a cut, or it would miss a secret that the cut shortens.
 
 
 class NewerFormat(OSError):
     """A later harnessc wrote this file. It is left as it is."""
-
-
-class Encoded:
-    """A value that is stored as JSON text inside a record, as ECC stores a tool's input."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-
-def redacted(value: Any, prose: bool = False, stored: Container[str] = ()) -> Any:
-    """`value` as it is stored. `prose` is for sentences, in which "the auth middleware" is no credential.
-
-    The texts in `stored` were read from the file that is being written, and are not scanned again.
-    """
-    if isinstance(value, str):
-        return value if value in stored else secrets.redact(value, prose)
-    if isinstance(value, Encoded):
-        return json.dumps(redacted(value.value, prose), ensure_ascii=False)
-    if isinstance(value, dict):
-        return {_redacted_key(str(key), prose): redacted(item, prose, stored) for key, item in value.items()}
-    return [redacted(item, prose, stored) for item in value] if isinstance(value, (list, tuple)) else value
-
-
-def _redacted_key(key: str, prose: bool) -> str:
-    """A field's name is too short to be a token, and one such as `input_tokens` would have every pattern compiled."""
-    return key if len(key) < 19 and key.isidentifier() else secrets.redact(key, prose)
-
-
-def excerpt(text: str, limit: int, prose: bool = False) -> str:
-    """The start of a text. Cut what is to be stored with this, since half a secret is not recognised."""
-    return secrets.redact(text[: limit + _MARGIN], prose)[:limit]
 
 
 def alias(text: str) -> str:
@@ -105,6 +73,34 @@ def names_in(folder: str) -> list[str]:
     return sorted(name for name in os.listdir(folder) if not name.startswith(".")) if os.path.isdir(folder) else []
 
 
+def paths_in(folder: str) -> list[str]:
+    return [os.path.join(folder, name) for name in names_in(folder)]
+
+
+def read_bytes(path: str, limit: int = -1) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(limit)
+
+
+def read_text(path: str) -> str:
+    with open(path, encoding="utf-8-sig") as file:
+        return file.read()
+
+
+def skim(path: str, limit: int = -1) -> str:
+    """The text of a file that may hold anything. Bad bytes are replaced, and what is no regular file is empty."""
+    if not os.path.isfile(path):
+        return ""
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        return file.read(limit)
+
+
+def lines_of(*paths: str) -> Iterator[bytes]:
+    for path in paths:
+        with open(path, "rb") as file:
+            yield from file
+
+
 def make_folder(path: str) -> None:
     """Create `path` and its missing parents, each for this user only (`os.makedirs` does that for the last alone)."""
     parent = os.path.dirname(path)
@@ -124,16 +120,21 @@ def open_private(path: str, flags: int) -> int:
 
 def write(path: str, text: str) -> None:
     """Replace the file with this prose."""
-    _replace(path, redacted(text, prose=True).encode("utf-8", "replace"))
+    _put(path, secrets.redact(text, prose=True).encode("utf-8", "replace"))
 
 
 def write_json(path: str, data: Mapping[str, Any], indent: int | None = None) -> None:
-    _replace(path, _encode(data, prose=True, indent=indent))
+    _put(path, _encode(data, prose=True, indent=indent))
 
 
 def write_document(path: str, text: str) -> None:
     """Replace a file that is the user's own, such as an instinct, word for word. Never for what a hook has seen."""
-    _replace(path, text.encode("utf-8", "replace"), durable=True)
+    _put(path, text.encode("utf-8", "replace"), durable=True)
+
+
+def create(path: str, data: bytes) -> None:
+    """Like `write_document`, but never in place of another file. Raises FileExistsError."""
+    _put(path, data, durable=True, replaces=False)
 
 
 def append(path: str, record: Mapping[str, Any], prose: bool = False, limit: int = 0) -> None:
@@ -194,7 +195,7 @@ def revise(path: str, judge: Callable[[bytes], bool | Mapping[str, Any]]) -> boo
         if sys.platform == "win32":  # An open file cannot be replaced there.
             file.close()
         if any(new):
-            _replace(os.path.realpath(path), b"".join(new), durable=True)
+            _put(os.path.realpath(path), b"".join(new), durable=True)
             os.utime(path, (status.st_atime, status.st_mtime))
         else:
             os.unlink(path)
@@ -215,10 +216,10 @@ def parse_line(line: str | bytes) -> dict[str, Any]:
 
 
 def _encode(data: Mapping[str, Any], prose: bool, indent: int | None = None, stored: Container[str] = ()) -> bytes:
-    return json.dumps(redacted(dict(data), prose, stored), indent=indent).encode() + b"\n"
+    return json.dumps(secrets.redacted(dict(data), prose, stored), indent=indent).encode() + b"\n"
 
 
-def _replace(path: str, data: bytes, durable: bool = False) -> None:
+def _put(path: str, data: bytes, durable: bool = False, replaces: bool = True) -> None:
     """In one step: a reader sees the old content or the new. `durable` also outlasts a power cut."""
     folder, name = os.path.split(path)
     temporary = os.path.join(folder, f".{name}.{os.urandom(6).hex()}.tmp")
@@ -228,11 +229,13 @@ def _replace(path: str, data: bytes, durable: bool = False) -> None:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(temporary, path)
-    except BaseException:
+        if replaces:
+            os.replace(temporary, path)
+        else:
+            os.link(temporary, path)  # Linking, unlike renaming, refuses a name that is taken.
+    finally:
         if os.path.exists(temporary):
             os.unlink(temporary)
-        raise
 
 
 def acquire(descriptor: int, wait: float = LOCK_WAIT_SECONDS, byte: int | None = None) -> None:
@@ -289,8 +292,7 @@ class Mutex:
 def read_json(path: str, version: int = 1) -> dict[str, Any]:
     """What `Update` stored, without its version; empty if the file is missing or damaged."""
     try:
-        with open(path, "rb") as file:
-            data = parse_object(file.read()) or {}
+        data = parse_object(read_bytes(path)) or {}
     except (FileNotFoundError, NotADirectoryError):
         return {}
     found = data.pop("version", version)
@@ -326,6 +328,6 @@ class Update:
                 # Otherwise adding one item to a list would take longer the longer the session has run.
                 lists = (value for value in json.loads(self._before).values() if isinstance(value, list))
                 stored = {item for items in lists for item in items if isinstance(item, str)}
-                _replace(self._path, _encode({"version": self._version, **self._data}, prose=True, stored=stored))
+                _put(self._path, _encode({"version": self._version, **self._data}, prose=True, stored=stored))
         finally:
             self._lock.__exit__()

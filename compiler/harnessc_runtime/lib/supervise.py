@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Mapping
 
 
 def run(
@@ -26,6 +27,12 @@ def run(
             # It did answer, but left something in the background that holds its pipes open.
             out, err = late.stdout or b"", late.stderr or b""
     return child.returncode, out.decode("utf-8-sig", "replace"), err.decode("utf-8-sig", "replace")
+
+
+def detach(argv: list[str], env: Mapping[str, str], cwd: str | None = None, stdin: int = subprocess.DEVNULL) -> None:
+    """Leave a command running with none of our pipes: a harness waits until everything that holds them has ended."""
+    silent = subprocess.DEVNULL
+    subprocess.Popen(argv, stdin=stdin, stdout=silent, stderr=silent, cwd=cwd, env=env, start_new_session=True)
 
 
 def _kill(child: subprocess.Popen[bytes]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from harnessc_runtime.lib import state
 from harnessc_runtime.lib.call import project_root
 
 
@@ -24,10 +25,7 @@ def is_repository(root: str) -> bool:
 
 def text_of(path: str) -> str:
     """One of git's small files; empty if it is not there."""
-    if not os.path.isfile(path):
-        return ""
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return file.read().strip()
+    return state.skim(path).strip()
 
 
 def git_folder(root: str) -> str:

@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Iterable
 
-from harnessc_runtime.lib import Any, console
+from harnessc_runtime.lib import Any, console, state
 from harnessc_runtime.lib.console import Refusal
 from harnessc_runtime.memory import display
 from harnessc_runtime.memory.document import KINDS, MAX_FILE_BYTES, SCOPES
@@ -65,8 +65,7 @@ def _body(args: argparse.Namespace) -> str:
     elif os.path.islink(args.body_file):
         raise Refusal(f"{args.body_file} is a symbolic link, which the vault never follows")
     else:
-        with open(args.body_file, "rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+        data = state.read_bytes(args.body_file, MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise Refusal("the body is larger than 64 KiB")
     return data.decode("utf-8-sig", "surrogateescape")  # Validation refuses what is not UTF-8, by name.

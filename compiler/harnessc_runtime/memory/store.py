@@ -69,7 +69,7 @@ class Store:
 
     def add(self, memory: Memory) -> str:
         scope, kind, name = memory["scope"], memory["kind"], f"{memory['id']}.md"
-        create(os.path.join(self.prepare(scope, kind), name), document.serialise(memory).encode())
+        state.create(os.path.join(self.prepare(scope, kind), name), document.serialise(memory).encode())
         return f"{scope}:{kind}s/{name}"
 
     def scan(self, scopes: Sequence[str], only_kind: str = "", wanted: str = "") -> Scan:
@@ -138,24 +138,10 @@ def _read(path: str) -> bytes:
         os.close(descriptor)
 
 
-def create(path: str, data: bytes) -> None:
-    """The file appears whole or not at all, and never replaces another: linking, unlike renaming, refuses to."""
-    temporary = os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}.tmp")
-    descriptor = state.open_private(temporary, os.O_WRONLY | os.O_EXCL)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.link(temporary, path)
-    finally:
-        os.unlink(temporary)
-
-
 def _keep_out_of_git(path: str) -> None:
     try:
         if not os.path.lexists(path):
-            create(path, GITIGNORE)
+            state.create(path, GITIGNORE)
     except FileExistsError:
         pass  # Another writer was first; its file is checked like any other.
     if os.path.islink(path) or not os.path.isfile(path) or _read(path) != GITIGNORE:

@@ -7,6 +7,7 @@ import sys
 
 from harnessc_runtime.dispatch import dialects
 from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import TOOL_EVENTS, Event, Verdict
 
 TOOLS = {
@@ -86,7 +87,7 @@ def _held_for_prompt(name: str, context: str, payload: dict[str, Any]) -> str:
     """
     if not (session := dialects.first_text(payload, "session_id")):
         return context
-    folder = os.path.join(state.home(os.environ), "sessions", state.file_name(session))
+    folder = Call(os.environ, "", session).session_dir
     entry_script = os.path.abspath(sys.argv[0])  # Each pack has its own, whereas packs may share this module.
     path = os.path.join(folder, f"held-{state.file_name(entry_script)}.json")
     try:

@@ -10,6 +10,7 @@ import pytest
 import harnessc_runtime
 from harnessc_runtime.hooks import observe
 from harnessc_runtime.instincts import history, observations
+from harnessc_runtime.lib import state
 
 SECRET = "ghp_" + "a1" * 18
 RUNTIME = str(Path(harnessc_runtime.__file__).parents[1])
@@ -26,7 +27,7 @@ def record(session, command):
 
 
 def records(repo):
-    return [json.loads(line) for line in history.lines_of(history.recent_files(repo.project))]
+    return [json.loads(line) for line in state.lines_of(*history.recent_files(repo.project))]
 
 
 def test_a_call_is_two_lines_in_the_format_of_ecc_in_private_files(repo):
@@ -138,7 +139,7 @@ def test_twenty_sessions_at_once_lose_no_line_through_rotations_or_after_a_torn_
     for writer in writers:
         writer.stdin.close()
     assert [writer.wait() for writer in writers] == [0] * 20
-    steps = history.steps(history.lines_of(history.recent_files(repo.project)))
+    steps = history.steps(state.lines_of(*history.recent_files(repo.project)))
     assert len(steps) == len({step.command for step in steps}) == 100
     assert observations.archives(repo.project)
     assert list(json.loads(Path(repo.project.base, "projects.json").read_text())) == [repo.project.id]

@@ -30,7 +30,7 @@ def logs(repo):
 
 
 def steps(repo):
-    found = history.steps(history.lines_of(history.recent_files(repo.project)))
+    found = history.steps(state.lines_of(*history.recent_files(repo.project)))
     return [(step.tool, step.input, step.failed, step.harness) for step in found]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harnessc_runtime.lib import state
+from harnessc_runtime.lib import secrets, state
 
 WRITER = """
 import sys
@@ -70,7 +70,7 @@ def test_digest_is_sha256():
 
 def test_values_are_redacted_before_they_are_encoded(tmp_path):
     key = "-----BEGIN PRIVATE KEY-----\nPLANTED\nPLANTED\n"
-    record = {"deep": [{"text": key}], "inner": state.Encoded({"text": key}), key: 1}
+    record = {"deep": [{"text": key}], "inner": secrets.Encoded({"text": key}), key: 1}
     state.append(str(tmp_path / "log"), record)
     state.write_json(str(tmp_path / "json"), record)
     state.write(str(tmp_path / "text"), key)
@@ -94,7 +94,7 @@ def test_revising_a_log_loses_no_line_of_those_who_append(tmp_path):
 
 
 WAYS_TO_WRITE = re.compile(
-    r"\.(?:write|writelines|write_text|write_bytes|write_document|open_private|_replace|dump|fdopen|copy2|copyfile)$"
+    r"\.(?:write|writelines|write_text|write_bytes|write_document|create|open_private|_put|dump|fdopen|copy2|copyfile)$"
     r"|^(?:os\.open|shutil\.copy\w*|tempfile\..*|sqlite3\..*|logging\..*)$"
 )
 # Each way past the redacting functions of `state`, and why it is no leak.
@@ -103,12 +103,11 @@ EXCEPTIONS = {
     "dispatch/foreign.py": {"tempfile.TemporaryFile", "file.write"},  # The stdin of a hook, which has no name on disk.
     "dispatch/deliveries.py": {"state.open_private"},  # An empty file, which it only locks.
     # The user's own documents, which hold no recognised secret and must not be reworded.
-    "memory/store.py": {"open", "os.open", "state.open_private", "file.write"},
+    "memory/store.py": {"os.open", "state.create"},
     "instincts/store.py": {"state.write_document"},
     "instincts/evolve.py": {"state.write_document"},
     "instincts/subcommands.py": {"state.write_document", "evolution.write"},
     "instincts/upkeep.py": {"shutil.copy2"},
-    "recorded.py": {"each._replace"},  # A named tuple's.
 }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import harnessc_runtime
-from harnessc_runtime.memory import store
+from harnessc_runtime.lib import state
 
 RUNTIME = str(Path(harnessc_runtime.__file__).parents[1])
 WRITER = f"""
@@ -53,7 +53,7 @@ def test_a_kill_at_any_step_of_a_write_leaves_a_sound_vault(memory, repo, monkey
 
 
 def test_a_file_is_never_replaced(tmp_path):
-    store.create(str(tmp_path / "a.md"), b"first")
+    state.create(str(tmp_path / "a.md"), b"first")
     with pytest.raises(FileExistsError):
-        store.create(str(tmp_path / "a.md"), b"second")
+        state.create(str(tmp_path / "a.md"), b"second")
     assert (os.listdir(tmp_path), (tmp_path / "a.md").read_bytes()) == (["a.md"], b"first")

@@ -7,7 +7,7 @@ import os
 
 from harnessc_runtime.hooks.gateguard import session
 from harnessc_runtime.hooks.inputs import BACKGROUND_KEYS
-from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib import Any, secrets, state
 from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import Event
 
@@ -43,9 +43,9 @@ def outline(given: dict[str, Any]) -> dict[str, str]:
             if key == "command":
                 from harnessc_runtime.lib.stored_commands import without_bodies
 
-                text = state.excerpt(without_bodies(value), MAX_INPUT)
+                text = secrets.excerpt(without_bodies(value), MAX_INPUT)
             else:
-                text = state.excerpt(value, MAX_INPUT)
+                text = secrets.excerpt(value, MAX_INPUT)
             kept[key] = text.ljust(MAX_INPUT + 1) if len(value) > MAX_INPUT else text
     return kept
 

@@ -7,7 +7,7 @@ import os
 import sys
 
 from harnessc_runtime.hooks import inputs
-from harnessc_runtime.lib import Any, state, worktree
+from harnessc_runtime.lib import Any, secrets, state, worktree
 from harnessc_runtime.lib.call import Call
 
 RuleFile = dict[str, Any]
@@ -48,7 +48,7 @@ def load(call: Call) -> list[RuleFile]:
 
 def _storable(entry: RuleFile) -> RuleFile | None:
     """A rule about secrets may look like one, and would no longer match once redacted. It is parsed on each call."""
-    return entry if "rule" not in entry or json.dumps(state.redacted(entry)) == json.dumps(entry) else None
+    return entry if "rule" not in entry or json.dumps(secrets.redacted(entry)) == json.dumps(entry) else None
 
 
 def _read_folder(folder: str) -> list[RuleFile]:
