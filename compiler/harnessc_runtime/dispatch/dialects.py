@@ -115,8 +115,15 @@ def tool_calls(
     return [(tool, {names.get(key, key): value for key, value in given.items()} if isinstance(given, dict) else {})]
 
 
-def native_input(rewrite: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
-    """A rewritten input with the harness's own keys again. `names` is that tool's row of `fields`."""
+def native_input(
+    rewrite: Mapping[str, Any], payload: Mapping[str, Any], tools: Mapping[str, str], fields: Fields
+) -> dict[str, Any]:
+    """A rewritten input for the payload's tool, with the harness's own keys again."""
+    return renamed_back(rewrite, fields.get(tools.get(first_text(payload, "tool_name"), ""), {}))
+
+
+def renamed_back(rewrite: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    """`names` is one tool's row of `fields`."""
     back = {neutral: native for native, neutral in names.items()}
     return {back.get(key, key): value for key, value in rewrite.items()}
 

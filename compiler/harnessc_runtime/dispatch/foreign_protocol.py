@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from harnessc_runtime.dispatch.dialects import first_text
+from harnessc_runtime.dispatch.dialects import first_text, table
 from harnessc_runtime.lib import Any, state
 from harnessc_runtime.lib.crashes import HookFailed
 from harnessc_runtime.lib.events import TOOL_EVENTS, Event, Verdict
@@ -80,8 +80,7 @@ def verdict(name: str, code: int, stdout: str, stderr: str) -> Verdict | None:
 
 
 def _from_json(name: str, answer: dict[str, Any]) -> Verdict:
-    specific = answer.get("hookSpecificOutput")
-    specific = specific if isinstance(specific, dict) else {}
+    specific = table(answer, "hookSpecificOutput")
     said = Verdict(context=first_text(specific, "additionalContext"), notice=first_text(answer, "systemMessage"))
     reason = first_text({**answer, **specific}, "permissionDecisionReason", "reason", "stopReason").strip()
     reason = reason or "The hook gave no reason."

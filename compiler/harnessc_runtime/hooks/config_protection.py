@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.lib.call import Call
-from harnessc_runtime.lib.events import Event, Verdict
+from harnessc_runtime.lib.events import SHELL_TOOLS, Event, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ _MAX_MATCHES = 5000
 
 
 def handle(event: Event, call: Call) -> Verdict | None:
-    is_shell = event.tool.lower() in inputs.SHELL_TOOLS
+    is_shell = event.tool.lower() in SHELL_TOOLS
     for path in _shell_targets(event, call) if is_shell else inputs.edited_paths(event, call):
         if os.path.lexists(path) and (_is_config(path) or _is_config(os.path.realpath(path))):
             return Verdict(

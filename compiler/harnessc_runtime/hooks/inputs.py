@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 
 from harnessc_runtime.lib import Any
 from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import Event
 
-SHELL_TOOLS = ("bash", "powershell")
 BACKGROUND_KEYS = ("run_in_background", "is_background", "background")
 _MAX_PATH = 32_767  # No system opens a longer one, and resolving its links would take minutes.
 
@@ -24,7 +24,6 @@ def command_line(event: Event) -> str:
     line = text(event.input, "command")
     if event.tool.lower() != "powershell":
         return line
-    import re
     from shlex import quote
 
     here_string = r"""(?s)@(['"])\r?\n(.*?)(?:\n\1@|\Z)"""

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 
 from harnessc_runtime import shell
 from harnessc_runtime.hooks.inputs import BACKGROUND_KEYS, text
+from harnessc_runtime.lib import state
 from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import Event, Verdict
 
@@ -62,13 +64,9 @@ def _is_detached(event: Event) -> bool:
 
 
 def _in_tmux(line: str, folder: str) -> str:
-    import os
-    import re
     from shlex import quote
 
-    from harnessc_runtime.lib.state import digest
-
-    name = re.sub(r"[^A-Za-z0-9_-]", "_", os.path.basename(folder))[:24] + "-dev-" + digest(folder + line)[:6]
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", os.path.basename(folder))[:24] + "-dev-" + state.digest(folder + line)[:6]
     # The command itself tells the model, so a harness that ignores the rewrite makes no false claim.
     message = f"The dev server runs in tmux. Read its output with: tmux capture-pane -p -t {name}"
     start = f'tmux new-session -d -s {name} -c "$PWD" {quote(line)}'

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from harnessc_runtime.lib import Any, secrets, state
-from harnessc_runtime.lib.events import PATH_KEYS
+from harnessc_runtime.lib.events import PATH_KEYS, SHELL_TOOLS
 
 MAX_CHARS = 2_000
 MAX_ERROR_CHARS = 200
@@ -22,7 +22,7 @@ _OTHER_CAUSES = r"timed out|connection refused|does not exist|(?-i:\b[A-Z][A-Za-
 
 def of_input(tool: str, given: Mapping[str, Any]) -> dict[str, str]:
     kept = {key: value for key in PATH_KEYS if isinstance(value := given.get(key), str)}
-    if tool.lower() in ("bash", "powershell") and isinstance(given.get("command"), str):
+    if tool.lower() in SHELL_TOOLS and isinstance(given.get("command"), str):
         from harnessc_runtime.lib.stored_commands import without_bodies
 
         kept["command"] = without_bodies(given["command"])

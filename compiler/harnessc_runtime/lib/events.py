@@ -18,6 +18,7 @@ EVENTS = (
     "SessionEnd",
 )
 TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+SHELL_TOOLS = ("bash", "powershell")  # In lower case.
 PATH_KEYS = ("file_path", "notebook_path", "path")  # Where a tool's input may name its file or folder.
 
 

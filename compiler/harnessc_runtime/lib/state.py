@@ -1,4 +1,4 @@
-"""The one writer of the runtime's files. They are private, redacted, and survive a kill or many writers at once.
+"""The runtime's files, and their one writer. They are private, redacted, and survive a kill or many writers at once.
 
 Values are redacted before they are encoded, because JSON's escapes hide line ends and word boundaries.
 """

@@ -12,6 +12,7 @@ OMITTED = "…"
 _QUOTED = r"""'[^']*'?|"(?:[^"\\]+|\\[\s\S])*"?"""
 _WORD = rf"""(?:{_QUOTED}|\\[\s\S]|[^\s;&|<>'"\\]+)+"""
 _DOCUMENT = r"""(?<!<)<<(-?)[ \t]*((?:'[^'\n]*'|"[^"\n]*"|[^\s;&|<>()'"]+)+)"""
+_INLINE_SCRIPT = r"(?:python[\d.]*|node|perl|ruby) (?:-\w+ ){0,4}(?:-[ce]|--eval) "
 _WRITES = r">(?![&>]|\s*/dev/null)|\btee\b"
 
 
@@ -22,7 +23,7 @@ def without_bodies(line: str) -> str:
     if "echo" in line or "printf" in line:
         line = _without_printed(line)
     if " -c" in line or " -e" in line or " --eval" in line:
-        line = re.sub(rf"\b((?:python[\d.]*|node|perl|ruby) (?:-\w+ ){{0,4}}(?:-[ce]|--eval) ){_WORD}", _cut, line)
+        line = re.sub(rf"\b({_INLINE_SCRIPT}){_WORD}", rf"\1{OMITTED}", line)
     if "sed " in line or "perl " in line:
         line = re.sub(rf"\b(?:sed|perl)(?:[ \t]+{_WORD})+", _without_script, line)
     if "-content" in (lowered := line.lower()) or "out-file" in lowered:
@@ -30,10 +31,6 @@ def without_bodies(line: str) -> str:
     if "\n" in line:
         line = re.sub(rf"\\.|{_QUOTED}", lambda match: f"'{OMITTED}'" if "\n" in match[0] else match[0], line)
     return line.partition("*** Begin Patch")[0]
-
-
-def _cut(match: re.Match[str]) -> str:
-    return match[1] + OMITTED
 
 
 def _without_documents(text: str) -> str:

@@ -6,7 +6,7 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from harnessc_runtime.lib import Any, console, state
 from harnessc_runtime.lib.console import Refusal
@@ -14,7 +14,16 @@ from harnessc_runtime.memory import display
 from harnessc_runtime.memory.document import KINDS, MAX_FILE_BYTES, SCOPES
 from harnessc_runtime.memory.vault import DEFAULT_LIMIT, DEFAULT_SCOPES, MAX_LISTED, Vault
 
-# The name in an answer's `schemaVersion`: how it is shown without --json.
+# By the name in an answer's `schemaVersion`: what the vault is asked, and how the answer is shown without --json.
+_REQUESTS: dict[str, Callable[[Vault, argparse.Namespace], dict[str, Any]]] = {
+    "init": lambda vault, args: vault.init(args.scope),
+    "write": lambda vault, args: vault.save(
+        args.title, _body(args), args.kind, args.scope, args.source, args.target, args.tag, args.link
+    ),
+    "search": lambda vault, args: vault.search(" ".join(args.words), args.scope, args.kind or KINDS, args.limit),
+    "read": lambda vault, args: vault.read(args.id, args.scope),
+    "doctor": lambda vault, args: vault.doctor(args.scope),
+}
 _DISPLAYS = {
     "init": display.init,
     "write": display.write,
@@ -29,30 +38,11 @@ def main(argv: list[str]) -> int:
 
 
 def _run(args: argparse.Namespace) -> Iterable[str]:
-    answer = args.ask(Vault(os.environ, os.getcwd(), args.target_harness), args)
+    args.scope = args.scope or DEFAULT_SCOPES
+    answer = _REQUESTS[args.schema](Vault(os.environ, os.getcwd(), args.target_harness), args)
     if args.json:
         return [json.dumps({"schemaVersion": f"ecc.memory.{args.schema}.v1", **answer}, indent=2)]
     return _DISPLAYS[args.schema](answer)
-
-
-def _init(vault: Vault, args: argparse.Namespace) -> dict[str, Any]:
-    return vault.init(args.scope or DEFAULT_SCOPES)
-
-
-def _save(vault: Vault, args: argparse.Namespace) -> dict[str, Any]:
-    return vault.save(args.title, _body(args), args.kind, args.scope, args.source, args.target, args.tag, args.link)
-
-
-def _search(vault: Vault, args: argparse.Namespace) -> dict[str, Any]:
-    return vault.search(" ".join(args.words), args.scope or DEFAULT_SCOPES, args.kind or KINDS, args.limit)
-
-
-def _read(vault: Vault, args: argparse.Namespace) -> dict[str, Any]:
-    return vault.read(args.id, args.scope or DEFAULT_SCOPES)
-
-
-def _doctor(vault: Vault, args: argparse.Namespace) -> dict[str, Any]:
-    return vault.doctor(args.scope or DEFAULT_SCOPES)
 
 
 def _mcp(args: argparse.Namespace) -> Iterable[str]:
@@ -107,9 +97,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.set_defaults(run=_run, target_harness="")
     verbs = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
 
-    def add(name: str, schema: str, ask: object, summary: str) -> argparse.ArgumentParser:
+    def add(name: str, schema: str, summary: str) -> argparse.ArgumentParser:
         verb = verbs.add_parser(name, help=summary, description=summary)
-        verb.set_defaults(schema=schema, ask=ask)
+        verb.set_defaults(schema=schema)
         verb.add_argument("--json", action="store_true", help="print one JSON document")
         if schema != "write":
             verb.add_argument("--scope", action="append", type=str.lower, choices=SCOPES, help="default: project, team")
@@ -119,14 +109,14 @@ def _parser() -> argparse.ArgumentParser:
             )
         return verb
 
-    add("init", "init", _init, "create the vault's folders")
-    _add_write_options(add("save", "write", _save, "save a new memory"), is_handoff=False)
-    _add_write_options(add("handoff", "write", _save, "leave work for another harness"), is_handoff=True)
-    search = add("search", "search", _search, "rank the active memories; with no words, list the newest")
+    add("init", "init", "create the vault's folders")
+    _add_write_options(add("save", "write", "save a new memory"), is_handoff=False)
+    _add_write_options(add("handoff", "write", "leave work for another harness"), is_handoff=True)
+    search = add("search", "search", "rank the active memories; with no words, list the newest")
     search.add_argument("words", nargs="*")
     search.add_argument("--kind", action="append", type=str.lower, choices=KINDS)
     search.add_argument("--limit", type=positive, default=DEFAULT_LIMIT, help=f"at most {MAX_LISTED}")
-    add("read", "read", _read, "show one memory").add_argument("id")
-    add("doctor", "doctor", _doctor, "list invalid files, duplicate ids and broken links")
+    add("read", "read", "show one memory").add_argument("id")
+    add("doctor", "doctor", "list invalid files, duplicate ids and broken links")
     verbs.add_parser("mcp", help="serve the vault over MCP, on standard input and output").set_defaults(run=_mcp)
     return parser

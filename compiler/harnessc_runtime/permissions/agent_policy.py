@@ -8,10 +8,7 @@ from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import Event, Verdict
 from harnessc_runtime.permissions import scopes
 from harnessc_runtime.shell.commands import KEYWORDS
-from harnessc_runtime.shell.lexer import Statement
-from harnessc_runtime.shell.read_only import only_reads
-
-Grants = list[list[str]]
+from harnessc_runtime.shell.read_only import command_reads, redirect_reads
 
 
 def handle(event: Event, call: Call) -> Verdict | None:
@@ -59,25 +56,13 @@ def _shell_within(text: str, granted: list[str], may_read: bool) -> bool:
     for command in script.commands:
         words = " ".join(word for word in command.prefix + command.argv if word.quoted or word not in KEYWORDS)
         if any(scopes.command_in(scope, words) for scope in granted):
-            allowed = _reads(_redirections(command))
+            allowed = all(map(redirect_reads, command.redirects))
         else:
             is_glue = command.name in ("", "cd")
-            allowed = (may_read or is_glue) and not script.substitutes and _reads(command)
+            allowed = (may_read or is_glue) and not script.substitutes and command_reads(command)
         if not allowed:
             return False
     return bool(granted or may_read)
-
-
-def _reads(command: shell.ShellCommand) -> bool:
-    script = shell.Script()
-    script.commands.append(command)
-    return only_reads(script)
-
-
-def _redirections(command: shell.ShellCommand) -> shell.ShellCommand:
-    statement = Statement()
-    statement.redirects = command.redirects
-    return shell.ShellCommand(statement, [], frozenset())
 
 
 def _command(event: Event) -> str:
@@ -87,5 +72,5 @@ def _command(event: Event) -> str:
     return command
 
 
-def _spelt(grants: Grants) -> str:
+def _spelt(grants: list[list[str]]) -> str:
     return ", ".join(f"{tool}({scope})" if scope else tool for tool, scope in grants) or "none"

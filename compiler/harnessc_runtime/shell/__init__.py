@@ -2,24 +2,12 @@
 
 from __future__ import annotations
 
-from harnessc_runtime.shell.commands import FED_WITH_FILES, Script, ShellCommand, git, parse
-from harnessc_runtime.shell.lexer import Redirect, Word
+from harnessc_runtime.shell.commands import FED_WITH_FILES, ShellCommand, git, parse
+from harnessc_runtime.shell.lexer import Word
 from harnessc_runtime.shell.options import Git, Options
 from harnessc_runtime.shell.runners import reached
 
-__all__ = [
-    "FED_WITH_FILES",
-    "Git",
-    "Options",
-    "Redirect",
-    "Script",
-    "ShellCommand",
-    "Word",
-    "git",
-    "is_read_only",
-    "parse",
-    "reached",
-]
+__all__ = ["FED_WITH_FILES", "Git", "Options", "ShellCommand", "Word", "git", "is_read_only", "parse", "reached"]
 
 
 def is_read_only(command: str) -> bool:

@@ -48,11 +48,11 @@ _SED_STEP = rf" *(?:{_SED_ADDRESS}(?:,{_SED_ADDRESS})? *)?!?(?:[pdq=]|s/{_SED_TE
 
 def only_reads(script: Script) -> bool:
     is_plain = script.closed and not (script.too_complex or script.substitutes)
-    return is_plain and all(map(_command_reads, script.commands))
+    return is_plain and all(map(command_reads, script.commands))
 
 
-def _command_reads(command: ShellCommand) -> bool:
-    if not all(map(_redirect_reads, command.redirects)) or not _prefix_is_harmless(command):
+def command_reads(command: ShellCommand) -> bool:
+    if not all(map(redirect_reads, command.redirects)) or not _prefix_is_harmless(command):
         return False
     if not command.argv:
         return True
@@ -80,7 +80,7 @@ def _prefix_is_harmless(command: ShellCommand) -> bool:
     return all(_system_program(word) in _PREFIX_WORDS or re.fullmatch(_HARMLESS_PREFIX, word) for word in words)
 
 
-def _redirect_reads(redirect: Redirect) -> bool:
+def redirect_reads(redirect: Redirect) -> bool:
     target = redirect.target
     if redirect.operator.startswith("<<") or target == "/dev/null":
         return True

@@ -32,6 +32,6 @@ def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, i
     specific = answer.get("hookSpecificOutput", {})
     if (rewrite := specific.pop("updatedInput", None)) is not None and not verdict.deny:
         # Codex takes a new input only together with "allow", which here skips neither its prompt nor its sandbox.
-        tool = _DECODED.get(dialects.first_text(payload, "tool_name"), "")
-        specific.update(permissionDecision="allow", updatedInput=dialects.native_input(rewrite, _FIELDS.get(tool, {})))
+        native = dialects.native_input(rewrite, payload, _DECODED, _FIELDS)
+        specific.update(permissionDecision="allow", updatedInput=native)
     return dialects.reply(answer)

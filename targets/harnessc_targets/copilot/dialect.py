@@ -34,6 +34,7 @@ def decode(name: str, payload: dict[str, Any]) -> list[Event]:
     _, has_ended, code = str(output).rpartition("\n")[2].rpartition(_EXIT_CODE)
     if name == "PostToolUse" and ("error" in payload or (native == "Bash" and has_ended and code != "0>")):
         name = "PostToolUseFailure"
+    is_new = payload.get("source") == "new"
     events = dialects.decode(
         name,
         {**payload, "tool_name": native, "tool_response": output},
@@ -41,9 +42,7 @@ def decode(name: str, payload: dict[str, Any]) -> list[Event]:
         _FIELDS,
         # A subagent has a session id of its own.
         session=dialects.first_text(payload, "parent_agent_id", "session_id", "sessionId"),
-        source="startup"
-        if payload.get("source") == "new"
-        else dialects.first_text(payload, "source", "trigger", "reason"),
+        source="startup" if is_new else dialects.first_text(payload, "source", "trigger", "reason"),
         aliases=tuple(aliases),
         outcome_known=not (name == "PostToolUse" and native == "Bash" and not has_ended),
     )
@@ -68,7 +67,7 @@ def _for_each_path(event: Event) -> list[Event]:
     paths = event.input.get("path")
     if event.tool not in ("Grep", "Glob") or not isinstance(paths, list):
         return [event]
-    return [type(event)(**{**vars(event), "input": {**event.input, "path": path}}) for path in paths or ["."]]
+    return [Event(**{**vars(event), "input": {**event.input, "path": path}}) for path in paths or ["."]]
 
 
 def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, int]:
@@ -79,11 +78,10 @@ def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, i
         answer.update(decision="block", reason=verdict.deny)
     # After a tool call, "block" would take the result away from the model, so the reason is added to it instead.
     objection = verdict.deny if name.startswith("PostToolUse") else ""
-    if context := "\n\n".join(filter(None, (objection, verdict.context))):
+    if context := dialects.joined(objection, verdict.context):
         answer["additionalContext"] = context
     if verdict.rewrite is not None and name == "PreToolUse":
-        names = _FIELDS.get(TOOLS.get(dialects.first_text(payload, "tool_name"), ""), {})
-        answer["modifiedArgs"] = dialects.native_input(verdict.rewrite, names)
+        answer["modifiedArgs"] = dialects.native_input(verdict.rewrite, payload, TOOLS, _FIELDS)
     # A line of this form is shown to the person and is not part of the answer.
     notice = json.dumps({"type": "progress", "message": verdict.notice}) if verdict.notice else ""
     return "\n".join(filter(None, (notice, dialects.reply(answer)[0]))), 0

@@ -57,7 +57,7 @@ def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, i
     elif name == "UserPromptSubmit":
         answer = {"continue": not verdict.deny, "user_message": verdict.deny or verdict.notice}
     elif name in ("SessionStart", "PostToolUse"):
-        answer = {"additional_context": "\n\n".join(filter(None, (verdict.deny, verdict.context)))}
+        answer = {"additional_context": dialects.joined(verdict.deny, verdict.context)}
     elif name in ("Stop", "SubagentStop"):
         answer = {"followup_message": verdict.deny}
     elif name == "PreCompact":
@@ -68,4 +68,4 @@ def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, i
 def _native(rewrite: dict[str, Any] | None, payload: dict[str, Any]) -> dict[str, Any] | None:
     """The input under the keys that this payload used, which the documentation does not fix."""
     names = {key: neutral for key, neutral in _FIELDS["Write"].items() if key in dialects.table(payload, "tool_input")}
-    return rewrite and dialects.native_input(rewrite, names)
+    return rewrite and dialects.renamed_back(rewrite, names)

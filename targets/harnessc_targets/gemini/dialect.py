@@ -119,6 +119,5 @@ def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, i
     if context:
         answer["hookSpecificOutput"] = {"additionalContext": context}
     if verdict.rewrite is not None and name == "PreToolUse":
-        fields = FIELDS.get(TOOLS.get(dialects.first_text(payload, "tool_name"), ""), {})
-        answer["hookSpecificOutput"] = {"tool_input": dialects.native_input(verdict.rewrite, fields)}
+        answer["hookSpecificOutput"] = {"tool_input": dialects.native_input(verdict.rewrite, payload, TOOLS, FIELDS)}
     return dialects.reply(answer)

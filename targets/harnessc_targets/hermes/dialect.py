@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 
 from harnessc_runtime.dispatch import dialects
-from harnessc_runtime.lib import Any
+from harnessc_runtime.lib import Any, state
 from harnessc_runtime.lib.events import TOOL_EVENTS, Event, Verdict
 
 # `patch` and `search_files` each do two jobs, told apart by an argument. The second job's name here is the
@@ -76,7 +75,7 @@ def _tool_events(name: str, payload: dict[str, Any], extra: dict[str, Any], know
         payload = {**payload, "cwd": os.path.join(dialects.first_text(payload, "cwd"), folder)}
     output = dialects.text_of(extra.get("result"))
     failed = extra.get("status") == "error"
-    if tool == "terminal" and (result := _object(output)):
+    if tool == "terminal" and (result := state.parse_line(output)):
         output, failed = dialects.first_text(result, "output", "error"), failed or bool(result.get("exit_code"))
     # Some models number their calls from one in every reply.
     batch, call = (dialects.first_text(extra, key) for key in ("api_request_id", "tool_call_id"))
@@ -89,14 +88,6 @@ def _plain(patch: str) -> str:
     """Hermes takes any spacing in a patch's headers, and has a header of its own for a move."""
     patch = re.sub(r"(?m)^\*\*\*[^\S\n]*(Add|Update|Delete|Move)[^\S\n]+File:", r"*** \1 File:", patch)
     return re.sub(r"(?m)^\*\*\* Move File:(.+?)->", r"*** Update File:\1\n*** Move to:", patch)
-
-
-def _object(text: Any) -> dict[str, Any]:
-    try:
-        value = json.loads(text)
-    except (ValueError, TypeError):
-        return {}
-    return value if isinstance(value, dict) else {}
 
 
 def _was_verified(extra: dict[str, Any]) -> bool:

@@ -48,8 +48,8 @@ OBSERVER = (
 def decode(name: str, payload: dict[str, Any]) -> list[Event]:
     if name == "PostToolUse" and ("error" in payload or payload.get("exit_code", 0) != 0):
         name = "PostToolUseFailure"
-    native, given = dialects.first_text(payload, "tool_name"), payload.get("tool_input")
-    folder = dialects.first_text(given, "workdir") if native == "bash" and isinstance(given, dict) else ""
+    native, given = dialects.first_text(payload, "tool_name"), dialects.table(payload, "tool_input")
+    folder = dialects.first_text(given, "workdir") if native == "bash" else ""
     cwd = dialects.first_text(payload, "cwd")
     payload = {**payload, "tool_name": _spelt_out(native, payload.get("servers") or ())}
     return dialects.decode(
@@ -60,8 +60,7 @@ def decode(name: str, payload: dict[str, Any]) -> list[Event]:
 def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, int]:
     answer = dialects.shim_answer(verdict)
     if "rewrite" in answer:
-        tool = TOOLS.get(dialects.first_text(payload, "tool_name"), "")
-        answer["rewrite"] = dialects.native_input(answer["rewrite"], FIELDS.get(tool, {}))
+        answer["rewrite"] = dialects.native_input(answer["rewrite"], payload, TOOLS, FIELDS)
     return dialects.reply(answer)
 
 

@@ -45,9 +45,8 @@ def decode(name: str, payload: dict[str, Any]) -> list[Event]:
 def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, int]:
     answer = dialects.shim_answer(verdict)
     if "rewrite" in answer:
-        tool = TOOLS.get(dialects.first_text(payload, "tool_name"), "")
-        given = answer["rewrite"] = dialects.native_input(answer["rewrite"], FIELDS.get(tool, {}))
-        if tool == "Edit":
+        given = answer["rewrite"] = dialects.native_input(answer["rewrite"], payload, TOOLS, FIELDS)
+        if payload.get("tool_name") == "edit":
             given["edits"] = [{key: given.pop(key, "") for key in _EDIT}]
     return dialects.reply(answer)
 

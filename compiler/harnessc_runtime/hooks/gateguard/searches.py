@@ -6,17 +6,17 @@ import os
 from collections.abc import Iterator
 
 from harnessc_runtime import shell
-from harnessc_runtime.hooks import inputs
 from harnessc_runtime.hooks.gateguard import journal
 from harnessc_runtime.hooks.gateguard.search_programs import FILTERS, READERS, Search
 from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.events import SHELL_TOOLS
 from harnessc_runtime.shell import folders
 
 
 def of(entry: dict[str, Any], moved: bool) -> list[Search]:
     """`moved` says that an earlier command may have left the shell in another folder."""
     given, tool = entry["input"], entry["tool"].lower()
-    if tool in inputs.SHELL_TOOLS:
+    if tool in SHELL_TOOLS:
         return list(_in_shell(given.get("command", ""), "" if moved else entry["cwd"]))
     pattern = given.get("pattern", "")
     search = Search([], [given["path"]] if given.get("path") else [], depth=1 if tool == "ls" else None)

@@ -25,9 +25,15 @@ def handle(event: Event, call: Call) -> Verdict | None:
     if session.is_off(call):
         return None
     line = inputs.command_line(event)
-    what = destructive.describe(line, powershell=event.tool.lower() == "powershell") or _extra(line, call)
+    what = destructive.describe(line, powershell=event.tool.lower() == "powershell")
+    if not what and (pattern := call.env.get(_EXTRA)):
+        try:
+            re.compile(pattern, re.IGNORECASE)
+        except (re.error, OverflowError) as error:
+            return _warn_once(f"GateGuard ignores {_EXTRA}, which is not a valid regex: {error}", call)
+        what = _extra(pattern, line)
     if not what:
-        return _invalid_extra(call)
+        return None
 
     def gate(memory: dict[str, Any]) -> Verdict | None:
         key = session.own_key("destructive", line)
@@ -42,27 +48,15 @@ def handle(event: Event, call: Call) -> Verdict | None:
     return session.decide(call, gate)
 
 
-def _extra(line: str, call: Call) -> str:
-    if not call.env.get(_EXTRA) or _extra_error(call):
-        return ""
+def _extra(pattern: str, line: str) -> str:
     from harnessc_runtime.lib import timed_regex
 
     # Quoted phrases are data: `git commit -m "terraform destroy"` destroys nothing.
     commands = shell.parse(line).commands
     bare = "\n".join(" ".join(word for word in each.prefix + each.argv if " " not in word) for each in commands)
-    return f"it matches {_EXTRA}" if timed_regex.search(call.env[_EXTRA], bare) is not False else ""
+    return f"it matches {_EXTRA}" if timed_regex.search(pattern, bare) is not False else ""
 
 
-def _extra_error(call: Call) -> str:
-    try:
-        re.compile(call.env[_EXTRA], re.IGNORECASE)
-    except (re.error, OverflowError) as error:
-        return str(error)
-    return ""
-
-
-def _invalid_extra(call: Call) -> Verdict | None:
-    if not call.env.get(_EXTRA) or not (error := _extra_error(call)):
-        return None
-    warning = Verdict(notice=f"GateGuard ignores {_EXTRA}, which is not a valid regex: {error}")
+def _warn_once(notice: str, call: Call) -> Verdict | None:
+    warning = Verdict(notice=notice)
     return session.decide(call, lambda memory: warning if session.count(memory, "extra_warnings") == 1 else None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 
 from harnessc_runtime.hooks.hookify import loading
@@ -61,8 +62,6 @@ def _verdict(action: str, hits: list[tuple[RuleFile, bool | None]], event: Event
 
 def _as_data(text: str) -> str:
     """Without hidden characters, and unable to close the boundary that it stands in."""
-    import re
-
     visible = "".join(
         char if char.isprintable() or char in "\n\t" else " " * char.isspace() for char in text[: 2 * MAX_OUTPUT]
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Callable
+from itertools import chain
 
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.lib import Any
@@ -14,22 +15,13 @@ MAX_EVALUATIONS = 4096
 MAX_SECONDS = 1.0
 _KINDS = {"bash": "bash", "powershell": "bash", "write": "file", "edit": "file", "multiedit": "file"}
 # What a rule's own `pattern` is tried on.
-_PATTERN_FIELDS = {
+_PATTERN_FIELDS: dict[str, tuple[str, ...]] = {
     "bash": ("command",),
     "file": ("file_path", "content"),
     "prompt": ("prompt",),
     "stop": ("last_assistant_message", "reason"),
-    "all": (
-        "command",
-        "file_path",
-        "content",
-        "prompt",
-        "last_assistant_message",
-        "reason",
-        "tool_name",
-        "tool_response",
-    ),
 }
+_PATTERN_FIELDS["all"] = (*chain(*_PATTERN_FIELDS.values()), "tool_name", "tool_response")
 _COMPARISONS: dict[str, Callable[[str, str], bool]] = {
     "contains": lambda value, wanted: wanted in value,
     "not_contains": lambda value, wanted: wanted not in value,
