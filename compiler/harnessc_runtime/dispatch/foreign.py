@@ -5,21 +5,15 @@ from __future__ import annotations
 import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping
 
 from harnessc_runtime.dispatch import foreign_protocol
 from harnessc_runtime.dispatch.foreign_protocol import PLACEHOLDER, quote_placeholders
-from harnessc_runtime.lib import crashes, state, supervise
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event, Verdict
+from harnessc_runtime.lib import Any, crashes, state, supervise
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 DEFAULT_TIMEOUT_SECONDS = 600
 
@@ -69,12 +63,4 @@ def _detach(argv: list[str], stdin: bytes, seconds: float, cwd: str | None, env:
     with tempfile.TemporaryFile() as file:
         file.write(stdin)
         file.seek(0)
-        subprocess.Popen(
-            [sys.executable, "-I", "-S", supervise.__file__, str(seconds), *argv],
-            stdin=file,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            cwd=cwd,
-            env=env,
-            start_new_session=True,
-        )
+        supervise.detach([sys.executable, "-I", "-S", supervise.__file__, str(seconds), *argv], env, cwd, file.fileno())

@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 from harnessc_runtime.dispatch import dialects
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.events import Event, Verdict
+from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.events import Event, Verdict
 
 TOOLS = {"Bash": "Bash", "apply_patch": dialects.PATCH, "spawn_agent": "Agent", "collaborationspawn_agent": "Agent"}
 OWN_VARIABLES = ("CODEX_", "PLUGIN_ROOT", "PLUGIN_DATA")
@@ -36,6 +32,6 @@ def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, i
     specific = answer.get("hookSpecificOutput", {})
     if (rewrite := specific.pop("updatedInput", None)) is not None and not verdict.deny:
         # Codex takes a new input only together with "allow", which here skips neither its prompt nor its sandbox.
-        tool = _DECODED.get(dialects.first_text(payload, "tool_name"), "")
-        specific.update(permissionDecision="allow", updatedInput=dialects.native_input(rewrite, _FIELDS.get(tool, {})))
+        native = dialects.native_input(rewrite, payload, _DECODED, _FIELDS)
+        specific.update(permissionDecision="allow", updatedInput=native)
     return dialects.reply(answer)

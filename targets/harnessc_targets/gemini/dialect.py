@@ -6,14 +6,9 @@ import os
 import sys
 
 from harnessc_runtime.dispatch import dialects
-from harnessc_runtime.lib import state
-from harnessc_runtime.lib.events import TOOL_EVENTS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.events import Event, Verdict
+from harnessc_runtime.lib import Any, state
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import TOOL_EVENTS, Event, Verdict
 
 TOOLS = {
     "run_shell_command": "Bash",
@@ -92,7 +87,7 @@ def _held_for_prompt(name: str, context: str, payload: dict[str, Any]) -> str:
     """
     if not (session := dialects.first_text(payload, "session_id")):
         return context
-    folder = os.path.join(state.home(os.environ), "sessions", state.file_name(session))
+    folder = Call(os.environ, "", session).session_dir
     entry_script = os.path.abspath(sys.argv[0])  # Each pack has its own, whereas packs may share this module.
     path = os.path.join(folder, f"held-{state.file_name(entry_script)}.json")
     try:
@@ -124,6 +119,5 @@ def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, i
     if context:
         answer["hookSpecificOutput"] = {"additionalContext": context}
     if verdict.rewrite is not None and name == "PreToolUse":
-        fields = FIELDS.get(TOOLS.get(dialects.first_text(payload, "tool_name"), ""), {})
-        answer["hookSpecificOutput"] = {"tool_input": dialects.native_input(verdict.rewrite, fields)}
+        answer["hookSpecificOutput"] = {"tool_input": dialects.native_input(verdict.rewrite, payload, TOOLS, FIELDS)}
     return dialects.reply(answer)
