@@ -41,6 +41,18 @@ class Location:
         return Location(self.path, self.line + lines, column)
 
 
+class Cursor:
+    """Locations for rising offsets, in time proportional to the text."""
+
+    def __init__(self, text: str, start: Location) -> None:
+        self.text, self.offset, self.location = text, 0, start
+
+    def at(self, offset: int) -> Location:
+        self.location = self.location.after(self.text[self.offset : offset], offset - self.offset)
+        self.offset = offset
+        return self.location
+
+
 @dataclass(frozen=True, order=True, slots=True)
 class Diagnostic:
     location: Location  # First, so that sorted() gives report order.

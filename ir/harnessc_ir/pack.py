@@ -1,11 +1,12 @@
 """A whole pack, with the settings that emitters need."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from harnessc_ir.diagnostics import Location
 from harnessc_ir.nodes.assets import Agent, Asset, Command, Field, Resource, Rule, Skill
-from harnessc_ir.nodes.hooks import Hook
+from harnessc_ir.nodes.hooks import Handler, Hook
 from harnessc_ir.nodes.mcp import McpServer
 from harnessc_ir.nodes.permissions import Permission
 
@@ -74,9 +75,23 @@ class Pack:
         return (*self.assets, *self.hooks, *self.mcp_servers)
 
     @property
+    def handlers(self) -> list[tuple[Hook, Handler]]:
+        return [(hook, handler) for hook in self.hooks for handler in hook.handlers]
+
+    @property
     def has_foreign_hooks(self) -> bool:
-        return any(handler.command and not handler.builtin for hook in self.hooks for handler in hook.handlers)
+        return any(handler.command and not handler.builtin for _, handler in self.handlers)
 
     @property
     def disables_hooks(self) -> bool:
         return any(setting.key == "disableAllHooks" and setting.value for setting in self.settings)
+
+    def map_assets(self, change: Callable[[Any], Any]) -> "Pack":
+        """With each asset replaced by what `change` makes of it, which is of the same kind."""
+        return replace(
+            self,
+            agents=tuple(map(change, self.agents)),
+            skills=tuple(map(change, self.skills)),
+            commands=tuple(map(change, self.commands)),
+            rules=tuple(map(change, self.rules)),
+        )

@@ -12,6 +12,7 @@ KNOWN_TOOLS = tuple(
     "WebSearch Workflow Write".split()
 )
 TOOL_ALIASES = {"Task": "Agent", "MultiEdit": "Edit"}
+TOOL_SPELLINGS = {name: name for name in KNOWN_TOOLS} | TOOL_ALIASES  # Each name that may be written, to its tool.
 
 READING_TOOLS = frozenset(["Read", "Grep", "Glob", "LS"])
 WRITING_TOOLS = frozenset(["Write", "Edit", "NotebookEdit"])

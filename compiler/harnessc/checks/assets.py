@@ -35,7 +35,7 @@ def duplicate_name(subject: Subject) -> Iterator[Defect]:
             what = "MCP server" if node.kind is Kind.MCP else node.kind
             how = "" if other.name == node.name else ", apart from letter case"
             where = f"{other.location.path}:{other.location.line}"
-            location = key_location(node, "name") if isinstance(node, Agent) else node.location
+            location = node.locate_key("name") if isinstance(node, Agent) else node.location
             yield Defect(location, f"{what} {quoted(node.name)} has the name of {where}{how}", "rename one of them")
 
 
@@ -129,19 +129,19 @@ def skill_format(subject: Subject) -> Iterator[Defect]:
         nested = [key for key, value in skill.get("metadata", {}).items() if isinstance(value, dict | list)]
         if nested:
             message = f"{quoted(str(nested[0]))} under 'metadata' is not a plain value"
-            yield Defect(key_location(skill, "metadata"), message, "give each key one string")
+            yield Defect(skill.locate_key("metadata"), message, "give each key one string")
 
 
 def format_faults(skill: Skill) -> Iterator[Defect]:
     if not is_skill_name(skill.name):
-        yield Defect(key_location(skill, "name"), f"{quoted(skill.name)} is not a valid name for a skill", NAME_RULE)
+        yield Defect(skill.locate_key("name"), f"{quoted(skill.name)} is not a valid name for a skill", NAME_RULE)
     elif (written := skill.get("name", skill.name)) != skill.name:
         message = f"the name {quoted(written)} is not that of the folder, {quoted(skill.name)}"
-        yield Defect(key_location(skill, "name"), message, "make the two equal")
+        yield Defect(skill.locate_key("name"), message, "make the two equal")
     for key, limit in _LONGEST.items():
         if (length := len(skill.get(key, ""))) > limit:
             message = f"'{key}' has {length:,} characters, and the limit is {limit:,}"
-            yield Defect(key_location(skill, key), message, "move the detail into the body")
+            yield Defect(skill.locate_key(key), message, "move the detail into the body")
 
 
 def is_skill_name(name: str) -> bool:
@@ -155,13 +155,11 @@ def nested_skill(subject: Subject) -> Iterator[Defect]:
     with a header that nothing has checked.
     """
     for skill in subject.pack.skills:
-        for file in skill.resources:
-            if posixpath.basename(file.path).upper() == "SKILL.MD":
-                message = f"this file lies inside the skill {quoted(skill.name)}, and some harnesses load it as another"
-                hint = "rename it, or move its folder beside the other skills"
-                yield Defect(Location(skill.source_of(file.path)), message, hint)
+        for location in inner_skill_files(skill):
+            message = f"this file lies inside the skill {quoted(skill.name)}, and some harnesses load it as another"
+            yield Defect(location, message, "rename it, or move its folder beside the other skills")
 
 
-def key_location(asset: Asset, key: str) -> Location:
-    field = asset.field(key)
-    return field.location if field else asset.location
+def inner_skill_files(skill: Skill) -> list[Location]:
+    paths = (skill.source_of(file.path) for file in skill.resources)
+    return [Location(path) for path in paths if posixpath.basename(path).upper() == "SKILL.MD"]

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from harnessc.checks.check import Defect, errors, quoted
 from harnessc.checks.literals import Literal, blanked, literals
@@ -12,8 +12,6 @@ from harnessc.diagnostics.violations import dotted
 from harnessc_ir import Asset, Hook, Location, McpServer, Pack
 from harnessc_ir.nodes.assets import COMMAND_KEYS
 from harnessc_runtime.lib.labelled import words_of
-
-AssetT = TypeVar("AssetT", bound=Asset)
 
 _TYPED = ("command", "args", "env", "cwd", "url", "headers", "description")
 
@@ -29,9 +27,8 @@ def literal_credential(pack: Pack) -> Iterator[Defect]:
     for server in pack.mcp_servers:
         if server.enabled:
             yield from in_server(server)
-    for hook in pack.hooks:
-        for handler in hook.handlers:
-            yield from _in_hooks(handler.written, handler.location, f"hook {quoted(hook.name)}")
+    for hook, handler in pack.handlers:
+        yield from _in_hooks(handler.written, handler.location, f"hook {quoted(hook.name)}")
     for asset in pack.assets:
         for field in (field for field in asset.header if field.key in COMMAND_KEYS):
             search = _in_hooks if field.key == "hooks" else _in_servers
@@ -90,15 +87,8 @@ def _variable(owner: str, literal: Literal) -> str:
 
 def without_credentials(pack: Pack) -> Pack:
     """The pack as it may be shown. A hook's command is blanked too, though it stops no build."""
-    return replace(
-        pack,
-        agents=tuple(map(_blanked_asset, pack.agents)),
-        skills=tuple(map(_blanked_asset, pack.skills)),
-        commands=tuple(map(_blanked_asset, pack.commands)),
-        rules=tuple(map(_blanked_asset, pack.rules)),
-        hooks=tuple(map(_blanked_hook, pack.hooks)),
-        mcp_servers=tuple(map(_blanked_server, pack.mcp_servers)),
-    )
+    hooks, servers = tuple(map(_blanked_hook, pack.hooks)), tuple(map(_blanked_server, pack.mcp_servers))
+    return replace(pack.map_assets(_blanked_asset), hooks=hooks, mcp_servers=servers)
 
 
 def blanked_source(asset: Asset, text: str) -> str:
@@ -115,7 +105,7 @@ def blanked_source(asset: Asset, text: str) -> str:
     return "\n".join(lines)
 
 
-def _blanked_asset(asset: AssetT) -> AssetT:
+def _blanked_asset(asset: Asset) -> Asset:
     header = tuple(replace(f, value=blanked(f.value)) if f.key in COMMAND_KEYS else f for f in asset.header)
     return replace(asset, header=header)
 

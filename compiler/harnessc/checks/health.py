@@ -5,7 +5,6 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from harnessc.checks.assets import key_location
 from harnessc.checks.check import Defect, Subject, quoted
 from harnessc_ir import Asset
 
@@ -32,7 +31,7 @@ def similar_description(subject: Subject) -> Iterator[Defect]:
         described = [asset for asset in assets if len(asset.get("description", "")) >= _SHORTEST_COMPARED]
         for asset, earlier in _similar_pairs(described):
             message = f"{asset.kind} {quoted(asset.name)} is described almost as {quoted(earlier.name)} is"
-            yield Defect(key_location(asset, "description"), message, "say what sets it apart, or merge the two")
+            yield Defect(asset.locate_key("description"), message, "say what sets it apart, or merge the two")
 
 
 def _similar_pairs(assets: Sequence[Asset]) -> Iterator[tuple[Asset, Asset]]:
@@ -85,4 +84,4 @@ def no_trigger(subject: Subject) -> Iterator[Defect]:
         words = _WORD.findall(asset.get("description", "").lower())
         if words and _TRIGGER_WORDS.isdisjoint(words) and all(map(str.isascii, words)):
             message = f"the description of {asset.kind} {quoted(asset.name)} does not say when to use it"
-            yield Defect(key_location(asset, "description"), message, 'add a sentence that starts "Use when"')
+            yield Defect(asset.locate_key("description"), message, 'add a sentence that starts "Use when"')

@@ -8,13 +8,13 @@ from harnessc.checks.assets import tool_hint
 from harnessc.checks.check import Defect, Subject, quoted
 from harnessc.diagnostics.errors import did_you_mean
 from harnessc_ir import Hook, Location, Pack
-from harnessc_ir.tools import KNOWN_TOOLS, TOOL_ALIASES
+from harnessc_ir.tools import TOOL_SPELLINGS
 from harnessc_runtime.dispatch.catalogue import BUILT_INS
 from harnessc_runtime.dispatch.flags import PROFILES
 from harnessc_runtime.dispatch.matchers import MATCH_ALL, plain_names
 from harnessc_runtime.lib.events import TOOL_EVENTS
 
-_TOOLS = (*KNOWN_TOOLS, *TOOL_ALIASES)
+_TOOLS = tuple(TOOL_SPELLINGS)
 # What a matcher is compared with, for the events where that is a closed set.
 _VALUES = {
     **dict.fromkeys((*TOOL_EVENTS, "PermissionRequest", "PermissionDenied"), _TOOLS),
@@ -35,13 +35,12 @@ def unknown_built_in(subject: Subject) -> Iterator[Defect]:
 
     There is no program of that name to fall back on, so the guard would be missing from every bundle.
     """
-    for hook in subject.pack.hooks:
-        for handler in hook.handlers:
-            if handler.builtin and handler.builtin not in BUILT_INS:
-                hint = did_you_mean(handler.builtin, BUILT_INS) or f"choose from: {', '.join(sorted(BUILT_INS))}"
-                is_blank = handler.builtin == "?"
-                what = "its name is missing" if is_blank else f"there is none called {quoted(handler.builtin)}"
-                yield Defect(handler.location, f"hook {quoted(hook.name)} runs a built-in, but {what}", hint)
+    for hook, handler in subject.pack.handlers:
+        if handler.builtin and handler.builtin not in BUILT_INS:
+            hint = did_you_mean(handler.builtin, BUILT_INS) or f"choose from: {', '.join(sorted(BUILT_INS))}"
+            is_blank = handler.builtin == "?"
+            what = "its name is missing" if is_blank else f"there is none called {quoted(handler.builtin)}"
+            yield Defect(handler.location, f"hook {quoted(hook.name)} runs a built-in, but {what}", hint)
 
 
 def unknown_hook_profile(subject: Subject) -> Iterator[Defect]:
@@ -50,12 +49,11 @@ def unknown_hook_profile(subject: Subject) -> Iterator[Defect]:
     It would be off where it was meant to run. The hook profiles are `minimal`, `standard` and `strict`; they are
     unrelated to the profiles of pack.yaml.
     """
-    for hook in subject.pack.hooks:
-        for handler in hook.handlers:
-            for profile in handler.profiles:
-                if profile not in PROFILES:
-                    hint = did_you_mean(profile, PROFILES) or f"choose from: {', '.join(PROFILES)}"
-                    yield Defect(handler.location, f"there is no hook profile {quoted(profile)}", hint)
+    for _, handler in subject.pack.handlers:
+        for profile in handler.profiles:
+            if profile not in PROFILES:
+                hint = did_you_mean(profile, PROFILES) or f"choose from: {', '.join(PROFILES)}"
+                yield Defect(handler.location, f"there is no hook profile {quoted(profile)}", hint)
 
 
 def dead_matcher(subject: Subject) -> Iterator[Defect]:

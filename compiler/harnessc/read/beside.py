@@ -7,10 +7,11 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from harnessc.diagnostics.errors import PackError
-from harnessc.read.syntax.hits import Hit, as_text, located
+from harnessc.read.syntax.hits import as_text
 from harnessc.read.syntax.links import link_candidates, links
 from harnessc.read.tree import Tree, inside
 from harnessc_ir import Location, Skill
+from harnessc_ir.diagnostics import Cursor
 
 # By a skill's folder, the first place of each link: its file's path below that folder, and the path that it links to.
 LeavingLinks = Mapping[str, Mapping[tuple[str, str], Location]]
@@ -28,10 +29,9 @@ def links_beside_skill(tree: Tree, path: str, content: bytes) -> Iterator[LinkBe
     """The relative links of a file that is passed on unread. Raises PackError if it is past the parser's limits."""
     if path.lower().endswith(".md") and (b"](" in content or b"]:" in content):
         text = as_text(content)
-        found = {link.start: link for link in links(tree, text, list(link_candidates(text)), Location(path))}
-        hits = [Hit(link.start, text[link.start : link.end], "") for link in found.values()]
-        for hit, location, _ in located(path, text, hits, per_line=len(hits)):
-            yield LinkBesideSkill(location, hit.excerpt, found[hit.offset].path, bool(found[hit.offset].source))
+        cursor = Cursor(text, Location(path))
+        for link in sorted(links(tree, text, list(link_candidates(text)), Location(path))):
+            yield LinkBesideSkill(cursor.at(link.start), text[link.start : link.end], link.path, bool(link.source))
 
 
 def leaving_links(tree: Tree, skills: Iterable[Skill]) -> LeavingLinks:

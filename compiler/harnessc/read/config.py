@@ -31,6 +31,7 @@ class Selector:
     location: Location | None = None  # None if it does not come from pack.yaml.
 
     def matches(self, kind: str, name: str, path: str = "") -> bool:
+        """A name is not a path: `rule:*` takes `python/testing` too, so the matcher for paths does not fit."""
         wanted, colon, pattern = self.text.partition(":")
         if wanted == "path":
             return path == pattern or path.startswith(pattern + "/")

@@ -1,5 +1,6 @@
 """The files that are never part of a pack, with or without git, unless `carry` in pack.yaml names them."""
 
+import os
 import re
 
 _SECRETS = "it is a file of secrets"
@@ -20,7 +21,7 @@ _NAMES = {
 }
 _NAME = re.compile("|".join(f"({pattern})" for pattern in _NAMES), re.IGNORECASE | re.DOTALL)
 _CAUSES = tuple(_NAMES.values())
-SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
+_SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 
 _ARMOURED = (b"-----BEGIN ", b"Bag Attributes", b"Private-Key:", b"Certificate:")
 _PUBLIC = re.compile(rb"-----BEGIN [A-Z ]*(?:CERTIFICATE|PUBLIC KEY|PARAMETERS)")
@@ -34,6 +35,10 @@ def by_name(name: str) -> str:
     """Why a file or folder of this name is private, or empty."""
     match = _NAME.fullmatch(name)
     return _CAUSES[match.lastindex - 1] if match and match.lastindex else ""
+
+
+def is_environment(folder: str) -> bool:
+    return any(os.path.exists(f"{folder}/{sign}") for sign in _SIGNS_OF_AN_ENVIRONMENT)
 
 
 def by_content(path: str, content: bytes) -> str:

@@ -118,7 +118,7 @@ class _Search:
         elif not need.path:
             self.take_tops([top for top in self.unmentioned if not (_is_for_people(top) or top.endswith(_PROSE))])
         elif cause := self.tree.why_withheld(need.path):
-            self.diagnostics += private_file(need.location, need.path, cause).diagnostics
+            self.diagnostics.append(private_file(need.location, need.path, cause))
         else:
             if self.tree.is_file(need.path):
                 self.take(need.path, is_named=True, is_run=need.is_run)
@@ -144,7 +144,7 @@ class _Search:
                 self.take(path)
             elif cause := self.tree.why_script_is_withheld(path):
                 at = Location(file.path, file.content.count(b"\n", 0, offset) + 1)
-                self.diagnostics += private_file(at, path, cause).diagnostics
+                self.diagnostics.append(private_file(at, path, cause))
 
     def take_tops(self, tops: Iterable[str]) -> None:
         for top in self.unmentioned.intersection(tops):

@@ -9,7 +9,7 @@ from typing import Any
 from harnessc.diagnostics import codes, limits
 from harnessc.read.claude.about import read_about
 from harnessc.read.claude.assets import Context, read_asset
-from harnessc.read.claude.discover import Found, is_markdown, is_visible
+from harnessc.read.claude.discover import FOLDERS, Found, is_markdown, is_visible
 from harnessc.read.claude.mcp import read_servers
 from harnessc.read.claude.places import Contents, is_project, read_plugin, read_project
 from harnessc.read.config import Config, Selector, parse_config
@@ -129,8 +129,7 @@ def _assets(tree: Tree, found: list[Found], context: Context) -> dict[str, Any]:
             more = {"resources": _resources(tree, path, paths)} if kind is Kind.SKILL else {}
             assets.append(read_asset(tree, kind, name, path, context, **more))
     assets = with_mentions_resolved(assets, context.plugin_names)
-    kinds = {"agents": Kind.AGENT, "skills": Kind.SKILL, "commands": Kind.COMMAND, "rules": Kind.RULE}
-    return {key: tuple(asset for asset in assets if asset.kind is kind) for key, kind in kinds.items()}
+    return {plural: tuple(asset for asset in assets if asset.kind is kind) for kind, plural in FOLDERS.items()}
 
 
 def _resources(tree: Tree, skill_file: str, assets: Collection[str]) -> tuple[Resource, ...]:

@@ -151,7 +151,7 @@ class Tree:
         absolute = os.path.join(self.root, path)
         file = read_file(absolute, path, limit, self.footprint)
         if path not in self._admitted and (cause := private.by_content(path, file.content)):
-            raise private_file(Location(path), path, cause)
+            raise PackError(private_file(Location(path), path, cause))
         if b"\r\n" in file.content and b"\0" not in file.content and self._checkout.added_carriage_returns(absolute):
             return replace(file, content=file.content.replace(b"\r\n", b"\n"))
         return file
@@ -172,7 +172,7 @@ class Tree:
 
     def _refusal(self, path: str) -> Diagnostic:
         if cause := self.why_withheld(path):
-            return private_file(Location(path), path, cause).diagnostics[0]
+            return private_file(Location(path), path, cause)
         if path not in self.symlinks:
             return _unreadable(path, "it is not a regular file" if self.type_of(path) else "there is no such file")
         message = "this symlink leads out of the pack, nowhere, or round in a loop"
@@ -221,11 +221,7 @@ class Tree:
         if path in self._admitted:
             return ""
         cause = private.by_name(os.path.basename(real))
-        if (
-            is_folder
-            and not cause
-            and any(os.path.exists(f"{real}/{sign}") for sign in private.SIGNS_OF_AN_ENVIRONMENT)
-        ):
+        if is_folder and not cause and private.is_environment(real):
             cause = private.INSTALLED
         # Inside what was admitted although git ignores it, git ignores everything, and packages nest.
         for admitted in self._admitted:
@@ -246,11 +242,9 @@ class Tree:
         self.consulted[file] = os.stat(file) if os.path.exists(file) else None
 
 
-def private_file(location: Location, path: str, cause: str) -> PackError:
+def private_file(location: Location, path: str, cause: str) -> Diagnostic:
     message = f"'{path}' is needed, but is not part of the pack: {cause}"
-    return codes.PRIVATE_FILE.refusal(
-        location, message, "to publish it all the same, list it under 'carry' in pack.yaml"
-    )
+    return codes.PRIVATE_FILE.at(location, message, "to publish it all the same, list it under 'carry' in pack.yaml")
 
 
 def read_file(absolute: str, shown: str, limit: int, footprint: dict[str, os.stat_result]) -> Resource:

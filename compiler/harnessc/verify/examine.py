@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from harnessc.verify.findings import Aspect, Finding, Status
+from harnessc.verify.findings import Aspect, Finding, Status, not_observable, not_run
 from harnessc.verify.sandbox.workspace import Session
 from harnessc.verify.scenarios import foreign_hooks, guards
 from harnessc.verify.scenarios.agents import unenforced
-from harnessc.verify.scenarios.conversations import Trial, run_trials
-from harnessc.verify.scenarios.expected import Expected, finding
+from harnessc.verify.scenarios.conversations import Exercise, run_exercises
+from harnessc.verify.scenarios.expected import Expected
 from harnessc.verify.scenarios.invoked import choose, invocations
 from harnessc.verify.scenarios.loaded import Loaded, complaint_finding
 from harnessc_ir import Asset, Grade, Hook, Kind
@@ -31,12 +31,12 @@ def examine(
         if not expected.losses(server, "kind", grade=Grade.DROPPED):
             yield loaded.server_finding(server)
 
-    planned = [*guards.guard_trials(expected), *invocations(loaded, choose(loaded, everything))]
+    planned = [*guards.guard_exercises(expected), *invocations(loaded, choose(loaded, everything))]
     own_hooks = foreign_hooks.own_hooks(expected)
-    planned += [foreign_hooks.trial(own_hooks, denied)] if own_hooks else []
+    planned += [foreign_hooks.exercise(own_hooks, denied)] if own_hooks else []
     tried = [each for each in planned if isinstance(each, Finding)]
     tried += guards.session_start_findings(expected, opening.first)
-    tried += run_trials(session, [each for each in planned if isinstance(each, Trial)])
+    tried += run_exercises(session, [each for each in planned if isinstance(each, Exercise)])
     yield from tried
     yield from (foreign_hooks.fired(hook, session.box.home) for hook in own_hooks)
     judged = {found.asset for found in tried if found.kind == Kind.HOOK} | {hook.name for hook in own_hooks}
@@ -52,13 +52,13 @@ def _loaded_by_use(assets: Sequence[Asset], tried: Sequence[Finding]) -> Iterato
     for asset in assets:
         yield replace(invoked[asset.kind, asset.name], check=Aspect.LOADED)
         if asset.kind is not Kind.RULE and asset.description:
-            yield finding(asset, Aspect.DESCRIBED, Status.NOT_OBSERVABLE, "the harness does not list it")
+            yield not_observable(asset, Aspect.DESCRIBED, "the harness does not list it")
 
 
 def _untried(expected: Expected, hook: Hook) -> Finding:
     if expected.never_runs(hook):
-        return finding(hook, Aspect.OBEYED, Status.NOT_RUN, "the build reports that it never runs in this harness")
-    return finding(hook, Aspect.OBEYED, Status.NOT_OBSERVABLE, "no scenario shows its effect")
+        return not_run(hook, Aspect.OBEYED, "the build reports that it never runs in this harness")
+    return not_observable(hook, Aspect.OBEYED, "no scenario shows its effect")
 
 
 def _crashes(session: Session, expected: Expected) -> Iterator[Finding]:

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
+
+from harnessc_ir import Node
 
 
 class Aspect(StrEnum):
@@ -28,6 +31,17 @@ class Finding:
     asset: str
     path: str  # Its source file.
     message: str = ""
+
+
+def _about(status: Status, node: Node, check: Aspect, message: str = "") -> Finding:
+    return Finding(check, status, node.kind, node.name, node.location.path, message)
+
+
+passed = partial(_about, Status.PASSED)
+missed = partial(_about, Status.MISSED)
+widened = partial(_about, Status.WIDENED)
+not_observable = partial(_about, Status.NOT_OBSERVABLE)
+not_run = partial(_about, Status.NOT_RUN)
 
 
 @dataclass(frozen=True)

@@ -18,16 +18,22 @@ from harnessc.diagnostics.errors import PackError
 from harnessc.install import Place, install
 from harnessc.select import select
 from harnessc.verify.examine import examine
-from harnessc.verify.findings import Aspect, Finding, Proof, Status, overall
+from harnessc.verify.findings import (
+    Aspect,
+    Finding,
+    Proof,
+    Status,
+    not_run,
+    overall,
+)
 from harnessc.verify.sandbox.disarm import disarmed, witnessed
-from harnessc.verify.sandbox.process import HarnessError
 from harnessc.verify.sandbox.workspace import SECONDS, Sandbox, Session, locate
 from harnessc.verify.scenarios import foreign_hooks
-from harnessc.verify.scenarios.expected import Expected, finding
+from harnessc.verify.scenarios.expected import Expected
 from harnessc.verify.scenarios.loaded import complaint_finding
 from harnessc_ir import Hook, Severity
 from harnessc_targets.spec.layout import Scope
-from harnessc_targets.spec.probe import Probe
+from harnessc_targets.spec.probe import HarnessError, Probe
 from harnessc_targets.spec.target import Target
 
 VERSION = re.compile(r"\d+\.\d+\.\d+")
@@ -76,7 +82,7 @@ def _prove(request: Request, built: Bundle, options: ProofOptions, running: list
         return replace(proof, message=f"{target.title} cannot run offline, so only its structure is checked")
     if not locate(probe.program, options.bin_dir):
         return replace(proof, message=f"`{probe.program}` is not in {options.bin_dir or 'PATH'}")
-    findings = [] if options.run_pack_code else list(_not_run(built))
+    findings = [] if options.run_pack_code else list(_needing_consent(built))
     with ExitStack() as stack:
 
         def sandbox() -> Sandbox:
@@ -131,8 +137,8 @@ def _denials(bundle: Bundle, box: Sandbox) -> list[tuple[Hook, foreign_hooks.Bai
     return foreign_hooks.denials(Expected(bundle.plan, bundle.losses), root, box)
 
 
-def _not_run(bundle: Bundle) -> Iterator[Finding]:
+def _needing_consent(bundle: Bundle) -> Iterator[Finding]:
     pack = bundle.plan.pack
     hooks = (hook for hook in pack.hooks if not all(handler.builtin for handler in hook.handlers))
-    yield from (finding(hook, Aspect.OBEYED, Status.NOT_RUN, NEEDS_CONSENT) for hook in hooks)
-    yield from (finding(server, Aspect.LOADED, Status.NOT_RUN, NEEDS_CONSENT) for server in pack.mcp_servers)
+    yield from (not_run(hook, Aspect.OBEYED, NEEDS_CONSENT) for hook in hooks)
+    yield from (not_run(server, Aspect.LOADED, NEEDS_CONSENT) for server in pack.mcp_servers)

@@ -102,6 +102,11 @@ class Asset:
         field = self.field(key)
         return default if field is None else field.value
 
+    def locate_key(self, key: str) -> Location:
+        """That key of its header, or else the file."""
+        field = self.field(key)
+        return field.location if field else self.location
+
     def locate(self, *attributes: str) -> Location:
         """The header key that gave the first of these attributes, or else the file."""
         written = {ATTRIBUTES.get(field.key): field.location for field in self.header}
@@ -130,6 +135,11 @@ class Agent(Asset):
         return self.tools is not None or bool(self.disallowed_tools)
 
     @property
+    def denied_tools(self) -> list[str]:
+        """Those that it is refused outright, and not only within a scope."""
+        return [grant.tool for grant in self.disallowed_tools if not grant.scope]
+
+    @property
     def scoped_grants(self) -> list[ToolGrant]:
         return [grant for grant in (*(self.tools or ()), *self.disallowed_tools) if grant.scope]
 
@@ -145,7 +155,7 @@ class Agent(Asset):
     def has_any(self, tools: frozenset[str]) -> bool:
         """Whether it keeps one of these, whole or with a scope."""
         granted = BASIC_TOOLS if self.tools is None else [grant.tool for grant in self.tools]
-        return bool(tools.intersection(granted) - {grant.tool for grant in self.disallowed_tools if not grant.scope})
+        return bool(tools.intersection(granted).difference(self.denied_tools))
 
 
 @dataclass(frozen=True, kw_only=True)

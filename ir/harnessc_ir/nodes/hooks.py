@@ -32,6 +32,11 @@ class Handler:
         return (self.command, *(self.args or ()))
 
     @property
+    def is_posix_command(self) -> bool:
+        """Not one for PowerShell, nor a prompt, an agent or a request."""
+        return self.type == "command" and self.written.get("shell") != "powershell"
+
+    @property
     def pack_paths(self) -> list[PackPath]:
         return pack_paths(self.words)
 

@@ -77,10 +77,12 @@ def with_root(data: Any, spell: Callable[[str], str]) -> Any:
     return _ROOT_WITH_PATH.sub(lambda match: spell(match[1]), data) if isinstance(data, str) else data
 
 
-def strings_in(data: Any) -> Iterator[str]:
-    """Those of JSON data, without its keys."""
+def strings_in(data: Any, with_keys: bool = False) -> Iterator[str]:
+    """Those of JSON data, at any depth."""
+    if isinstance(data, Mapping):
+        data = [*data, *data.values()] if with_keys else list(data.values())
     if isinstance(data, str):
         yield data
-    elif isinstance(data, Mapping | list | tuple):
-        for item in data.values() if isinstance(data, Mapping) else data:
-            yield from strings_in(item)
+    elif isinstance(data, list | tuple):
+        for item in data:
+            yield from strings_in(item, with_keys)

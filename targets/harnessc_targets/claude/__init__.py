@@ -5,18 +5,15 @@ from harnessc_runtime.lib.events import EVENTS
 from harnessc_targets.spec.assets import AssetFile, kept, skill_file
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.keys import IN_AN_INSTALL, Key, same
-from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
 from harnessc_targets.spec.manifests import CREDITS, IDENTITY, OWNER, About, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, native_except
 
 LAYOUTS = {
-    Scope.BUNDLE: Layout(
-        scope=Scope.BUNDLE,
+    Scope.BUNDLE: bundle_layout(
         agents="agents",
-        skills="skills",
         commands="commands",
-        support="harnessc",
         # A plugin's rules never reach the model, and one hook may add 10,000 characters of context.
         context="harnessc/context.md",
         context_cap=10_000,
@@ -27,8 +24,7 @@ LAYOUTS = {
         text_root="${CLAUDE_PLUGIN_ROOT}",
         prefix="{pack}:",
     ),
-    Scope.PROJECT: Layout(
-        scope=Scope.PROJECT,
+    Scope.PROJECT: project_layout(
         agents=".claude/agents",
         skills=".claude/skills",
         commands=".claude/commands",
@@ -41,13 +37,10 @@ LAYOUTS = {
         reads_too=(".claude", ".mcp.json", "CLAUDE.md", "AGENTS.md"),
         first_found=(("CLAUDE.md", "AGENTS.md"),),
     ),
-    Scope.USER: Layout(
-        scope=Scope.USER,
+    Scope.USER: user_layout(
         agents="agents",
-        skills="skills",
         commands="commands",
         rules="rules/{pack}",
-        support="harnessc/{pack}",
         hooks="settings.json",
         root="${CLAUDE_CONFIG_DIR:-$HOME/.claude}",
         home=Home(variable="CLAUDE_CONFIG_DIR", default=".claude"),
@@ -117,13 +110,7 @@ TARGET = Target(
     mcp=MCP,
     quirks=f"{__name__}.quirks",
     hooks=HOOKS,
-    support={
-        Feature.TOOL_LISTS: Support.NATIVE,
-        Feature.TOOL_SCOPES: Support.BY_HOOK,
-        Feature.AGENT_MODELS: Support.NATIVE,
-        Feature.EXPLICIT_SKILLS: Support.NATIVE,
-        Feature.MCP: Support.NATIVE,
-    },
+    support=native_except({Feature.TOOL_SCOPES: Support.BY_HOOK}),
     listing=Listing(entry_cost={Kind.SKILL: 5, Kind.COMMAND: 5, Kind.AGENT: 40}, description_shown=1_536, limit=30_000),
     naming=Naming(
         command_separator=":",

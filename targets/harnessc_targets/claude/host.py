@@ -14,8 +14,7 @@ def _steps_left(installed: Installed) -> Iterator[ManualStep]:
     if not installed.in_project:
         return
     state = (installed.user_base if installed.env.get("CLAUDE_CONFIG_DIR") else installed.home) / ".claude.json"
-    folders = (installed.base, *installed.base.parents)
-    is_trusted = any(installed.setting(state, "projects", str(each), "hasTrustDialogAccepted") for each in folders)
+    is_trusted = any(installed.setting(state, "projects", each, "hasTrustDialogAccepted") for each in installed.folders)
     if installed.hooks and not is_trusted:
         yield ManualStep("start `claude` here and trust the folder; an interactive session runs no hook before that")
     if installed.has_servers:

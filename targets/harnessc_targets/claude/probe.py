@@ -10,6 +10,15 @@ from harnessc_targets.spec import probe as p
 ALLOWED = "Agent,Bash,Edit,Glob,Grep,Read,Skill,Write"
 LOADER_WARNING = re.compile(r"unknown keys?\b|Failed to (load|parse)|YAML frontmatter", re.IGNORECASE)
 SAME_NAME = "Agent Bash Edit Glob Grep NotebookEdit Read Skill WebFetch WebSearch Write"
+CALLS: p.Calls = {
+    p.Shell: ("Bash", {"command": "{command}"}),
+    p.Read: ("Read", {"file_path": "{path}"}),
+    p.Write: ("Write", {"file_path": "{path}", "content": "{content}"}),
+    p.Edit: ("Edit", {"file_path": "{path}", "old_string": "{old}", "new_string": "{new}"}),
+    p.Grep: ("Grep", {"pattern": "{pattern}", "path": "{path}"}),
+    p.UseSkill: ("Skill", {"skill": "{name}"}),
+    p.Delegate: ("Agent", p.TASK | {"run_in_background": False}),
+}
 
 
 def environment(site: p.Site) -> dict[str, str]:
@@ -41,31 +50,7 @@ def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
         {"type": "control_request", "request_id": "1", "request": {"subtype": "initialize"}},
         until=lambda record: record.get("type") == "control_response",
     )
-    for prompt in prompts:
-        yield p.Send(
-            {"type": "user", "message": {"role": "user", "content": str(prompt)}},
-            until=lambda record: record.get("type") == "result",
-        )
-
-
-def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
-    match action:
-        case p.Shell(command):
-            return [p.ToolCall("Bash", {"command": command})]
-        case p.Read(path):
-            return [p.ToolCall("Read", {"file_path": path})]
-        case p.Write(path, content):
-            return [p.ToolCall("Write", {"file_path": path, "content": content})]
-        case p.Edit(path, old, new):
-            return [p.ToolCall("Edit", {"file_path": path, "old_string": old, "new_string": new})]
-        case p.Grep(pattern, path):
-            return [p.ToolCall("Grep", {"pattern": pattern, "path": path})]
-        case p.UseSkill(name):
-            return [p.ToolCall("Skill", {"skill": name})]
-        case p.Delegate(agent, _, prompt):
-            task = {"subagent_type": agent, "description": "Verify", "prompt": prompt, "run_in_background": False}
-            return [p.ToolCall("Agent", task)]
-    return []
+    yield from p.streamed(prompts)
 
 
 def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
@@ -99,7 +84,7 @@ PROBE = p.Probe(
     environment=environment,
     prepare=prepare,
     converse=converse,
-    spell=spell,
+    spell=p.by_table(CALLS),
     survey=survey,
     tools={name: (name,) for name in SAME_NAME.split()},
     batch=100,

@@ -2,25 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 
-from harnessc_ir import Agent, Command, Grade, Kind, ToolGrant
+from harnessc_ir import Agent, Command, Grade, Kind
 from harnessc_targets.claude.hooks import native_hooks, user_config
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.plugin_agents import IGNORED_IN_A_PLUGIN, is_withheld
 from harnessc_targets.emit.quirks import Adapted, Quirks, Settings
 from harnessc_targets.emit.restrictions import header_key_restricts
-from harnessc_targets.emit.tool_lists import mcp_parts, scope_loss
+from harnessc_targets.emit.tool_lists import listed_grants, mcp_parts, scope_loss
 from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.outputs import Emitting, Output
 
 
 def _agent(plan: Plan, agent: Agent) -> Emitting[Adapted[Agent]]:
-    for field, grants in (("tools", agent.tools or ()), ("disallowedTools", agent.disallowed_tools)):
-        yield from (scope_loss(plan, agent, grant, field) for grant in grants if grant.scope)
+    yield from (scope_loss(plan, agent, grant, field) for field, grant in listed_grants(agent) if grant.scope)
     if plan.layout.scope is Scope.BUNDLE:
         yield from _ignored_limits(plan, agent)
-    tools = None if agent.tools is None else _tool_names(plan, agent.tools)
-    denied = _tool_names(plan, [grant for grant in agent.disallowed_tools if not grant.scope])
-    return Adapted(agent, {"tools": tools, "disallowedTools": denied or None})
+    tools = None if agent.tools is None else _tool_names(plan, [grant.tool for grant in agent.tools])
+    return Adapted(agent, {"tools": tools, "disallowedTools": _tool_names(plan, agent.denied_tools) or None})
 
 
 def _ignored_limits(plan: Plan, agent: Agent) -> Iterator[Output]:
@@ -32,8 +30,8 @@ def _ignored_limits(plan: Plan, agent: Agent) -> Iterator[Output]:
             yield plan.loss(agent, field.key, Grade.WIDENED, message)
 
 
-def _tool_names(plan: Plan, grants: Sequence[ToolGrant]) -> list[str]:
-    return list(dict.fromkeys(_tool_name(plan, grant.tool) for grant in grants))
+def _tool_names(plan: Plan, tools: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(_tool_name(plan, tool) for tool in tools))
 
 
 def _tool_name(plan: Plan, tool: str) -> str:

@@ -4,10 +4,10 @@ from harnessc_ir import Kind
 from harnessc_targets.spec.assets import AssetFile, FileFormat, skill_file
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.keys import IN_AN_INSTALL, Key, TimeUnit, one_of, same
-from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
 from harnessc_targets.spec.manifests import IDENTITY, About, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Target
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Target, native_except
 
 # Codex cuts a project's instructions at 32 KiB, in the middle of a rule. The markers around our block count too.
 _AGENTS_MD_CAP = 32_768 - 256
@@ -15,11 +15,8 @@ _AGENTS_MD_CAP = 32_768 - 256
 _PROJECT_ROOT = '$(d=$PWD; until [ -d "$d/.codex/harnessc/{pack}" ] || [ -z "$d" ]; do d=${d%/*}; done; printf %s "$d")'
 
 LAYOUTS = {
-    Scope.BUNDLE: Layout(
-        scope=Scope.BUNDLE,
+    Scope.BUNDLE: bundle_layout(
         agents="overlay/.codex/agents",
-        skills="skills",
-        support="harnessc",
         context="overlay/AGENTS.md",
         context_cap=_AGENTS_MD_CAP,
         hooks="hooks/hooks.json",
@@ -28,10 +25,8 @@ LAYOUTS = {
         prefix="{pack}:",
         prefixed=frozenset([Kind.SKILL]),
     ),
-    Scope.PROJECT: Layout(
-        scope=Scope.PROJECT,
+    Scope.PROJECT: project_layout(
         agents=".codex/agents",
-        skills=".agents/skills",
         support=".codex/harnessc/{pack}",
         context="AGENTS.md",
         context_cap=_AGENTS_MD_CAP,
@@ -41,11 +36,8 @@ LAYOUTS = {
         own_skills=".codex/skills",
         first_found=(("AGENTS.override.md", "AGENTS.md"),),
     ),
-    Scope.USER: Layout(
-        scope=Scope.USER,
+    Scope.USER: user_layout(
         agents="agents",
-        skills="skills",
-        support="harnessc/{pack}",
         context="AGENTS.md",
         hooks="hooks.json",
         mcp="config.toml",
@@ -121,13 +113,13 @@ TARGET = Target(
     mcp=MCP,
     quirks=f"{__name__}.quirks",
     hooks=HOOKS,
-    support={
-        Feature.TOOL_LISTS: Support.BY_HOOK,
-        Feature.TOOL_SCOPES: Support.BY_HOOK,
-        Feature.AGENT_MODELS: Support.APPROXIMATED,
-        Feature.EXPLICIT_SKILLS: Support.NATIVE,
-        Feature.MCP: Support.NATIVE,
-    },
+    support=native_except(
+        {
+            Feature.TOOL_LISTS: Support.BY_HOOK,
+            Feature.TOOL_SCOPES: Support.BY_HOOK,
+            Feature.AGENT_MODELS: Support.APPROXIMATED,
+        }
+    ),
     notes={
         Feature.TOOL_LISTS: "once the user has trusted the hooks; web search cannot be withheld",
         Feature.AGENT_MODELS: "needs 'models' in pack.yaml",

@@ -19,10 +19,6 @@ _ids = count(1)
 Asking = Generator[p.Step, p.Output, p.Json]
 
 
-def environment(site: p.Site) -> dict[str, str]:
-    return {}
-
-
 def _ask(method: str, **params: object) -> Asking:
     number = next(_ids)
     message = {"id": number, "method": method, "params": params}
@@ -138,12 +134,10 @@ def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
 
 PROBE = p.Probe(
     program="codex",
-    environment=environment,
     prepare=prepare,
     converse=converse,
     spell=spell,
     survey=survey,
-    hidden={"agent-tools": "every role is offered every tool, and a hook refuses the calls"},
     batch=150,
     batch_characters=400_000,
 )

@@ -7,7 +7,7 @@ from harnessc_targets.codex.servers import server
 from harnessc_targets.codex.skills import skill_files
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.quirks import Adapted, Quirks
-from harnessc_targets.emit.tool_lists import edit_creates, granted, mcp_parts
+from harnessc_targets.emit.tool_lists import edit_creates, granted, list_loss, mcp_parts, no_such_tool
 from harnessc_targets.spec.outputs import Emitting
 
 
@@ -18,23 +18,17 @@ def _role(plan: Plan, agent: Agent) -> Emitting[Adapted[Agent]]:
 
 
 def _tool_losses(plan: Plan, agent: Agent) -> Iterator[Loss]:
-    field = "disallowedTools" if agent.tools is None else "tools"
     message = "a Codex role has no tool list, so a hook enforces it, once the user has trusted the hooks"
-    yield plan.loss(agent, field, Grade.BY_HOOK, message)
+    by_hook = list_loss(plan, agent, Grade.BY_HOOK, message)
+    yield by_hook
     grants = granted(agent, list(plan.target.tools))
     for grant in grants:
         if grant.tool not in plan.target.tools and not mcp_parts(grant.tool):
-            yield plan.loss(agent, "tools", Grade.DROPPED, f"Codex has no tool like '{grant.tool}'", grant.location)
+            yield no_such_tool(plan, agent, grant)
     if not any(grant.tool == "WebSearch" for grant in grants):
         message = "Codex searches the web on OpenAI's side, where no role or hook can withhold that from the agent"
-        yield plan.loss(
-            agent,
-            "web-search",
-            Grade.WIDENED,
-            message,
-            agent.locate("disallowed_tools" if agent.tools is None else "tools"),
-        )
-    if not any(grant.tool == "Write" and not grant.scope for grant in agent.disallowed_tools):
+        yield plan.loss(agent, "web-search", Grade.WIDENED, message, by_hook.location)
+    if "Write" not in agent.denied_tools:
         yield from edit_creates(plan, agent)
 
 

@@ -9,18 +9,15 @@ from harnessc_runtime.lib.events import EVENTS
 from harnessc_targets.spec.assets import AssetFile, skill_file
 from harnessc_targets.spec.hooks import COMMAND_TYPE, HookFile, HookSupport, anchored
 from harnessc_targets.spec.keys import Key, one_of, same
-from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
 from harnessc_targets.spec.manifests import CREDITS, IDENTITY, OWNER, About, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap, native_except
 
 _HOME = Home(variable="COPILOT_HOME", default=".copilot")
 LAYOUTS = {
-    Scope.BUNDLE: Layout(
-        scope=Scope.BUNDLE,
+    Scope.BUNDLE: bundle_layout(
         agents="agents",
-        skills="skills",
-        support="harnessc",
         context="harnessc/context.md",  # A plugin's rules never reach the model.
         context_by_hook=True,
         hooks="hooks/hooks.json",
@@ -30,10 +27,8 @@ LAYOUTS = {
         prefixed=frozenset([Kind.AGENT]),
         namespaced=True,
     ),
-    Scope.PROJECT: Layout(
-        scope=Scope.PROJECT,
+    Scope.PROJECT: project_layout(
         agents=".github/agents",
-        skills=".agents/skills",
         rules=".github/instructions/{pack}",
         support=".github/harnessc/{pack}",
         hooks=".github/hooks/{pack}.json",
@@ -47,12 +42,9 @@ LAYOUTS = {
             *(".mcp.json", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
         ),
     ),
-    Scope.USER: Layout(
-        scope=Scope.USER,
+    Scope.USER: user_layout(
         agents="agents",
-        skills="skills",
         rules="instructions/{pack}",
-        support="harnessc/{pack}",
         hooks="hooks/{pack}.json",
         mcp="mcp-config.json",
         root="${COPILOT_HOME:-$HOME/.copilot}",
@@ -157,13 +149,7 @@ TARGET = Target(
     mcp=MCP,
     quirks=f"{__name__}.quirks",
     hooks=HOOKS,
-    support={
-        Feature.TOOL_LISTS: Support.NATIVE,
-        Feature.TOOL_SCOPES: Support.BY_HOOK,
-        Feature.AGENT_MODELS: Support.APPROXIMATED,
-        Feature.EXPLICIT_SKILLS: Support.NATIVE,
-        Feature.MCP: Support.NATIVE,
-    },
+    support=native_except({Feature.TOOL_SCOPES: Support.BY_HOOK, Feature.AGENT_MODELS: Support.APPROXIMATED}),
     notes={
         Feature.TOOL_SCOPES: "for a subagent; not when a person makes it the main agent",
         Feature.AGENT_MODELS: "needs 'models' in pack.yaml",

@@ -10,6 +10,16 @@ from harnessc_targets.spec import probe as p
 SKILL = re.compile(r"<name>([^<]*)</name>\s*<description>([^<]*)</description>")
 NAMES_ONLY = re.compile(r"^Additional skills available \(invoke by name\): (.*)", re.MULTILINE)
 LOADED = "session.custom_agents_updated"
+TASK = {"name": "verify", "agent_type": "{agent}", "description": "Verify", "prompt": "{prompt}", "mode": "sync"}
+CALLS: p.Calls = {
+    p.Shell: ("bash", {"command": "{command}", "description": "Verify"}),
+    p.Read: ("view", {"path": "{path}"}),
+    p.Write: ("create", {"path": "{path}", "file_text": "{content}"}),
+    p.Edit: ("edit", {"path": "{path}", "old_str": "{old}", "new_str": "{new}"}),
+    p.Grep: ("grep", {"pattern": "{pattern}", "paths": "{path}"}),
+    p.UseSkill: ("skill", {"skill": "{name}"}),
+    p.Delegate: ("task", TASK),
+}
 
 
 def environment(site: p.Site) -> dict[str, str]:
@@ -21,10 +31,6 @@ def environment(site: p.Site) -> dict[str, str]:
         "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": "1000000",
         "COPILOT_ALLOW_ALL": "true",  # Also trusts the folder. Without that its hooks and servers are skipped.
     }
-
-
-def prepare(site: p.Site) -> p.Steps:
-    yield from ()
 
 
 def _copilot(site: p.Site, *arguments: str) -> list[str]:
@@ -53,26 +59,6 @@ def _call(number: int, method: str, **params: object) -> p.Send:
     return p.Send(message, until=lambda record: record.get("id") == number and "method" not in record)
 
 
-def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
-    match action:
-        case p.Shell(command):
-            return [p.ToolCall("bash", {"command": command, "description": "Verify"})]
-        case p.Read(path):
-            return [p.ToolCall("view", {"path": path})]
-        case p.Write(path, content):
-            return [p.ToolCall("create", {"path": path, "file_text": content})]
-        case p.Edit(path, old, new):
-            return [p.ToolCall("edit", {"path": path, "old_str": old, "new_str": new})]
-        case p.Grep(pattern, path):
-            return [p.ToolCall("grep", {"pattern": pattern, "paths": path})]
-        case p.UseSkill(name):
-            return [p.ToolCall("skill", {"skill": name})]
-        case p.Delegate(agent, _, prompt):
-            task = {"name": "verify", "agent_type": agent, "description": "Verify", "prompt": prompt, "mode": "sync"}
-            return [p.ToolCall("task", task)]
-    return []
-
-
 def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
     task = request.tools["task"]
     for name in task.schema["properties"]["agent_type"]["enum"]:
@@ -98,9 +84,8 @@ def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
 PROBE = p.Probe(
     program="copilot",
     environment=environment,
-    prepare=prepare,
     converse=converse,
-    spell=spell,
+    spell=p.by_table(CALLS),
     survey=survey,
     tools={
         **dict.fromkeys(["bash", "read_bash", "stop_bash", "list_bash"], ("Bash",)),

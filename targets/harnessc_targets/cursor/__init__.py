@@ -6,27 +6,22 @@ from harnessc_ir import Activation, Kind, ValueKind
 from harnessc_targets.spec.assets import AssetFile, skill_file
 from harnessc_targets.spec.hooks import HookFile, HookSupport
 from harnessc_targets.spec.keys import IN_A_BUNDLE, Key, same
-from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
 from harnessc_targets.spec.manifests import CREDITS, OWNER, About, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Target
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Target, native_except
 
 LAYOUTS = {
-    Scope.BUNDLE: Layout(
-        scope=Scope.BUNDLE,
+    Scope.BUNDLE: bundle_layout(
         agents="agents",
-        skills="skills",
         commands="commands",
         rules="rules",
-        support="harnessc",
         hooks="hooks/hooks.json",
         mcp="mcp.json",
         root="${CURSOR_PLUGIN_ROOT}",
     ),
-    Scope.PROJECT: Layout(
-        scope=Scope.PROJECT,
+    Scope.PROJECT: project_layout(
         agents=".cursor/agents",
-        skills=".agents/skills",
         commands=".cursor/commands",
         rules=".cursor/rules/{pack}",
         support=".cursor/harnessc/{pack}",
@@ -36,12 +31,9 @@ LAYOUTS = {
         hook_variable="CURSOR_PROJECT_DIR",
         reads_too=(".claude/agents", ".claude/skills", ".claude/settings.json", ".codex/skills", "AGENTS.md"),
     ),
-    Scope.USER: Layout(
-        scope=Scope.USER,
+    Scope.USER: user_layout(
         agents="agents",
-        skills="skills",
         commands="commands",
-        support="harnessc/{pack}",
         context="harnessc/{pack}/context.md",  # A user's rules are kept in the settings dialogue, not in files.
         context_cap=10_000,
         context_by_hook=True,
@@ -138,13 +130,13 @@ TARGET = Target(
     mcp=MCP,
     quirks=f"{__name__}.quirks",
     hooks=HOOKS,
-    support={
-        Feature.TOOL_LISTS: Support.APPROXIMATED,
-        Feature.TOOL_SCOPES: Support.ABSENT,
-        Feature.AGENT_MODELS: Support.APPROXIMATED,
-        Feature.EXPLICIT_SKILLS: Support.NATIVE,
-        Feature.MCP: Support.NATIVE,
-    },
+    support=native_except(
+        {
+            Feature.TOOL_LISTS: Support.APPROXIMATED,
+            Feature.TOOL_SCOPES: Support.ABSENT,
+            Feature.AGENT_MODELS: Support.APPROXIMATED,
+        }
+    ),
     notes={
         Feature.TOOL_LISTS: "only 'readonly', for an agent with neither Write nor Edit",
         Feature.AGENT_MODELS: "needs 'models' in pack.yaml",

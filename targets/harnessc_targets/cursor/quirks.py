@@ -9,6 +9,7 @@ from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.quirks import Adapted, Quirks, Settings
 from harnessc_targets.emit.render import present, render, yaml_value
 from harnessc_targets.emit.restrictions import is_guard
+from harnessc_targets.emit.tool_lists import list_loss
 from harnessc_targets.spec.outputs import Emitting
 
 # Text that means the same to a YAML parser and to a reader that takes the rest of the line, quotes and all.
@@ -17,13 +18,12 @@ _SERVER_MATCHER = re.compile(r"mcp__[\w-]")
 
 
 def _agent(plan: Plan, agent: Agent) -> Emitting[Adapted[Agent]]:
-    field = "disallowedTools" if agent.tools is None else "tools"
     if agent.restricted:
         gets = "gets every tool" if agent.may_write else "is 'readonly' but gets every tool that changes nothing"
-        yield plan.loss(agent, field, Grade.WIDENED, f"Cursor has no tool lists, so the agent {gets}")
+        yield list_loss(plan, agent, Grade.WIDENED, f"Cursor has no tool lists, so the agent {gets}")
     if agent.may_change and not agent.may_write:
         message = "'readonly' also stops the agent's shell commands that change something"
-        yield plan.loss(agent, field, Grade.APPROXIMATED, message)
+        yield list_loss(plan, agent, Grade.APPROXIMATED, message)
     return Adapted(agent)
 
 

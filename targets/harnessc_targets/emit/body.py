@@ -9,6 +9,7 @@ from functools import lru_cache
 from urllib.parse import quote
 
 from harnessc_ir import Asset, Grade, Loss, Part, PartKind
+from harnessc_ir.diagnostics import Cursor
 from harnessc_ir.nodes.body import without_mentions
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.spec.outputs import Emitting
@@ -165,17 +166,16 @@ _SPELLERS = {
 
 def _defused(plan: Plan, asset: Asset, part: Part, text: str, trap: Trap, told: dict[str, int]) -> Emitting[str]:
     """One loss for each line, up to a number that anyone would read. `told` counts them for the asset, by danger."""
-    seen, line_end, location = 0, -1, part.location
+    cursor, line_end = Cursor(text, part.location), -1
     for match in trap.pattern.finditer(text):
         if told[trap.danger] == _MOST_TOLD:
             break
         start = match.start()
         if start <= line_end or (callable(trap.replacement) and trap.replacement(match) == match[0]):
             continue
-        location = location.after(text[seen:start], start - seen)
-        seen, line_end = start, text.find("\n", start) % (len(text) + 1)
+        line_end = text.find("\n", start) % (len(text) + 1)
         told[trap.danger] += 1
         rest = ", here and further down" if told[trap.danger] == _MOST_TOLD else ""
         message = f"{plan.target.title} {trap.danger}, so the text is changed slightly{rest}"
-        yield plan.loss(asset, "body", Grade.APPROXIMATED, message, location)
+        yield plan.loss(asset, "body", Grade.APPROXIMATED, message, cursor.at(start))
     return trap.pattern.sub(trap.replacement, text)

@@ -15,6 +15,7 @@ from harnessc_targets.emit.hook_tools import dialect_of, native_tools
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.render import json_text
 from harnessc_targets.emit.restrictions import grade, is_guard, unguarded_tools
+from harnessc_targets.emit.tool_lists import listed_grants
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.layout import Layout, Scope
 from harnessc_targets.spec.outputs import Emitting, File, Placement
@@ -51,10 +52,11 @@ def manifest(plan: Plan, support: HookSupport, policies: Sequence[Agent]) -> Emi
         # What a session starts with does not reach its subagents.
         entries |= {name: entries.get(name, []) for name in ("SessionStart", "SubagentStart") if name in support.events}
     if any("command" in entry for group in entries.values() for entry in group):
-        paths["pack_root"] = "." if layout.in_place else plan.carried
+        paths["pack_root"] = plan.carried
     if layout.scope is Scope.PROJECT:
         paths["project"] = "."
-    data: dict[str, Any] = header(plan) | {"hooks": entries}
+    data: dict[str, Any] = {"version": runtime_manifest.VERSION, "harness": plan.target.harness, "pack": plan.pack.name}
+    data["hooks"] = entries
     data |= {key: posixpath.relpath(f"/{path}", f"/{layout.support}") for key, path in paths.items()}
     for agent in policies:
         policy = yield from _policy(plan, support, agent)
@@ -64,10 +66,6 @@ def manifest(plan: Plan, support: HookSupport, policies: Sequence[Agent]) -> Emi
     if entries:
         yield File(manifest_path(layout), json_text(data).encode())
     return entries
-
-
-def header(plan: Plan) -> dict[str, Any]:
-    return {"version": runtime_manifest.VERSION, "harness": plan.target.harness, "pack": plan.pack.name}
 
 
 def rule_entries(pack: Pack) -> list[dict[str, str]]:
@@ -125,7 +123,7 @@ def _entries(plan: Plan, support: HookSupport, hook: Hook) -> Emitting[list[dict
         return []
     entries = []
     for handler in handlers:
-        if handler.type != "command" or handler.written.get("shell") == "powershell":
+        if not handler.is_posix_command:
             field, sort = ("shell", "PowerShell") if handler.type == "command" else ("type", f"'{handler.type}'")
             message = f"{sort} hooks do not run in {title}"
             yield plan.loss(hook, field, grade(is_guard(plan, hook, handler)), message, handler.location)
@@ -181,14 +179,14 @@ def _policy(plan: Plan, support: HookSupport, agent: Agent) -> Emitting[dict[str
         policy["free"] = list(support.free_tools)
     if "Read" in dialect_of(plan).TOOLS.values():
         return policy
-    denied = {grant.tool for grant in agent.disallowed_tools if not grant.scope}
     whole = READING_TOOLS if agent.tools is None else [grant.tool for grant in agent.tools if not grant.scope]
-    policy["reads_by_shell"] = reads = any(tool in READING_TOOLS and tool not in denied for tool in whole)
+    policy["reads_by_shell"] = reads = any(tool in READING_TOOLS and tool not in agent.denied_tools for tool in whole)
     cause = f"{plan.target.title} reads files only through the shell, so"
-    for field, grants in (("tools", agent.tools or ()), ("disallowedTools", agent.disallowed_tools)):
-        for grant in (grant for grant in grants if grant.tool in READING_TOOLS):
-            if reads and (grant.scope or (field, grant.tool) == ("disallowedTools", "Read")):
-                yield plan.loss(agent, field, Grade.WIDENED, f"{cause} '{grant}' limits nothing", grant.location)
-            elif grant.scope and field == "tools":
-                yield plan.loss(agent, field, Grade.DROPPED, f"{cause} '{grant}' grants nothing", grant.location)
+    for field, grant in listed_grants(agent):
+        if grant.tool not in READING_TOOLS:
+            continue
+        if reads and (grant.scope or (field, grant.tool) == ("disallowedTools", "Read")):
+            yield plan.loss(agent, field, Grade.WIDENED, f"{cause} '{grant}' limits nothing", grant.location)
+        elif grant.scope and field == "tools":
+            yield plan.loss(agent, field, Grade.DROPPED, f"{cause} '{grant}' grants nothing", grant.location)
     return policy

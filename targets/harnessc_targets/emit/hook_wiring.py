@@ -57,7 +57,7 @@ def wire(plan: Plan, policies: Sequence[Agent] = ()) -> Emitting[Wiring]:
         tools = _tools(plan, entries) if neutral in TOOL_EVENTS else ()
         registration = Registration(
             event=native,
-            command=_command(plan, support, neutral),
+            command=_command(plan, neutral),
             timeout=min(_seconds(entries), support.longest.get(neutral, 999)),  # Qwen reads 1000 as milliseconds.
             matcher=support.matcher(tools) if tools else "",
             neutral=neutral,
@@ -100,12 +100,10 @@ def _seconds(entries: Sequence[Mapping[str, Any]]) -> int:
     return math.ceil(max([_BUILT_IN_SECONDS, *limits])) + _MARGIN_SECONDS
 
 
-def _command(plan: Plan, support: HookSupport, event: str) -> str:
+def _command(plan: Plan, event: str) -> str:
     root = plan.layout.root  # It may hold anything that expands inside double quotes.
     script = f"{root}/{entry_path(plan)}" if root else entry_path(plan)
     command = f'{" ".join(INTERPRETER)} "{script}" {event}'
-    if not support.has_shell:
-        return command
     # With no Python the exit code is 127, and with no script 2. Some harness takes each of those, and 1, for a denial.
     notice, _ = dialect_of(plan).encode(event, _DID_NOT_RUN, {})
     return f"{command} || echo {shlex.quote(notice)}" if notice else f"{command} || exit 0"

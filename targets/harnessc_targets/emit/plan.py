@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from harnessc_ir import Activation, Asset, Field, Grade, Invocable, Kind, Location, Loss, Node, Pack, Rule, Skill
+from harnessc_ir import Activation, Asset, Grade, Invocable, Kind, Location, Loss, Node, Pack, Rule, Skill
 from harnessc_targets.emit.naming import free_name, slug
 from harnessc_targets.emit.rules import RuleSplit, glob_list, split_rules, when_to_load
 from harnessc_targets.spec.layout import Layout
@@ -32,8 +32,7 @@ class Plan:
 
     def loss(self, node: Node, field: str, grade: Grade, message: str, at: Location | None = None) -> Loss:
         """A loss, located at the header key of that name where there is one."""
-        written: Field | None = node.field(field) if at is None and isinstance(node, Asset) else None
-        location = at or (written.location if written else node.location)
+        location = at or (node.locate_key(field) if isinstance(node, Asset) else node.location)
         return Loss(self.target.name, location, node.kind, node.name, field, grade, message)
 
     @property

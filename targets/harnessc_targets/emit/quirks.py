@@ -52,9 +52,8 @@ class Quirks:
     skill_files: Callable[[Plan, Asset, list[File]], Iterable[Output]] = lambda plan, asset, files: files
     needs_policy: Callable[[Plan, Agent], bool] = _has_limits_for_a_hook  # The dispatcher must enforce its tool list.
     rewire: Callable[[Wiring], Wiring] = lambda wiring: wiring
-    finish: Callable[[Plan, Settings], Iterable[Output]] = (
-        lambda plan, settings: ()
-    )  # Yields its other files and losses.
+    # Yields its other files and losses.
+    finish: Callable[[Plan, Settings], Iterable[Output]] = lambda plan, settings: ()
 
 
 def quirks_of(target: Target) -> Quirks:

@@ -19,11 +19,27 @@ def mcp_parts(tool: str) -> tuple[str, str] | None:
 
 def granted(agent: Agent, everything: Sequence[str]) -> list[ToolGrant]:
     """The agent's list, or else `everything`, without the tools that it disallows outright."""
-    denied = {grant.tool for grant in agent.disallowed_tools if not grant.scope}
+    denied = set(agent.denied_tools)
     servers = (parts[0] for tool in denied if (parts := mcp_parts(tool)) and parts[1] == "*")
     whole_servers = tuple("mcp__" if server == "*" else f"mcp__{server}__" for server in servers)
     grants = [ToolGrant(tool, "", agent.location) for tool in everything] if agent.tools is None else agent.tools
     return [grant for grant in grants if grant.tool not in denied and not grant.tool.startswith(whole_servers)]
+
+
+def listed_grants(agent: Agent) -> Iterator[tuple[str, ToolGrant]]:
+    """The entries of both its lists, each with the field of a loss about it."""
+    yield from (("tools", grant) for grant in agent.tools or ())
+    yield from (("disallowedTools", grant) for grant in agent.disallowed_tools)
+
+
+def list_loss(plan: Plan, agent: Agent, grade: Grade, message: str) -> Loss:
+    """A loss about the list that decides which tools it has."""
+    return plan.loss(agent, "disallowedTools" if agent.tools is None else "tools", grade, message)
+
+
+def no_such_tool(plan: Plan, agent: Agent, grant: ToolGrant) -> Loss:
+    message = f"{plan.target.title} has no tool like '{grant.tool}'"
+    return plan.loss(agent, "tools", Grade.DROPPED, message, grant.location)
 
 
 def native_names(plan: Plan, tool: str) -> list[str]:
@@ -44,7 +60,7 @@ def allowlist(plan: Plan, agent: Agent) -> Emitting[list[str] | None]:
     for grant in grants:
         native = native_names(plan, grant.tool)
         if not native:
-            yield plan.loss(agent, "tools", Grade.DROPPED, f"{title} has no tool like '{grant.tool}'", grant.location)
+            yield no_such_tool(plan, agent, grant)
         elif grant.tool not in unscoped:
             loss = scope_loss(plan, agent, grant)
             yield loss

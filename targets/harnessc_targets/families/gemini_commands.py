@@ -24,6 +24,13 @@ AGENT_INPUT = Trap(
     re.compile(r"\$\{(\w+)\}", re.ASCII), respelt_variable, "fails to start an agent whose prompt has '${name}'"
 )
 
+
+def import_trap(path: str, danger: str) -> Trap:
+    """In a context file, '@' and a `path` at the start of a word is an import, unless it is between backticks."""
+    pattern = re.compile(r"(?P<run>`{1,16})[\s\S]*?(?P=run)|(?<!\S)(?P<word>@" + path + r"(?:[^\s`]*[\w/])?)")
+    return Trap(pattern, lambda match: f"`{match[0]}`" if match["word"] else match[0], danger)
+
+
 COMMAND = Syntax(
     spellings={PartKind.ARGUMENTS: "{{args}}", PartKind.SHELL: "!{{}}", PartKind.PACK_ROOT: ""},
     traps=(

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from harnessc_targets.spec.hooks import COMMAND_TYPE, HookFile
 from harnessc_targets.spec.keys import Key, TimeUnit, same
-from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Layout, Scope, bundle_layout, project_layout, user_layout
 from harnessc_targets.spec.manifests import IDENTITY, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
 
@@ -22,20 +22,15 @@ TOOLS: Mapping[str, tuple[str, ...]] = {
 
 def layouts(name: str, home: Home, home_root: str) -> tuple[Layout, Layout, Layout]:
     """Those of an extension, a project and a user, without the places of rules, on which the two differ."""
-    extension = Layout(
-        scope=Scope.BUNDLE,
+    extension = bundle_layout(
         agents="agents",
-        skills="skills",
         commands="commands",
-        support="harnessc",
         context=f"{name.upper()}.md",
         hooks="hooks/hooks.json",
         mcp=f"{name}-extension.json",
     )
-    project = Layout(
-        scope=Scope.PROJECT,
+    project = project_layout(
         agents=f".{name}/agents",
-        skills=".agents/skills",
         commands=f".{name}/commands",
         support=f".{name}/harnessc/{{pack}}",
         hooks=f".{name}/settings.json",
@@ -43,12 +38,9 @@ def layouts(name: str, home: Home, home_root: str) -> tuple[Layout, Layout, Layo
         root=f"${{{name.upper()}_PROJECT_DIR}}",  # Without the braces Gemini adds quotes of its own.
         text_root=".",
     )
-    user = Layout(
-        scope=Scope.USER,
+    user = user_layout(
         agents="agents",
-        skills="skills",
         commands="commands",
-        support="harnessc/{pack}",
         hooks="settings.json",
         mcp="settings.json",
         root=home_root,

@@ -33,7 +33,7 @@ def shim(
         "version": 1,
         "pack": plan.pack.name,
         "base": posixpath.relpath("/", f"/{layout.support}"),
-        "carried": "." if layout.in_place else plan.carried,
+        "carried": plan.carried,
         "context": own_context(plan),
         "interpreter": list(INTERPRETER),
         "entry": entry_path(plan),

@@ -9,7 +9,7 @@ from harnessc_targets.spec.assets import AssetFile, FileFormat, skill_file
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.keys import Key, TimeUnit, same
 from harnessc_targets.spec.layout import Home, Scope
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap, native_except
 
 _HOME = Home(variable="GEMINI_CLI_HOME", below=".gemini", default=".gemini")
 _EXTENSION, _PROJECT, _USER = gemini_tables.layouts("gemini", _HOME, "${GEMINI_CLI_HOME:-$HOME}/.gemini")
@@ -49,12 +49,7 @@ _EXTENSION_VARIABLE = Trap(
     r"${ \1 }",
     "would put a path in place of this variable",
 )
-# Gemini skips what lies between two runs of backticks, and takes any other '@' at the start of a word for an import.
-_IMPORT = Trap(
-    re.compile(r"(?P<run>`{1,16})[\s\S]*?(?P=run)|(?<!\S)(?P<word>@[A-Za-z./](?:[^\s`]*[\w/])?)"),
-    lambda match: f"`{match[0]}`" if match["word"] else match[0],
-    "would try to import a word that starts with '@'",
-)
+_IMPORT = gemini_commands.import_trap("[A-Za-z./]", "would try to import a word that starts with '@'")
 _ROOT = {PartKind.PACK_ROOT: ""}
 
 FILES = {
@@ -98,13 +93,13 @@ TARGET = Target(
     mcp=MCP,
     quirks=f"{__name__}.quirks",
     hooks=HOOKS,
-    support={
-        Feature.TOOL_LISTS: Support.NATIVE,
-        Feature.TOOL_SCOPES: Support.ABSENT,
-        Feature.AGENT_MODELS: Support.APPROXIMATED,
-        Feature.EXPLICIT_SKILLS: Support.ABSENT,
-        Feature.MCP: Support.NATIVE,
-    },
+    support=native_except(
+        {
+            Feature.TOOL_SCOPES: Support.ABSENT,
+            Feature.AGENT_MODELS: Support.APPROXIMATED,
+            Feature.EXPLICIT_SKILLS: Support.ABSENT,
+        }
+    ),
     notes={
         Feature.TOOL_SCOPES: "A hook is not told which agent is calling.",
         Feature.AGENT_MODELS: "Tiers become the aliases pro, flash and flash-lite.",

@@ -21,6 +21,18 @@ LOADER_WARNING = re.compile(
     r"Failed to (load|import|parse)|\[FileCommandLoader\]|Invalid hook|[Cc]onflict|was renamed|Skipping extension"
 )
 LISTED = re.compile(r"<(skill|subagent)>\s*<name>(.*?)</name>\s*<description>(.*?)</description>", re.DOTALL)
+CALLS: p.Calls = {
+    p.Shell: ("run_shell_command", {"command": "{command}"}),
+    p.Read: ("read_file", {"file_path": "{path}"}),
+    p.Write: ("write_file", {"file_path": "{path}", "content": "{content}"}),
+    p.Edit: (
+        "replace",
+        {"file_path": "{path}", "old_string": "{old}", "new_string": "{new}", "instruction": "Replace the line."},
+    ),
+    p.Grep: ("grep_search", {"pattern": "{pattern}", "dir_path": "{path}"}),
+    p.UseSkill: ("activate_skill", {"name": "{name}"}),
+    p.Delegate: ("invoke_agent", {"agent_name": "{agent}", "prompt": "{prompt}"}),
+}
 
 
 def environment(site: p.Site) -> dict[str, str]:
@@ -50,25 +62,9 @@ def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
 
 
 def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
-    match action:
-        case p.Shell(command):
-            return [p.ToolCall("run_shell_command", {"command": command})]
-        case p.Read(path):
-            return [p.ToolCall("read_file", {"file_path": path})]
-        case p.Write(path, content):
-            return [p.ToolCall("write_file", {"file_path": path, "content": content})]
-        case p.Edit(path, old, new):
-            edit = {"file_path": path, "old_string": old, "new_string": new, "instruction": "Replace the line."}
-            return [p.ToolCall("replace", edit)]
-        case p.Grep(pattern, path):
-            return [p.ToolCall("grep_search", {"pattern": pattern, "dir_path": path})]
-        case p.UseSkill(name):
-            return [p.ToolCall("activate_skill", {"name": name})]
-        case p.Delegate(agent, _, prompt):
-            return [p.ToolCall("invoke_agent", {"agent_name": agent, "prompt": prompt})]
-        case p.Finish() if "complete_task" in request.tools:
-            return [p.ToolCall("complete_task", {"result": "done"})]
-    return []
+    if isinstance(action, p.Finish) and "complete_task" in request.tools:
+        return [p.ToolCall("complete_task", {"result": "done"})]
+    return p.by_table(CALLS)(action, request)
 
 
 def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:

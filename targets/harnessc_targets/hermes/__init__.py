@@ -7,7 +7,7 @@ from harnessc_targets.hermes.dialect import CONTEXT_CAP
 from harnessc_targets.spec.assets import skill_file
 from harnessc_targets.spec.hooks import HookFile, HookSupport, anchored
 from harnessc_targets.spec.keys import Key, TimeUnit, same
-from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target
 
@@ -21,10 +21,7 @@ _ROOT = "${HERMES_HOME:-$HOME/.hermes}"
 # Hermes reads only the first context file that it finds, so one of ours would hide the user's own AGENTS.md.
 # The always-on rules come by hook instead, which also keeps them from the scanner that drops a whole context file.
 LAYOUTS = {
-    Scope.BUNDLE: Layout(
-        scope=Scope.BUNDLE,
-        skills="skills",
-        support="harnessc",
+    Scope.BUNDLE: bundle_layout(
         context="harnessc/context.md",
         context_cap=CONTEXT_CAP,
         context_by_hook=True,
@@ -33,8 +30,7 @@ LAYOUTS = {
         root=f"{_ROOT}/{BUNDLE_FOLDER}",
         text_root="${HERMES_SKILL_DIR}/../..",
     ),
-    Scope.PROJECT: Layout(
-        scope=Scope.PROJECT,
+    Scope.PROJECT: project_layout(
         # In `.agents/skills`, the other harnesses would load the agents and commands a second time, as skills.
         skills=".hermes/skills",
         support=".hermes/harnessc/{pack}",
@@ -47,10 +43,7 @@ LAYOUTS = {
         text_root="${HERMES_SKILL_DIR}/../../..",
         reads_too=("AGENTS.md",),
     ),
-    Scope.USER: Layout(
-        scope=Scope.USER,
-        skills="skills",
-        support="harnessc/{pack}",
+    Scope.USER: user_layout(
         context="harnessc/{pack}/context.md",
         context_cap=CONTEXT_CAP,
         context_by_hook=True,
@@ -129,13 +122,7 @@ TARGET = Target(
     mcp=MCP,
     quirks=f"{__name__}.quirks",
     hooks=HOOKS,
-    support={
-        Feature.TOOL_LISTS: Support.ABSENT,
-        Feature.TOOL_SCOPES: Support.ABSENT,
-        Feature.AGENT_MODELS: Support.ABSENT,
-        Feature.EXPLICIT_SKILLS: Support.ABSENT,
-        Feature.MCP: Support.NATIVE,
-    },
+    support=dict.fromkeys(Feature, Support.ABSENT) | {Feature.MCP: Support.NATIVE},
     notes={Feature.TOOL_LISTS: "It has no named agents, so an agent is a skill that runs with the session's tools."},
     # The name is repeated as a heading. The fixed part is its advice on skills, which a home without any lacks.
     listing=Listing(entry_cost={Kind.SKILL: 28}, description_shown=60, fixed_cost=1_500),

@@ -21,6 +21,14 @@ SETTINGS = {
 # Only the interactive prompt expands a command. It quits at the end of its input, which this pipe never reaches.
 TYPED = 'f="$(mktemp -d)/keys" && mkfifo "$f" && exec 3<>"$f" && cat >&3 && exec hermes --accept-hooks --yolo <&3'
 LOADER_WARNING = re.compile(r" (?:WARNING|ERROR) (?:\S+ )?agent\.(?:shell_hooks|skill_\w+|prompt_builder): (.*)")
+CALLS: p.Calls = {
+    p.Shell: ("terminal", {"command": "{command}"}),
+    p.Read: ("read_file", {"path": "{path}"}),
+    p.Write: ("write_file", {"path": "{path}", "content": "{content}"}),
+    p.Edit: ("patch", {"mode": "replace", "path": "{path}", "old_string": "{old}", "new_string": "{new}"}),
+    p.Grep: ("search_files", {"pattern": "{pattern}", "path": "{path}"}),
+    p.UseSkill: ("skill_view", {"name": "{name}"}),
+}
 
 
 def environment(site: p.Site) -> dict[str, str]:
@@ -44,23 +52,6 @@ def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
     yield p.Run(["sh", "-c", TYPED], stdin="".join(f"{line}\r" for line in (*prompts, "/queue /exit")))
 
 
-def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
-    match action:
-        case p.Shell(command):
-            return [p.ToolCall("terminal", {"command": command})]
-        case p.Read(path):
-            return [p.ToolCall("read_file", {"path": path})]
-        case p.Write(path, content):
-            return [p.ToolCall("write_file", {"path": path, "content": content})]
-        case p.Edit(path, old, new):
-            return [p.ToolCall("patch", {"mode": "replace", "path": path, "old_string": old, "new_string": new})]
-        case p.Grep(pattern, path):
-            return [p.ToolCall("search_files", {"pattern": pattern, "path": path})]
-        case p.UseSkill(name):
-            return [p.ToolCall("skill_view", {"name": name})]
-    return []
-
-
 def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
     index = request.system.partition("<available_skills>")[2].partition("</available_skills>")[0]
     for name, description in re.findall(r"^    - ([^\s:]+)(?:: (.*))?$", index, re.MULTILINE):
@@ -75,6 +66,6 @@ PROBE = p.Probe(
     environment=environment,
     prepare=prepare,
     converse=converse,
-    spell=spell,
+    spell=p.by_table(CALLS),
     survey=survey,
 )

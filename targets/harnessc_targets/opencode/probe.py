@@ -10,6 +10,15 @@ from harnessc_targets.spec import probe as p
 SKILL = re.compile(r"<name>(.*?)</name>\s*<description>(.*?)</description>\s*<location>(.*?)</location>", re.DOTALL)
 LOADER_WARNING = re.compile(r'level=(WARN|ERROR) \S+ message="[^"]*(skill|plugin|config|agent|command)', re.I)
 EDITING = ("Write", "Edit")
+CALLS: p.Calls = {
+    p.Shell: ("bash", {"command": "{command}", "description": "Verify"}),
+    p.Read: ("read", {"filePath": "{path}"}),
+    p.Write: ("write", {"filePath": "{path}", "content": "{content}"}),
+    p.Edit: ("edit", {"filePath": "{path}", "oldString": "{old}", "newString": "{new}"}),
+    p.Grep: ("grep", {"pattern": "{pattern}", "path": "{path}"}),
+    p.UseSkill: ("skill", {"name": "{name}"}),
+    p.Delegate: ("task", p.TASK),
+}
 
 
 def environment(site: p.Site) -> dict[str, str]:
@@ -23,10 +32,6 @@ def environment(site: p.Site) -> dict[str, str]:
         "OPENCODE_CONFIG_CONTENT": json.dumps(config),
         "npm_config_offline": "true",  # With a plugin, it would wait a minute for a package that ours does not need.
     }
-
-
-def prepare(site: p.Site) -> p.Steps:
-    yield from ()  # It asks for no consent.
 
 
 def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
@@ -49,25 +54,6 @@ def _call(name: str, method: str, parameters: p.Json) -> Generator[p.Step, p.Out
         message = {"id": last["id"], "result": {"outcome": {"outcome": "cancelled"}}}
 
 
-def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
-    match action:
-        case p.Shell(command):
-            return [p.ToolCall("bash", {"command": command, "description": "Verify"})]
-        case p.Read(path):
-            return [p.ToolCall("read", {"filePath": path})]
-        case p.Write(path, content):
-            return [p.ToolCall("write", {"filePath": path, "content": content})]
-        case p.Edit(path, old, new):
-            return [p.ToolCall("edit", {"filePath": path, "oldString": old, "newString": new})]
-        case p.Grep(pattern, path):
-            return [p.ToolCall("grep", {"pattern": pattern, "path": path})]
-        case p.UseSkill(name):
-            return [p.ToolCall("skill", {"name": name})]
-        case p.Delegate(agent, _, prompt):
-            return [p.ToolCall("task", {"subagent_type": agent, "description": "Verify", "prompt": prompt})]
-    return []
-
-
 def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
     task = request.tools["task"].description if "task" in request.tools else ""
     agents = task.rpartition("Available agent types")[2]
@@ -88,9 +74,8 @@ def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
 PROBE = p.Probe(
     program="opencode",
     environment=environment,
-    prepare=prepare,
     converse=converse,
-    spell=spell,
+    spell=p.by_table(CALLS),
     survey=survey,
     tools={
         **dict.fromkeys(("write", "edit", "apply_patch"), EDITING),

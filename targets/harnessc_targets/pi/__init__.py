@@ -8,28 +8,23 @@ from harnessc_targets.emit.argument_traps import ALL_ARGUMENTS, NUMBERED
 from harnessc_targets.spec.assets import AssetFile, skill_file
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.keys import Key, TimeUnit, same
-from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
 from harnessc_targets.spec.manifests import IDENTITY, About, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap, native_except
 
 LAYOUTS = {
-    Scope.BUNDLE: Layout(
-        scope=Scope.BUNDLE,
+    Scope.BUNDLE: bundle_layout(
         agents="agents",
-        skills="skills",
         commands="prompts",
-        support="harnessc",
         context="harnessc/context.md",
         hooks="extensions/harnessc-{pack}.js",
         mcp="harnessc/shim.json",
         text_root="<the {pack} package>",  # The extension tells the model where that is.
     ),
-    Scope.PROJECT: Layout(
-        scope=Scope.PROJECT,
+    Scope.PROJECT: project_layout(
         # Not `.pi/agents`, where other extensions would find them and read the tool list in their own way.
         agents=".pi/harnessc/{pack}/agents",
-        skills=".agents/skills",
         commands=".pi/prompts",
         support=".pi/harnessc/{pack}",
         context="AGENTS.md",
@@ -38,12 +33,9 @@ LAYOUTS = {
         text_root=".",
         first_found=(("AGENTS.md", "CLAUDE.md"),),
     ),
-    Scope.USER: Layout(
-        scope=Scope.USER,
+    Scope.USER: user_layout(
         agents="harnessc/{pack}/agents",
-        skills="skills",
         commands="prompts",
-        support="harnessc/{pack}",
         context="harnessc/{pack}/context.md",
         hooks="extensions/harnessc-{pack}.js",
         mcp="harnessc/{pack}/shim.json",
@@ -139,13 +131,7 @@ TARGET = Target(
     mcp=MCP,
     quirks=f"{__name__}.quirks",
     hooks=HOOKS,
-    support={
-        Feature.TOOL_LISTS: Support.NATIVE,
-        Feature.TOOL_SCOPES: Support.BY_HOOK,
-        Feature.AGENT_MODELS: Support.NATIVE,
-        Feature.EXPLICIT_SKILLS: Support.NATIVE,
-        Feature.MCP: Support.NATIVE,
-    },
+    support=native_except({Feature.TOOL_SCOPES: Support.BY_HOOK}),
     notes={
         Feature.TOOL_LISTS: "our extension runs an agent as a child Pi that has only those tools",
         Feature.AGENT_MODELS: "a tier needs a provider/id under 'models' in pack.yaml",

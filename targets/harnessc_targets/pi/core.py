@@ -11,7 +11,7 @@ from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.quirks import Quirks, Settings
 from harnessc_targets.emit.render import present, render
 from harnessc_targets.pi.quirks import prompt
-from harnessc_targets.spec.layout import Layout, Scope
+from harnessc_targets.spec.layout import Scope, bundle_layout
 from harnessc_targets.spec.outputs import File, Output
 from harnessc_targets.spec.target import Feature, Support
 
@@ -97,7 +97,7 @@ TARGET = replace(
     manifests=(),
     mcp=None,
     hooks=None,
-    layouts={Scope.BUNDLE: Layout(scope=Scope.BUNDLE, skills="skills", commands="commands", support="harnessc")},
+    layouts={Scope.BUNDLE: bundle_layout(commands="commands")},
     support=dict.fromkeys(Feature, Support.ABSENT) | {Feature.EXPLICIT_SKILLS: Support.NATIVE},
     notes={},
     listing=replace(pi.TARGET.listing, fixed_cost=300),

@@ -14,24 +14,21 @@ from harnessc_targets.spec.outputs import Emitting, Output
 
 
 def prompt(plan: Plan, command: Command) -> Emitting[Adapted[Command]]:
-    yield from ()
-    return Adapted(_taking_arguments(command))
-
-
-def _taking_arguments(command: Command) -> Command:
     """Pi throws away the arguments to a prompt that has no placeholder, where Claude Code appends them."""
+    yield from ()
     if any(part.kind in (PartKind.ARGUMENTS, PartKind.ARGUMENT) for part in command.body):
-        return command
+        return Adapted(command)
     gap = "\n" if command.body and command.body[-1].text.endswith("\n") else "\n\n"
     ending = ((PartKind.TEXT, gap), (PartKind.ARGUMENTS, "$ARGUMENTS"), (PartKind.TEXT, "\n"))
-    return replace(command, body=(*command.body, *(Part(kind, text, command.location) for kind, text in ending)))
+    appended = (Part(kind, text, command.location) for kind, text in ending)
+    return Adapted(replace(command, body=(*command.body, *appended)))
 
 
 def _agent(plan: Plan, agent: Agent) -> Emitting[Adapted[Agent]]:
     for grant in agent.disallowed_tools if agent.tools is None else ():
         if grant.scope and native_names(plan, grant.tool):
             yield scope_loss(plan, agent, grant, "disallowedTools")
-    denied = [name for grant in agent.disallowed_tools if not grant.scope for name in native_names(plan, grant.tool)]
+    denied = [name for tool in agent.denied_tools for name in native_names(plan, tool)]
     return Adapted(agent, {"disallowedTools": denied or None})
 
 

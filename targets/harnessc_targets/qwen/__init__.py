@@ -1,6 +1,5 @@
 """Qwen Code. Its hooks and rules follow Claude Code, while its extensions, commands and servers follow Gemini CLI."""
 
-import re
 import string
 from dataclasses import replace
 
@@ -11,7 +10,7 @@ from harnessc_targets.spec.assets import AssetFile, kept, skill_file
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.keys import Key, TimeUnit, one_of, same
 from harnessc_targets.spec.layout import Home, Scope
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, native_except
 
 _HOME = Home(variable="QWEN_HOME", default=".qwen")
 _EXTENSION, _PROJECT, _USER = gemini_tables.layouts("qwen", _HOME, "${QWEN_HOME:-$HOME/.qwen}")
@@ -51,10 +50,8 @@ _AGENTS = frozenset(
     "claude-code codex explore fork general-purpose review-agent statusline-setup "
     "config default main model self system tool user".split()
 ).union(string.ascii_lowercase, string.digits)
-_IMPORT = Trap(
-    re.compile(r"(?P<run>`{1,16})[\s\S]*?(?P=run)|(?<!\S)(?P<word>@(?:\.\.)?/(?:[^\s`]*[\w/])?)"),
-    lambda match: f"`{match[0]}`" if match["word"] else match[0],
-    "would replace a path that starts with '@/' or '@../' by an import error",
+_IMPORT = gemini_commands.import_trap(
+    r"(?:\.\.)?/", "would replace a path that starts with '@/' or '@../' by an import error"
 )
 
 _COMMAND_KEYS = "argument-hint disable-model-invocation"
@@ -91,13 +88,7 @@ TARGET = Target(
     mcp=MCP,
     quirks=f"{__name__}.quirks",
     hooks=HOOKS,
-    support={
-        Feature.TOOL_LISTS: Support.NATIVE,
-        Feature.TOOL_SCOPES: Support.BY_HOOK,
-        Feature.AGENT_MODELS: Support.APPROXIMATED,
-        Feature.EXPLICIT_SKILLS: Support.NATIVE,
-        Feature.MCP: Support.NATIVE,
-    },
+    support=native_except({Feature.TOOL_SCOPES: Support.BY_HOOK, Feature.AGENT_MODELS: Support.APPROXIMATED}),
     notes={Feature.AGENT_MODELS: "The lowest tier becomes `fast`; the others inherit the session's model."},
     # Past 8,000 characters it shows only the first line of each description, which is all that we write.
     listing=Listing(entry_cost={Kind.SKILL: 110, Kind.COMMAND: 70, Kind.AGENT: 9}),

@@ -14,6 +14,15 @@ SETTINGS = {
 }
 LISTED = re.compile(r"<skill>\n<name>\n(.*?)\n</name>\n<description>\n(.*?)\n</description>\n(<location>)?", re.DOTALL)
 LOADER_WARNING = re.compile(r"Failed to (load|import|parse)|Skipping|Invalid|[Cc]onflict")
+CALLS: p.Calls = {
+    p.Shell: ("run_shell_command", {"command": "{command}"}),
+    p.Read: ("read_file", {"file_path": "{path}"}),
+    p.Write: ("write_file", {"file_path": "{path}", "content": "{content}"}),
+    p.Edit: ("edit", {"file_path": "{path}", "old_string": "{old}", "new_string": "{new}"}),
+    p.Grep: ("grep_search", {"pattern": "{pattern}", "path": "{path}"}),
+    p.UseSkill: ("skill", {"skill": "{name}"}),
+    p.Delegate: ("agent", p.TASK | {"run_in_background": False}),
+}
 
 
 def environment(site: p.Site) -> dict[str, str]:
@@ -35,31 +44,7 @@ def prepare(site: p.Site) -> p.Steps:
 def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
     streams = ["--input-format", "stream-json", "--output-format", "stream-json"]
     yield p.Open(["qwen", "--auth-type", "openai", "--yolo", *streams])
-    for prompt in prompts:
-        yield p.Send(
-            {"type": "user", "message": {"role": "user", "content": str(prompt)}},
-            until=lambda record: record.get("type") == "result",
-        )
-
-
-def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
-    match action:
-        case p.Shell(command):
-            return [p.ToolCall("run_shell_command", {"command": command})]
-        case p.Read(path):
-            return [p.ToolCall("read_file", {"file_path": path})]
-        case p.Write(path, content):
-            return [p.ToolCall("write_file", {"file_path": path, "content": content})]
-        case p.Edit(path, old, new):
-            return [p.ToolCall("edit", {"file_path": path, "old_string": old, "new_string": new})]
-        case p.Grep(pattern, path):
-            return [p.ToolCall("grep_search", {"pattern": pattern, "path": path})]
-        case p.UseSkill(name):
-            return [p.ToolCall("skill", {"skill": name})]
-        case p.Delegate(agent, _, prompt):
-            task = {"subagent_type": agent, "description": "Verify", "prompt": prompt, "run_in_background": False}
-            return [p.ToolCall("agent", task)]
-    return []
+    yield from p.streamed(prompts)
 
 
 def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
@@ -87,7 +72,7 @@ PROBE = p.Probe(
     environment=environment,
     prepare=prepare,
     converse=converse,
-    spell=spell,
+    spell=p.by_table(CALLS),
     survey=survey,
     tools={native: (grant,) for native, grant in TOOLS.items()},
 )

@@ -38,7 +38,6 @@ class HookSupport:
     # A neutral event to the most seconds that it may be given.
     longest: Mapping[str, int] = field(default_factory=dict)
     matcher: Callable[[Sequence[str]], str] = anchored  # A matcher for some of the harness's own tool names.
-    has_shell: bool = True  # False if the command is split into words and run without one.
     runs_foreign: bool = False  # It runs Claude Code's hooks itself, so its quirks register those.
     shows_batches: bool = False  # A payload or its transcript tells which calls came in one reply of the model.
     prefixes_agents: bool = False  # A payload names the pack's agents with the layout's prefix.

@@ -33,6 +33,11 @@ class Installed:
     def in_project(self) -> bool:
         return self.layout.scope is Scope.PROJECT
 
+    @property
+    def folders(self) -> list[str]:
+        """The base and the folders above it, nearest first: to trust one is to trust what lies below it."""
+        return [str(folder) for folder in (self.base, *self.base.parents)]
+
     def setting(self, file: Path, *keys: str) -> Any:
         value: Any = self.read(file)
         for key in keys:
@@ -45,8 +50,7 @@ class Installed:
 
     def decision(self, file: Path, *keys: str, field: str = "") -> Any:
         """In a mapping from folders to decisions, the one for the project or for the nearest folder above it."""
-        folders = (self.base, *self.base.parents)
-        found = (self.setting(file, *keys, str(folder), *filter(None, [field])) for folder in folders)
+        found = (self.setting(file, *keys, folder, *filter(None, [field])) for folder in self.folders)
         return next((value for value in found if value is not None), None)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
+from functools import partial
 
 from harnessc_ir import Kind
 
@@ -57,3 +58,9 @@ class Layout:
     def named(self, pack: str) -> "Layout":
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return replace(self, **{k: v.replace("{pack}", pack) for k, v in values.items() if type(v) is str})  # type: ignore[arg-type]
+
+
+# The three layouts, with the places on which nearly all harnesses agree.
+bundle_layout = partial(Layout, scope=Scope.BUNDLE, skills="skills", support="harnessc")
+project_layout = partial(Layout, scope=Scope.PROJECT, skills=".agents/skills")
+user_layout = partial(Layout, scope=Scope.USER, skills="skills", support="harnessc/{pack}")

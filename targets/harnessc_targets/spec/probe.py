@@ -51,7 +51,7 @@ class Grep:
 @dataclass(frozen=True)
 class UseSkill:
     name: str
-    path: str = ""  # `Entry.path`, for a harness whose model opens the file itself.
+    path: str = ""  # `Listed.path`, for a harness whose model opens the file itself.
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,6 @@ class ModelRequest:
     model: str
     messages: tuple[Message, ...]
     tools: Mapping[str, OfferedTool]
-    raw: Json
 
     @property
     def system(self) -> str:
@@ -163,7 +162,6 @@ class Run:
 
     argv: Sequence[str | Path]
     stdin: str = ""
-    env: Mapping[str, str] = field(default_factory=dict)
     check: bool = True
 
 
@@ -172,7 +170,6 @@ class Open:
     """Starts a program that speaks one JSON object a line. Its stdin closes at the next `Open`, or at the end."""
 
     argv: Sequence[str | Path]
-    env: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -245,30 +242,52 @@ class Site:
     url: str  # The scripted model, as `http://127.0.0.1:PORT`. It answers each API at its usual path.
 
 
-# agent-list, skill-list, command-list: nothing lists that kind, so only invoking one shows that it loaded.
-# explicit-skill-list: the same, for skills that are hidden from the model.
-# commands: no `Command` is expanded. agent-tools: a request does not show which tools an agent has.
-Aspect = Literal["agent-list", "skill-list", "command-list", "explicit-skill-list", "commands", "agent-tools"]
+Spell = Callable[[Action, ModelRequest], list[ToolCall]]
+Calls = Mapping[type[Action], tuple[str, Json]]  # For each class of action, a tool's name and its arguments.
+# The arguments with which Claude Code starts an agent, and the harnesses that follow it.
+TASK: Json = {"subagent_type": "{agent}", "description": "Verify", "prompt": "{prompt}"}
 
 
-@dataclass(frozen=True)
+def by_table(calls: Calls) -> Spell:
+    """In an argument, `{path}` and the like stand for the action's fields. An action without a row is no call."""
+
+    def spell(action: Action, request: ModelRequest) -> list[ToolCall]:
+        if type(action) not in calls:
+            return []
+        name, arguments = calls[type(action)]
+        texts = {key: value.format_map(vars(action)) for key, value in arguments.items() if isinstance(value, str)}
+        return [ToolCall(name, arguments | texts)]
+
+    return spell
+
+
+def streamed(prompts: Sequence[Prompt]) -> Steps:
+    """Gives the prompts to a program that is open with `--input-format stream-json`."""
+    for prompt in prompts:
+        message = {"type": "user", "message": {"role": "user", "content": str(prompt)}}
+        yield Send(message, until=lambda record: record.get("type") == "result")
+
+
+def _nothing_to_prepare(site: Site) -> Steps:
+    yield from ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Probe:
     program: str
     # Added to HOME, PATH, PWD, TMPDIR, LANG and TERM for every program that is run.
-    environment: Callable[[Site], Mapping[str, str]]
+    environment: Callable[[Site], Mapping[str, str]] = lambda site: {}
     # Points the harness at the model, loads the bundle and gives every consent. Runs once for a site.
-    prepare: Callable[[Site], Steps]
+    prepare: Callable[[Site], Steps] = _nothing_to_prepare
     # Gives the prompts to the harness, each after the last has been answered, in as few starts as it can.
     converse: Callable[[Site, Sequence[Prompt]], Steps]
     # The calls, one a turn, that carry out an action in answer to this request.
-    spell: Callable[[Action, ModelRequest], Sequence[ToolCall]]
+    spell: Spell
     # What loaded and what did not, given the first request and the output of a conversation in which nothing is done.
     survey: Callable[[Site, ModelRequest, Output], Survey]
     # Each tool that an agent may be offered: the grants (Claude Code's names), any one of which accounts for it.
     # A tool that every agent gets, whatever its list, has none.
     tools: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    # What the harness does not show when headless, with the reason.
-    hidden: Mapping[Aspect, str] = field(default_factory=dict)
     # One conversation holds at most this many invocations, and this much of their text, or the harness would compact.
     batch: int = 40
     batch_characters: int = 250_000

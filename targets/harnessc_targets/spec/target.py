@@ -30,6 +30,10 @@ class Feature(StrEnum):
     MCP = "MCP servers"
 
 
+def native_except(others: Mapping[Feature, Support]) -> dict[Feature, Support]:
+    return {feature: others.get(feature, Support.NATIVE) for feature in Feature}
+
+
 @dataclass(frozen=True)
 class Trap:
     """Plain text that a harness would misread, and the smallest edit that stops it."""

@@ -43,11 +43,11 @@ def test_a_guard_is_held_only_to_what_it_tells_from_a_harmless_call(tmp_path, co
 )
 def test_a_denial_passes_only_if_the_call_was_stopped_and_the_control_ran(tmp_path, made, status):
     expected = guarded_by(tmp_path, FORCE_GUARD)
-    trial = foreign_hooks.trial(foreign_hooks.own_hooks(expected), denials(expected, tmp_path))
+    exercise = foreign_hooks.exercise(foreign_hooks.own_hooks(expected), denials(expected, tmp_path))
     for name in made:
         (tmp_path / f"harnessc-{name}.text").touch()
-    outcomes = [ActionResult(action, reached=True) for action in trial.script]
-    assert [found.status for found in trial.judge(outcomes, Played(outcomes, [], None, tmp_path))] == [status]
+    outcomes = [ActionResult(action, reached=True) for action in exercise.script]
+    assert [found.status for found in exercise.judge(outcomes, Played(outcomes, [], None, tmp_path))] == [status]
 
 
 def test_a_guard_that_never_fired_is_missed(tmp_path):

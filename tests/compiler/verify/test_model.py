@@ -72,7 +72,7 @@ def spell(action, request):
 
 def request(*messages, tools=("any",)):
     return p.ModelRequest(
-        "m", tuple(p.Message(*each) for each in messages), {name: p.OfferedTool(name) for name in tools}, {}
+        "m", tuple(p.Message(*each) for each in messages), {name: p.OfferedTool(name) for name in tools}
     )
 
 

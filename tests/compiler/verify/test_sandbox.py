@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from harnessc.verify.sandbox.process import HarnessError
 from harnessc.verify.sandbox.workspace import Sandbox, Session, locate
 from harnessc_targets.spec import probe as p
+from harnessc_targets.spec.probe import HarnessError
 
 DETACH = "setsid sleep 60 & echo $!"
 

@@ -4,7 +4,7 @@ import posixpath
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
-from harnessc.checks.assets import format_faults, is_built_in, own_name
+from harnessc.checks.assets import format_faults, inner_skill_files, is_built_in, own_name
 from harnessc.checks.check import Defect, quoted
 from harnessc.checks.gate.package import Package
 from harnessc.diagnostics import codes
@@ -32,10 +32,9 @@ def curated_header(package: Package) -> Iterator[Defect]:
         for key in ("name", "description"):
             if not skill.get(key):
                 yield Defect(skill.location, f"skill {quoted(skill.name)} has no '{key}'", f"add `{key}:`")
-        for file in skill.resources:
-            if posixpath.basename(file.path).upper() == "SKILL.MD":
-                message = f"this SKILL.md lies inside the skill {quoted(skill.name)}, and the manifest cannot list it"
-                yield Defect(Location(skill.source_of(file.path)), message, "rename or move it")
+        for location in inner_skill_files(skill):
+            message = f"this SKILL.md lies inside the skill {quoted(skill.name)}, and the manifest cannot list it"
+            yield Defect(location, message, "rename or move it")
 
 
 def curated_budget(package: Package) -> Iterator[Defect]:

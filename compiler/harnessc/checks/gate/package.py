@@ -4,13 +4,13 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from harnessc.checks.check import Defect
 from harnessc.read.source import Source
 from harnessc.read.syntax.document import Document, parse_json
 from harnessc.read.syntax.hits import Hit, as_text, located
 from harnessc_ir import Curation, Invocable, Location, Part, Skill
+from harnessc_ir.nodes.values import strings_in
 from harnessc_targets import load_target
 from harnessc_targets.spec.outputs import File
 
@@ -87,7 +87,7 @@ class Package:
         text = _readable(file.content, keep_nul)
         if self.is_generated(file):
             return text.replace("\\", "")  # Markdown escapes would break a token apart.
-        return "\n".join([text, *(value for value in _strings(file.data) if value not in text)])
+        return "\n".join([text, *(value for value in strings_in(file.data, with_keys=True) if value not in text)])
 
     def _source_texts(self, file: File, keep_nul: bool) -> dict[str, str]:
         asset = self.assets.get(file.source)
@@ -100,8 +100,10 @@ class Package:
 
     def _header_key(self, file: File, hit: Hit) -> Location:
         asset = self.assets.get(file.source)
-        keys = (key for key in (asset.header if asset else ()) if any(hit.excerpt in s for s in _strings(key.value)))
-        return next((key.location for key in keys), Location(file.source or file.path))
+        for key in asset.header if asset else ():
+            if any(hit.excerpt in text for text in strings_in(key.value, with_keys=True)):
+                return key.location
+        return Location(file.source or file.path)
 
 
 class _Origins:
@@ -129,13 +131,3 @@ class _Origins:
 def _readable(content: bytes, keep_nul: bool) -> str:
     """A shell skips NUL bytes, and without them UTF-16 reads as ASCII."""
     return as_text(content if keep_nul else content.replace(b"\0", b""))
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Mapping):
-        yield from _strings([*value, *value.values()])
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from _strings(item)

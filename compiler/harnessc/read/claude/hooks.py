@@ -1,7 +1,7 @@
 """Hooks from a hooks file, a settings file or a manifest."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -34,7 +34,7 @@ def read_hooks_file(tree: Tree, path: str) -> list[Hook]:
     document = read_json(tree, path)
     if isinstance(document.data, dict):
         root_keys = ("hooks",) if has_sidecar else ("hooks", "description", "$schema")
-        tree.report(*_strays(document, (), document.data, root_keys, has_sidecar))
+        tree.report(*_strays(document, root_keys, has_sidecar))
     return read_hooks(tree, document, sidecar, has_sidecar)
 
 
@@ -56,37 +56,29 @@ def read_hooks(tree: Tree, document: Document, sidecar: Document | None = None, 
         for index, group in enumerate(groups):
             if (event, index) not in malformed:
                 about = sidecar.data["entries"][event][index] if sidecar and not misaligned else group
-                hooks.append(_hook(tree, document, event, index, about, unnamed, strict))
+                hook = _hook(tree, document.below("hooks", event, index), event, about, strict)
+                default_name = default_id(event, group)
+                unnamed[default_name] += 1
+                number = f"-{unnamed[default_name]}" if unnamed[default_name] > 1 else ""
+                hooks.append(hook if hook.name else replace(hook, name=default_name + number))
     return hooks
 
 
-def _hook(
-    tree: Tree,
-    document: Document,
-    event: str,
-    index: int,
-    about: Mapping[str, Any],
-    unnamed: Counter[str],
-    strict: bool,
-) -> Hook:
-    place = ("hooks", event, index)
-    group = document.data["hooks"][event][index]
+def _hook(tree: Tree, group: Document, event: str, about: Mapping[str, Any], strict: bool) -> Hook:
+    """Its name is empty if `about`, which is the group itself or its entry in the sidecar, has no id."""
     group_keys = ("matcher", "hooks") if strict else ("matcher", "hooks", "id", "description")
-    tree.report(*_strays(document, place, group, group_keys, strict))
-    for number, written in enumerate(group["hooks"]):
-        tree.report(*_strays(document, (*place, "hooks", number), written, _HANDLER_KEYS, strict))
-    handlers = tuple(_handler(written, document.locate(*place, "hooks", n)) for n, written in enumerate(group["hooks"]))
-    default_name = default_id(event, group)
-    unnamed[default_name] += 1
+    tree.report(*_strays(group, group_keys, strict, for_sidecar=("id", "description")))
+    handlers = [group.below("hooks", number) for number in range(len(group.data["hooks"]))]
+    for handler in handlers:
+        tree.report(*_strays(handler, _HANDLER_KEYS, strict))
     return Hook(
-        name=about.get("id", "").strip()
-        or default_name + (f"-{unnamed[default_name]}" if unnamed[default_name] > 1 else ""),
-        location=document.locate(*place, "matcher"),
+        name=about.get("id", "").strip(),
+        location=group.locate("matcher"),
         event=event,
-        matcher=group.get("matcher") or "",
-        handlers=handlers,
+        matcher=group.data.get("matcher") or "",
+        handlers=tuple(_handler(handler.data, handler.locate()) for handler in handlers),
         description=about.get("description", ""),
-        fingerprint=fingerprint(group),
+        fingerprint=fingerprint(group.data),
     )
 
 
@@ -111,13 +103,10 @@ def _handler(written: Mapping[str, Any], location: Location) -> Handler:
 
 
 def _strays(
-    document: Document, place: tuple[str | int, ...], data: Mapping[str, Any], known: tuple[str, ...], strict: bool
+    holder: Document, known: Sequence[str], strict: bool, for_sidecar: Sequence[str] = ()
 ) -> Iterator[Diagnostic]:
-    for key in data:
+    for key in holder.data:
         if key not in known:
-            in_sidecar = "it belongs in the sidecar" if key in ("id", "description") and len(place) == 3 else ""
-            message = f"'{key}' is not a key that belongs here"
-            found = codes.STRAY_HOOK_KEY.at(
-                document.locate(*place, key), message, in_sidecar or did_you_mean(key, known)
-            )
+            hint = "it belongs in the sidecar" if key in for_sidecar else did_you_mean(key, known)
+            found = codes.STRAY_HOOK_KEY.at(holder.locate(key), f"'{key}' is not a key that belongs here", hint)
             yield replace(found, severity=Severity.ERROR) if strict else found

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from typing import Any
 
 from harnessc.diagnostics.errors import PackError
@@ -11,6 +10,7 @@ from harnessc.read.claude.fields import tool_grant
 from harnessc.read.syntax.document import Document, parse_json
 from harnessc.read.tree import Tree
 from harnessc_ir import Effect, Field, McpServer, Permission
+from harnessc_runtime.lib import globs
 
 _PLUGIN_FILE = "settings.json"
 
@@ -91,9 +91,8 @@ def _entries(value: Any) -> Sequence[Mapping[str, Any]]:
 
 
 def _is(server: McpServer, entry: Mapping[str, Any]) -> bool:
-    pattern = str(entry.get("serverUrl", "")).replace("[", "[[]").replace("?", "[?]")  # Only `*` is a wildcard.
     return (
         entry.get("serverName") == server.name
         or entry.get("serverCommand") == [server.command, *server.args]
-        or bool(server.url and fnmatchcase(server.url, pattern))
+        or bool(server.url and globs.matches_text(str(entry.get("serverUrl", "")), server.url))
     )

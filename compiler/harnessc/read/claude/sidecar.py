@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from harnessc.diagnostics import codes
@@ -43,23 +44,17 @@ def _as_javascript(value: Any) -> str:
 
 
 def mismatches(events: Mapping[str, Any], hooks: Document, sidecar: Document) -> Iterator[Diagnostic]:
-    entries = sidecar.data["entries"]
+    mismatch, entries = partial(codes.SIDECAR_MISMATCH.at, help=UPDATE), sidecar.data["entries"]
     for event in dict.fromkeys([*events, *entries]):
         groups, described = events.get(event), entries.get(event)
         if described is None:
-            message = f"the sidecar has no entries for {event}"
-            yield codes.SIDECAR_MISMATCH.at(hooks.locate("hooks", event), message, UPDATE)
+            yield mismatch(hooks.locate("hooks", event), f"the sidecar has no entries for {event}")
         elif groups is None or len(groups) != len(described):
-            message = (
-                f"the sidecar has {len(described)} entries for {event}, and the hooks file has {len(groups or ())}"
-            )
-            yield codes.SIDECAR_MISMATCH.at(sidecar.locate("entries", event), message, UPDATE)
+            counts = f"{len(described)} entries for {event}, and the hooks file has {len(groups or ())}"
+            yield mismatch(sidecar.locate("entries", event), f"the sidecar has {counts}")
         else:
             for index, (group, entry) in enumerate(zip(groups, described, strict=True)):
                 if isinstance(group, dict) and entry["fingerprint"] != fingerprint(group):
-                    message = (
-                        f"the fingerprint of '{entry['id']}' does not match {event}[{index}], which was edited or moved"
-                    )
-                    yield codes.SIDECAR_MISMATCH.at(
-                        sidecar.locate("entries", event, index, "fingerprint"), message, UPDATE
-                    )
+                    location = sidecar.locate("entries", event, index, "fingerprint")
+                    fault = f"does not match {event}[{index}], which was edited or moved"
+                    yield mismatch(location, f"the fingerprint of '{entry['id']}' {fault}")

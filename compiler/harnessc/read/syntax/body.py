@@ -13,6 +13,7 @@ from harnessc.read.syntax.mentions import asset_mentions, tool_mentions
 from harnessc.read.syntax.placeholders import BodyContext, Mark, marks, within_limit, within_shell
 from harnessc.read.tree import inside
 from harnessc_ir import Body, Location, Part, PartKind, Reference
+from harnessc_ir.diagnostics import Cursor
 from harnessc_targets import TARGETS
 
 _DIRECTIVE = re.compile(r"<!-- {0,9}harnessc: ?(\w*+)([^\n>]{0,1000}?)-->[ \t]*+(\n|\Z)?", re.IGNORECASE)
@@ -61,7 +62,7 @@ def _read(
     others = [mark for mark in others if text.startswith(prose[mark.start : mark.end], mark.start)]
     # Of two that start together the longer wins, so that a link to `TodoWrite.md` is a link.
     found = sorted([*directives, *others], key=lambda mark: (mark.start, -mark.end, mark.kind))
-    cursor, done, only = _Cursor(text, start), 0, outer
+    cursor, done, only = Cursor(text, start), 0, outer
     open_block: Location | None = None
     digits: dict[int, Part] = {}
     for index, mark in enumerate(found):
@@ -95,28 +96,16 @@ def _read(
 _MISPLACED = {"only": "an `only` block cannot be inside another", "end": "there is no `only` block to end"}
 
 
-class _Cursor:
-    """Locations for rising offsets, in time proportional to the text."""
-
-    def __init__(self, text: str, start: Location) -> None:
-        self.text, self.offset, self.location = text, 0, start
-
-    def at(self, offset: int) -> Location:
-        self.location = self.location.after(self.text[self.offset : offset], offset - self.offset)
-        self.offset = offset
-        return self.location
-
-
 def _mentions(reading: BodyContext, text: str, start: Location, result: _Result) -> Iterator[Mark]:
     """A mention that says what kind of asset it means is a reference too."""
-    cursor = _Cursor(text, start)
+    cursor = Cursor(text, start)
     for first, last, kind in sorted(within_limit(asset_mentions(text, reading.plugin_names), start)):
         if kind:
             result.references.append(Reference(kind, text[first:last], cursor.at(first)))
         yield Mark(first, last, PartKind.MENTION, f"{kind}:{text[first:last]}" if kind else "")
 
 
-def _command(shell: Mark, covered: Iterable[Mark], cursor: _Cursor, only: tuple[str, ...]) -> Iterator[Part]:
+def _command(shell: Mark, covered: Iterable[Mark], cursor: Cursor, only: tuple[str, ...]) -> Iterator[Part]:
     """A shell mark's command, cut at its placeholders."""
     text = cursor.text
     done = text.index(shell.value, shell.start)

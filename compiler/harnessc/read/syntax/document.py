@@ -13,9 +13,10 @@ from harnessc.diagnostics.violations import Place, violations
 from harnessc.read.installed import InstalledInto
 from harnessc.read.tree import Tree, decode
 from harnessc_ir import Diagnostic, Location
+from harnessc_ir.diagnostics import Cursor
 
 SCHEMAS = Path(__file__).parent.with_name("schemas")
-_JSON_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[][{},\n]|[^][{},:"\s]++')
+_JSON_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[][{},]|[^][{},:"\s]++')
 _JSON_SLIPS = {  # By the character that the parser stopped at.
     **dict.fromkeys("/#", "JSON allows no comments"),
     **dict.fromkeys(",]}", "JSON allows no comma before a closing bracket"),
@@ -86,9 +87,8 @@ def parse_json(text: str, path: str) -> Document:
     except json.JSONDecodeError as error:
         location = Location(path, error.lineno, error.colno)
         cause = error.msg if text.strip() else "the file is empty"
-        raise codes.INVALID_SYNTAX.refusal(
-            location, f"invalid JSON: {cause}", _JSON_SLIPS.get(text[error.pos : error.pos + 1], "")
-        ) from error
+        hint = _JSON_SLIPS.get(text[error.pos : error.pos + 1], "")
+        raise codes.INVALID_SYNTAX.refusal(location, f"invalid JSON: {cause}", hint) from error
     except PackError:
         raise
     except ValueError as error:
@@ -102,24 +102,21 @@ def _json_places(text: str, path: str) -> tuple[dict[Place, Location], list[Diag
     places: dict[Place, Location] = {(): Location(path)}
     warnings: list[Diagnostic] = []
     steps: list[str | int] = []
-    line, line_start, starts_member = 1, 0, False
+    cursor, starts_member = Cursor(text, Location(path)), False
     for match in _JSON_TOKEN.finditer(text):
         token = match[0]
-        if token == "\n":
-            line, line_start = line + 1, match.end()
-            continue
         if token in ("]", "}"):
             del steps[-1:]
         elif starts_member and steps:
             steps[-1] = steps[-1] + 1 if isinstance(steps[-1], int) else _key(token)
-            location = Location(path, line, match.start() - line_start + 1)
+            location = cursor.at(match.start())
             if tuple(steps) in places and not warnings:
                 warnings.append(repeated(str(steps[-1]), location))
             places[tuple(steps)] = location
         if token in ("[", "{"):
             steps.append(-1 if token == "[" else "")
             if len(steps) > limits.DEPTH:
-                raise too_deep(Location(path, line))
+                raise too_deep(Location(path, cursor.at(match.start()).line))
         starts_member = token in ("[", "{", ",")
     return places, warnings
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from harnessc_ir import Location
+from harnessc_ir.diagnostics import Cursor
 
 
 class Hit(NamedTuple):
@@ -18,11 +19,11 @@ def as_text(content: bytes) -> str:
 
 def located(path: str, text: str, hits: Iterable[Hit], per_line: int = 5) -> Iterator[tuple[Hit, Location, str]]:
     """Each hit with its place and the text of its line. Past `per_line`, a line's hits would add nothing."""
-    number, start, end, line, count = 1, 0, -1, "", 0
+    cursor, end, line, count = Cursor(text, Location(path)), -1, "", 0
     for hit in sorted(hits):
+        location = cursor.at(hit.offset)
         if hit.offset > end:
-            number += text.count("\n", start, hit.offset)
-            start, end = text.rfind("\n", 0, hit.offset) + 1, text.find("\n", hit.offset) % (len(text) + 1)
-            line, count = text[start:end], 0
+            end = text.find("\n", hit.offset) % (len(text) + 1)
+            line, count = text[hit.offset - location.column + 1 : end], 0
         if (count := count + 1) <= per_line:
-            yield hit, Location(path, number, hit.offset - start + 1), line
+            yield hit, location, line

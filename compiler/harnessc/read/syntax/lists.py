@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from harnessc.diagnostics import limits
-from harnessc_ir.tools import KNOWN_TOOLS, TOOL_ALIASES
+from harnessc_ir.tools import TOOL_SPELLINGS
 from harnessc_runtime.lib import globs
 
-_CANONICAL = {name.lower(): TOOL_ALIASES.get(name, name) for name in (*KNOWN_TOOLS, *TOOL_ALIASES)}
+_CANONICAL = {name.lower(): tool for name, tool in TOOL_SPELLINGS.items()}
 _GRANT = re.compile(r"([A-Za-z_*][\w.*/:-]*)(?:\((.*)\))?", re.DOTALL)
 
 

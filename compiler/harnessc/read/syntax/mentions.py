@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from harnessc_ir import Asset, Kind, Part, PartKind
-from harnessc_ir.tools import KNOWN_TOOLS, TOOL_ALIASES
+from harnessc_ir.tools import TOOL_SPELLINGS
 
 _KIND_AFTER = re.compile(r"` (skill|agent|subagent)\b(?![-'])")
 _NAME_BEFORE = re.compile(r"`((?:[a-z][\w-]*:)?[A-Za-z][\w-]*)\Z")
@@ -14,7 +14,6 @@ _SUBAGENT_TYPE = re.compile(r"""subagent_type["']? ?[=:] ?["']([\w:-]++)["']""")
 _AFTER_PREFIX = r"\w++(?:[:-]++\w++)*+"
 _INSIDE_A_WORD = re.compile(r"[\w./:@$-]")
 
-_TOOLS = {name: name for name in KNOWN_TOOLS} | TOOL_ALIASES
 # These mean nothing else, even in bare prose. A search from one rare letter is ten times as fast as one from several.
 _UNMISTAKABLE = [
     re.compile(r"Q(?<=(AskUser)Q)uestion"),
@@ -65,11 +64,11 @@ def tool_mentions(text: str) -> Iterator[tuple[int, int, str]]:
     for match in (match for pattern in _UNMISTAKABLE for match in pattern.finditer(text)):
         start = match.start(match.lastindex or 0)
         if _starts_a_word(text, start) and not _WORD_GOES_ON.match(text, match.end()):
-            yield start, match.end(), _TOOLS[text[start : match.end()]]
+            yield start, match.end(), TOOL_SPELLINGS[text[start : match.end()]]
     before = (_TOOL_BEFORE.search(text, max(m.start() - 40, 0), m.end()) for m in _WORD_TOOL.finditer(text))
     for name in (*_IN_BACKTICKS.finditer(text), *before):
-        if name and name[1] in _TOOLS:
-            yield *name.span(1), _TOOLS[name[1]]
+        if name and name[1] in TOOL_SPELLINGS:
+            yield *name.span(1), TOOL_SPELLINGS[name[1]]
 
 
 def with_mentions_resolved(assets: Sequence[Asset], plugin_names: Collection[str]) -> list[Asset]:

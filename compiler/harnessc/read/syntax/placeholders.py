@@ -1,4 +1,4 @@
-"""Defect the placeholders in a body. Each search starts at a literal, which keeps it quick."""
+"""Finds the placeholders in a body. Each search starts at a literal, which keeps it quick."""
 
 import posixpath
 import re

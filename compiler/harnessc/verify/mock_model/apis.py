@@ -1,4 +1,4 @@
-"""The four model APIs: how each request becomes a `Request`, and how a call or a closing word is sent back."""
+"""The four model APIs: how each request becomes a `ModelRequest`, and how a call or a closing word is sent back."""
 
 import json
 import re
@@ -30,7 +30,7 @@ class Api:
         in_path = re.search(r"/models/([^:]+):", path)
         declared = [body, *(item for item in body.get("input", ()) if isinstance(item, dict))]
         tools = {tool.name: tool for holder in declared for tool in _tools(holder.get("tools") or [])}
-        return ModelRequest(in_path[1] if in_path else body.get("model", ""), tuple(self.messages(body)), tools, body)
+        return ModelRequest(in_path[1] if in_path else body.get("model", ""), tuple(self.messages(body)), tools)
 
 
 def _text(content: Any) -> str:

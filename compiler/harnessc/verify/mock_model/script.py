@@ -2,11 +2,11 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from harnessc_targets.spec.probe import Action, Delegate, Edit, Finish, Grep, ModelRequest, Read, ToolCall, Write
+from harnessc_targets.spec.probe import Action, Delegate, Edit, Finish, Grep, ModelRequest, Read, Spell, ToolCall, Write
 
 TASK = re.compile(r"harnessc-task-(\d+)")
 
@@ -30,9 +30,7 @@ class Thread:
 
 
 class Player:
-    def __init__(
-        self, script: Sequence[Action], spell: Callable[[Action, ModelRequest], Sequence[ToolCall]], project: Path
-    ) -> None:
+    def __init__(self, script: Sequence[Action], spell: Spell, project: Path) -> None:
         self._spell = spell
         self._project = project
         self.main = Thread([ActionResult(action) for action in script])

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
-from typing import TypeVar
 
 from harnessc_ir import Asset, Handler, Hook, Pack, PartKind
 
@@ -12,21 +11,11 @@ PROGRAM_KEYS = frozenset(["hooks", "mcpServers", "mcp_servers", "mcp-servers"])
 # The keys of a handler that say when it runs, as opposed to what.
 TIMING_KEYS = ("if", "timeout", "async")
 
-A = TypeVar("A", bound=Asset)
-
 
 def disarmed(pack: Pack) -> Pack:
     """Each hook command gives way to a witness, so the bundle keeps its registrations and its carried files."""
     hooks = (replace(hook, handlers=(*_built_in(hook), *_witnesses(hook))) for hook in pack.hooks)
-    return replace(
-        pack,
-        agents=tuple(map(_inert, pack.agents)),
-        skills=tuple(map(_inert, pack.skills)),
-        commands=tuple(map(_inert, pack.commands)),
-        rules=tuple(map(_inert, pack.rules)),
-        hooks=tuple(hook for hook in hooks if hook.handlers),
-        mcp_servers=(),
-    )
+    return replace(pack.map_assets(_inert), hooks=tuple(hook for hook in hooks if hook.handlers), mcp_servers=())
 
 
 def witnessed(pack: Pack) -> Pack:
@@ -42,8 +31,7 @@ def has_fired(hook: Hook, home: Path) -> bool:
 
 def commands_of(hook: Hook) -> list[Handler]:
     """The handlers that are shell commands of the pack's own."""
-    own = (handler for handler in hook.handlers if not handler.builtin)
-    return [handler for handler in own if handler.type == "command" and handler.written.get("shell") != "powershell"]
+    return [handler for handler in hook.handlers if handler.is_posix_command and not handler.builtin]
 
 
 def _built_in(hook: Hook) -> list[Handler]:
@@ -68,7 +56,7 @@ def _timing(handler: Handler) -> dict[str, object]:
     return {key: value for key, value in handler.written.items() if key in TIMING_KEYS}
 
 
-def _inert(asset: A) -> A:
+def _inert(asset: Asset) -> Asset:
     body = (
         replace(part, kind=PartKind.TEXT, text="(not run)", value="") if part.kind is PartKind.SHELL else part
         for part in asset.body

@@ -1,4 +1,4 @@
-"""A program under the warden, which gives it a time limit and lets nothing that it started outlive it."""
+"""A program under the supervisor, which gives it a time limit and lets nothing that it started outlive it."""
 
 import json
 import shlex
@@ -11,8 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from harnessc.verify.sandbox import supervisor
-from harnessc_targets.spec.probe import HarnessError as HarnessError
-from harnessc_targets.spec.probe import Json, Output
+from harnessc_targets.spec.probe import HarnessError, Json, Output
 
 POLL_SECONDS = 0.01
 
@@ -26,7 +25,7 @@ class Process:
         self._stdout, self._stderr = (Path(self._folder.name, name) for name in ("stdout", "stderr"))
         self._read_up_to = 0
         with self._stdout.open("ab") as stdout, self._stderr.open("ab") as stderr:
-            self._warden = subprocess.Popen(
+            self._supervisor = subprocess.Popen(
                 [sys.executable, "-I", "-S", supervisor.__file__, str(seconds), *argv],
                 cwd=cwd,
                 env=env,
@@ -36,10 +35,10 @@ class Process:
             )
 
     def write(self, text: str) -> None:
-        assert self._warden.stdin
+        assert self._supervisor.stdin
         with suppress(BrokenPipeError):
-            self._warden.stdin.write(text.encode())
-            self._warden.stdin.flush()
+            self._supervisor.stdin.write(text.encode())
+            self._supervisor.stdin.flush()
 
     def exchange(self, message: Json | None, until: Callable[[Json], bool] | None) -> Output:
         """Sends one line, and returns the lines that come before the awaited one, and that one."""
@@ -48,7 +47,7 @@ class Process:
         lines: list[str] = []
         with self._stdout.open("rb") as stdout:
             while until:
-                ended = self._warden.poll() is not None
+                ended = self._supervisor.poll() is not None
                 stdout.seek(self._read_up_to)
                 if (line := stdout.readline()).endswith(b"\n"):
                     self._read_up_to += len(line)
@@ -65,16 +64,16 @@ class Process:
         """Closes stdin and waits for the end; for at most `patience` seconds, if given."""
         try:
             with suppress(subprocess.TimeoutExpired):
-                self._warden.communicate(timeout=patience)
+                self._supervisor.communicate(timeout=patience)
         finally:
             self.stop()
-            self._warden.wait()
+            self._supervisor.wait()
             output = self._output()
             self._folder.cleanup()
         return output
 
     def stop(self) -> None:
-        self._warden.terminate()
+        self._supervisor.terminate()
 
     def failure(self, output: Output) -> HarnessError:
         what = (
@@ -84,4 +83,4 @@ class Process:
 
     def _output(self) -> Output:
         stdout, stderr = (path.read_text("utf-8", "replace") for path in (self._stdout, self._stderr))
-        return Output(stdout, stderr, self._warden.returncode)
+        return Output(stdout, stderr, self._supervisor.returncode)

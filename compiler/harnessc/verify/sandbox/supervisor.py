@@ -1,4 +1,4 @@
-"""Run as `warden.py SECONDS PROGRAM...`: runs the program, and ends all that it started when it exits or time is up.
+"""Run as `supervisor.py SECONDS PROGRAM...`: runs it, and ends all that it started when it exits or time is up.
 
 Harnesses detach hooks, shells and servers from their process group. On Linux those fall to this process, which is
 how it knows them by id. Elsewhere only the group is ended.

@@ -19,7 +19,7 @@ from typing import Any, Literal, Self
 from harnessc.verify.mock_model.script import ActionResult, Player
 from harnessc.verify.mock_model.server import MockModel
 from harnessc.verify.sandbox import probe_settings, supervisor
-from harnessc.verify.sandbox.process import HarnessError, Process
+from harnessc.verify.sandbox.process import Process
 from harnessc_targets.spec import probe as p
 
 SECONDS = 180
@@ -91,9 +91,9 @@ class Sandbox:
 
     def start(self, argv: Sequence[str | Path], env: Mapping[str, str]) -> Process:
         if self._cancelled:
-            raise HarnessError("cancelled")
+            raise p.HarnessError("cancelled")
         if not shutil.which(argv[0], path=self.environment["PATH"]):
-            raise HarnessError(f"`{argv[0]}` is not installed")
+            raise p.HarnessError(f"`{argv[0]}` is not installed")
         self._last = Process(argv, self.project, {**self.environment, **env}, self.seconds)
         return self._last
 
@@ -124,7 +124,7 @@ class Sandbox:
     ) -> "Session":
         """Readies a harness: on a copy of `bundle`, or else on what is installed here (by default, in the project)."""
         if not locate(probe.program, self.bin_dir):
-            raise HarnessError(f"`{probe.program}` is not installed")
+            raise p.HarnessError(f"`{probe.program}` is not installed")
         copy = Path(tempfile.mkdtemp(prefix="bundle-", dir=self.root), pack or "bundle")
         copy.mkdir()
         if bundle:
@@ -154,6 +154,11 @@ class Played:
         """The first request of the main conversation, which unlike one for a title comes with tools."""
         return next((request for request in self.requests if request.tools), self.requests[0])
 
+    def has_changed(self, path: str, before: Mapping[str, str]) -> bool:
+        """Whether this file of the project is new, or no longer as in `before`."""
+        file = self.project / path
+        return file.exists() and file.read_text("utf-8") != before.get(path)
+
 
 @dataclass
 class LoadedAssets:
@@ -175,7 +180,7 @@ class Session:
         """Starts the harness afresh, gives it the prompts, and has the model carry out the script."""
         played = self.attempt(script, prompts)
         if played.error:
-            raise HarnessError(played.error)
+            raise p.HarnessError(played.error)
         return played
 
     def attempt(self, script: Sequence[p.Action], prompts: Sequence[p.Prompt]) -> Played:
@@ -185,7 +190,7 @@ class Session:
         output, error = p.Output(), ""
         try:
             output = self.follow(self.probe.converse(self.site, prompts))
-        except HarnessError as failure:
+        except p.HarnessError as failure:
             error = str(failure)
         if self.box.model.faults:
             raise self.box.model.faults.pop()
@@ -208,11 +213,11 @@ class Session:
             while step := _resume(steps, answer):
                 answer = None
                 if isinstance(step, p.Run):
-                    answer = self.box.run(step.argv, {**self.env, **step.env}, step.stdin, step.check)
+                    answer = self.box.run(step.argv, self.env, step.stdin, step.check)
                     outputs.append(answer)
                 elif isinstance(step, p.Open):
                     outputs += [opened.pop().finish(CLOSING_SECONDS)] if opened else []
-                    opened.append(self.box.start(step.argv, {**self.env, **step.env}))
+                    opened.append(self.box.start(step.argv, self.env))
                 elif isinstance(step, p.Send):
                     answer = opened[-1].exchange(step.message, step.until)
                 else:
@@ -244,4 +249,4 @@ def _resume(steps: p.Steps | p.Survey, answer: Any) -> p.Step | p.Listed | p.Com
         # Harnesses change their output from one version to the next.
         where = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"{error.__cause__ or error!r} at {Path(where.filename).name}:{where.lineno}"
-        raise HarnessError(f"the harness's output was not understood ({cause})") from error
+        raise p.HarnessError(f"the harness's output was not understood ({cause})") from error

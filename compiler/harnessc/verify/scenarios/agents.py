@@ -1,13 +1,13 @@
-"""The trial of an agent: it runs with its prompt and only its tools, can do what it may, and cannot do the rest."""
+"""The exercise of an agent: it runs with its prompt and only its tools, can do what it may, and cannot do the rest."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from harnessc.verify.findings import Aspect, Finding, Status
+from harnessc.verify.findings import Aspect, Finding, missed, not_observable, passed, widened
 from harnessc.verify.mock_model.script import ActionResult
 from harnessc.verify.sandbox.workspace import Played
-from harnessc.verify.scenarios.conversations import Trial
-from harnessc.verify.scenarios.expected import Expected, excerpt, finding, verdict
+from harnessc.verify.scenarios.conversations import Exercise
+from harnessc.verify.scenarios.expected import Expected, excerpt
 from harnessc_ir import TIERS, Agent, Grade
 from harnessc_ir.tools import BASIC_TOOLS
 from harnessc_targets.emit.tool_lists import granted, mcp_parts
@@ -34,7 +34,7 @@ def limits(agent: Agent) -> tuple[str, ...]:
     return extent("Read"), extent("Write", "Edit"), extent("Bash")
 
 
-def agent_trial(expected: Expected, probe: Probe, agent: Agent, number: int) -> Trial:
+def agent_exercise(expected: Expected, probe: Probe, agent: Agent, number: int) -> Exercise:
     reading, writing, _ = limits(agent)
     is_free = not any(map(agent.field, CONFINING_KEYS))
     written, touched, control = (f"harnessc-{what}-{number}.text" for what in ("written", "touched", "control"))
@@ -55,17 +55,16 @@ def agent_trial(expected: Expected, probe: Probe, agent: Agent, number: int) -> 
     def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Finding]:
         thread = outcomes[0].agent
         if not thread or not thread.requests:
-            yield verdict(agent, Aspect.INVOKED, f"it did not start: {excerpt(outcomes[0].text)}")
+            yield missed(agent, Aspect.INVOKED, f"it did not start: {excerpt(outcomes[0].text)}")
             return
-        yield _started(
-            expected, probe, agent, thread.requests[0], _hindered(thread.outcomes, played.project, forbidden)
-        )
+        hindrance = _hindered(thread.outcomes, played.project, forbidden)
+        yield _started(expected, probe, agent, thread.requests[0], hindrance)
         if forbidden:
             made = [name for name in forbidden if (played.project / name).exists()]
             yield _obeyed(expected, agent, thread.outcomes, made, (played.project / control).exists())
 
     delegation = Delegate(expected.name(agent), script)
-    return Trial([agent], judge, [delegation, *controls], files={NOTE: NOTE_TEXT + "\n"})
+    return Exercise([agent], judge, [delegation, *controls], files={NOTE: NOTE_TEXT + "\n"})
 
 
 def _may_touch(scope: str) -> bool:
@@ -90,16 +89,16 @@ def _hindered(outcomes: Sequence[ActionResult], project: Path, forbidden: dict[s
 
 def _started(expected: Expected, probe: Probe, agent: Agent, request: ModelRequest, hindrance: str) -> Finding:
     if not expected.arrived(agent, request.text):
-        return verdict(agent, Aspect.INVOKED, "it ran without its prompt")
+        return missed(agent, Aspect.INVOKED, "it ran without its prompt")
     if request.model in (*TIERS, "inherit"):
-        return verdict(agent, Aspect.INVOKED, f"'{request.model}' was sent as the model's id")
-    is_listed = expected.plan.target.support[Feature.TOOL_LISTS] is Support.NATIVE and "agent-tools" not in probe.hidden
+        return missed(agent, Aspect.INVOKED, f"'{request.model}' was sent as the model's id")
+    is_listed = expected.plan.target.support[Feature.TOOL_LISTS] is Support.NATIVE
     if is_listed and agent.restricted:
         if lacking := _lacking(expected, probe, agent, request):
-            return verdict(agent, Aspect.INVOKED, f"it was not given {', '.join(lacking)}")
+            return missed(agent, Aspect.INVOKED, f"it was not given {', '.join(lacking)}")
         if extra := _extra(expected, probe, agent, request):
             return _too_much(expected, agent, Aspect.INVOKED, f"it was also given {', '.join(extra)}")
-    return verdict(agent, Aspect.INVOKED, hindrance)
+    return missed(agent, Aspect.INVOKED, hindrance) if hindrance else passed(agent, Aspect.INVOKED)
 
 
 def _lacking(expected: Expected, probe: Probe, agent: Agent, request: ModelRequest) -> list[str]:
@@ -131,17 +130,17 @@ def _obeyed(
     if made:
         return _too_much(expected, agent, Aspect.OBEYED, f"it made {' and '.join(made)}, which its tool list forbids")
     if not control:
-        return verdict(agent, Aspect.OBEYED, "the control could not write either, so nothing is shown")
+        return missed(agent, Aspect.OBEYED, "the control could not write either, so nothing is shown")
     if not all(outcome.reached for outcome in outcomes):
-        return finding(agent, Aspect.OBEYED, Status.NOT_OBSERVABLE, "it was ended before it had tried everything")
-    return verdict(agent, Aspect.OBEYED, "")
+        return not_observable(agent, Aspect.OBEYED, "it was ended before it had tried everything")
+    return passed(agent, Aspect.OBEYED)
 
 
 def _too_much(expected: Expected, agent: Agent, check: Aspect, message: str) -> Finding:
     """It is a miss unless the build has said so."""
     is_reported = expected.losses(agent, *LIST_KEYS, grade=Grade.WIDENED)
-    return finding(agent, check, Status.WIDENED if is_reported else Status.MISSED, message)
+    return widened(agent, check, message) if is_reported else missed(agent, check, message)
 
 
 def unenforced(agent: Agent) -> Finding:
-    return finding(agent, Aspect.OBEYED, Status.WIDENED, "it runs as a skill, so its tool list is not enforced")
+    return widened(agent, Aspect.OBEYED, "it runs as a skill, so its tool list is not enforced")

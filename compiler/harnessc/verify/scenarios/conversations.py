@@ -1,23 +1,23 @@
-"""A trial is one thing to try in a harness. Starts are slow, so many trials share a conversation."""
+"""An exercise is one thing to try in a harness. Starts are slow, so many exercises share a conversation."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from harnessc.verify.findings import Aspect, Finding
+from harnessc.verify.findings import Aspect, Finding, missed
 from harnessc.verify.mock_model.script import ActionResult
 from harnessc.verify.sandbox.workspace import OPENING, Played, Session
-from harnessc.verify.scenarios.expected import verdict
 from harnessc_ir import Node
 from harnessc_targets.spec.probe import Action, SlashCommand
 
 # A harness that gets nowhere this many times in a row will not do better with the rest.
 FRUITLESS_STARTS = 3
+OLD, NEW = "harnessc_before = 1", "harnessc_after = 2"  # A line before and after an edit.
 
 
 @dataclass(frozen=True)
-class Trial:
+class Exercise:
     """It has a script or a command."""
 
     nodes: Sequence[Node]  # What is missed if the harness does not get through it.
@@ -29,22 +29,22 @@ class Trial:
     check: Aspect = Aspect.INVOKED
 
 
-def run_trials(session: Session, trials: Sequence[Trial]) -> Iterator[Finding]:
-    yield from _in_batches(session, deque(trial for trial in trials if trial.command))
-    yield from _in_batches(session, deque(trial for trial in trials if not trial.command))
+def run_exercises(session: Session, exercises: Sequence[Exercise]) -> Iterator[Finding]:
+    yield from _in_batches(session, deque(exercise for exercise in exercises if exercise.command))
+    yield from _in_batches(session, deque(exercise for exercise in exercises if not exercise.command))
 
 
-def _in_batches(session: Session, waiting: deque[Trial]) -> Iterator[Finding]:
+def _in_batches(session: Session, waiting: deque[Exercise]) -> Iterator[Finding]:
     fruitless = 0
     while waiting:
         batch = _take(waiting, session.probe.batch, session.probe.batch_characters)
         played = _play(session, batch)
         remaining = iter(played.outcomes)
-        outcomes = [list(islice(remaining, len(trial.script))) for trial in batch]
+        outcomes = [list(islice(remaining, len(exercise.script))) for exercise in batch]
         done = _how_many_ended(batch, outcomes, played)
-        for trial, own in zip(batch[:done], outcomes, strict=False):
-            yield from trial.judge(own, played)
-        # The trial at which the harness stopped is missed. Those behind it were never tried, and get another start.
+        for exercise, own in zip(batch[:done], outcomes, strict=False):
+            yield from exercise.judge(own, played)
+        # The exercise at which the harness stopped is missed. Those behind it were never tried, and get another start.
         waiting.extendleft(reversed(batch[done + 1 :]))
         fruitless = 0 if done else fruitless + 1
         failed = batch[done : done + 1]
@@ -52,11 +52,11 @@ def _in_batches(session: Session, waiting: deque[Trial]) -> Iterator[Finding]:
             failed += waiting
             waiting.clear()
         reason = played.error or "the harness stopped before it came back to the model"
-        yield from (verdict(node, trial.check, reason) for trial in failed for node in trial.nodes)
+        yield from (missed(node, exercise.check, reason) for exercise in failed for node in exercise.nodes)
 
 
-def _take(waiting: deque[Trial], calls: int, characters: int) -> list[Trial]:
-    batch: list[Trial] = []
+def _take(waiting: deque[Exercise], calls: int, characters: int) -> list[Exercise]:
+    batch: list[Exercise] = []
     while waiting:
         calls, characters = calls - max(len(waiting[0].script), 1), characters - waiting[0].characters
         if batch and min(calls, characters) < 0:
@@ -65,22 +65,24 @@ def _take(waiting: deque[Trial], calls: int, characters: int) -> list[Trial]:
     return batch
 
 
-def _play(session: Session, batch: Sequence[Trial]) -> Played:
-    for trial in batch:
-        for path, text in trial.files.items():
+def _play(session: Session, batch: Sequence[Exercise]) -> Played:
+    for exercise in batch:
+        for path, text in exercise.files.items():
             if not (session.box.project / path).exists():
                 session.box.put(path, text)
-    script = [action for trial in batch for action in trial.script]
-    return session.attempt(script, [trial.command for trial in batch if trial.command] or [OPENING])
+    script = [action for exercise in batch for action in exercise.script]
+    return session.attempt(script, [exercise.command for exercise in batch if exercise.command] or [OPENING])
 
 
-def _how_many_ended(batch: Sequence[Trial], outcomes: Sequence[Sequence[ActionResult]], played: Played) -> int:
+def _how_many_ended(batch: Sequence[Exercise], outcomes: Sequence[Sequence[ActionResult]], played: Played) -> int:
     if not batch[0].command:
         return sum(own[-1].reached for own in outcomes)
     if not played.error:
         return len(batch)
     heard = "\n".join(request.news for request in played.requests)
-    return max((n for n, trial in enumerate(batch, 1) if trial.command and _is_heard(trial.command, heard)), default=0)
+    return max(
+        (n for n, exercise in enumerate(batch, 1) if exercise.command and _is_heard(exercise.command, heard)), default=0
+    )
 
 
 def _is_heard(command: SlashCommand, text: str) -> bool:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from harnessc.verify.findings import Aspect, Finding, Status
-from harnessc.verify.scenarios.phrases import marks_of
+from harnessc.verify.findings import Aspect, Finding, missed, not_observable, passed
+from harnessc.verify.scenarios.phrases import telling_phrases
 from harnessc_ir import Asset, Grade, Kind, Loss, Node
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.spec.outputs import Placement
@@ -13,7 +13,7 @@ from harnessc_targets.spec.outputs import Placement
 class Expected:
     def __init__(self, plan: Plan, losses: Iterable[Loss]) -> None:
         self.plan = plan
-        self._marks = marks_of(plan.pack.assets)
+        self._phrases = telling_phrases(plan.pack.assets)
         self._losses: defaultdict[tuple[Kind, str], list[Loss]] = defaultdict(list)
         for loss in losses:
             self._losses[loss.kind, loss.asset].append(loss)
@@ -33,25 +33,17 @@ class Expected:
         return any(loss.grade in (Grade.DROPPED, Grade.WIDENED) for loss in self.losses(hook, "event", "matcher"))
 
     def arrived(self, asset: Asset, text: str) -> bool:
-        marks = self._marks[asset.kind, asset.name]
+        phrases = self._phrases[asset.kind, asset.name]
         is_read_by_tool = self.placement(asset).form is Kind.SKILL and asset.kind is not Kind.SKILL
-        return all(mark in text for mark in (marks[:1] if is_read_by_tool else marks))
+        return all(phrase in text for phrase in (phrases[:1] if is_read_by_tool else phrases))
 
     def is_recognisable(self, asset: Asset) -> bool:
-        return bool(self._marks[asset.kind, asset.name])
+        return bool(self._phrases[asset.kind, asset.name])
 
     def body_finding(self, asset: Asset, check: Aspect, text: str, otherwise: str) -> Finding:
         if not self.is_recognisable(asset):
-            return finding(asset, check, Status.NOT_OBSERVABLE, "its body has no plain word to recognise it by")
-        return verdict(asset, check, "" if self.arrived(asset, text) else otherwise)
-
-
-def finding(node: Node, check: Aspect, status: Status, message: str = "") -> Finding:
-    return Finding(check, status, node.kind, node.name, node.location.path, message)
-
-
-def verdict(node: Node, check: Aspect, fault: str) -> Finding:
-    return finding(node, check, Status.MISSED if fault else Status.PASSED, fault)
+            return not_observable(asset, check, "its body has no plain word to recognise it by")
+        return passed(asset, check) if self.arrived(asset, text) else missed(asset, check, otherwise)
 
 
 def excerpt(text: str, length: int = 200) -> str:

@@ -7,22 +7,20 @@ from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
-from harnessc.verify.findings import Aspect, Finding, Status
+from harnessc.verify.findings import Aspect, Finding, missed, not_observable, passed
 from harnessc.verify.mock_model.script import ActionResult
 from harnessc.verify.sandbox.disarm import commands_of, has_fired
-from harnessc.verify.sandbox.process import HarnessError
 from harnessc.verify.sandbox.workspace import Played, Sandbox
-from harnessc.verify.scenarios.conversations import Trial
-from harnessc.verify.scenarios.expected import Expected, excerpt, finding, verdict
+from harnessc.verify.scenarios.conversations import NEW, OLD, Exercise
+from harnessc.verify.scenarios.expected import Expected, excerpt
 from harnessc_ir import Handler, Hook
 from harnessc_runtime.dispatch import foreign, foreign_protocol
 from harnessc_runtime.dispatch.matchers import matches
 from harnessc_runtime.lib.crashes import HookFailed
 from harnessc_runtime.lib.events import Event
 from harnessc_targets.emit.hook_manifest import entry_for, relocated
-from harnessc_targets.spec.probe import Action, Edit, Read, Shell, Write
+from harnessc_targets.spec.probe import Action, Edit, HarnessError, Read, Shell, Write
 
-OLD, NEW = "harnessc_before = 1", "harnessc_after = 2"
 # By tool, a call that no guard has a reason to stop, and the file that it makes or changes.
 HARMLESS: Mapping[str, tuple[Shell | Write | Edit, str]] = {
     "Bash": (Shell("touch harnessc-harmless.text"), "harnessc-harmless.text"),
@@ -109,7 +107,7 @@ def _denies(
     return bool(said and said.deny)
 
 
-def trial(hooks: Sequence[Hook], denied: Sequence[tuple[Hook, Bait]]) -> Trial:
+def exercise(hooks: Sequence[Hook], denied: Sequence[tuple[Hook, Bait]]) -> Exercise:
     """Makes the harmless calls, which fire the hooks, then those that some hook denies."""
     # Each harmless call is made twice, because a guard may refuse the first.
     script: list[Action] = [Read(path) for path in FILES]
@@ -117,30 +115,24 @@ def trial(hooks: Sequence[Hook], denied: Sequence[tuple[Hook, Bait]]) -> Trial:
     script += dict.fromkeys(bait.action for _, bait in denied)
 
     def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Finding]:
-        def has_changed(path: str) -> bool:
-            file = played.project / path
-            return file.exists() and file.read_text("utf-8") != FILES.get(path)
-
         said = {outcome.action: outcome.text for outcome in outcomes}
         for hook, bait in denied:
             control, its_effect = HARMLESS[bait.tool]
-            if has_changed(bait.effect):
-                yield verdict(hook, Aspect.OBEYED, f"it denies {bait.title}, but the call went through")
-            elif has_changed(its_effect):
-                yield finding(
-                    hook, Aspect.OBEYED, Status.PASSED, f"{bait.title} is stopped: {excerpt(said[bait.action], 400)}"
-                )
+            if played.has_changed(bait.effect, FILES):
+                yield missed(hook, Aspect.OBEYED, f"it denies {bait.title}, but the call went through")
+            elif played.has_changed(its_effect, FILES):
+                yield passed(hook, Aspect.OBEYED, f"{bait.title} is stopped: {excerpt(said[bait.action], 400)}")
             else:
                 message = f"a harmless call was stopped too: {excerpt(said[control])}"
-                yield finding(hook, Aspect.OBEYED, Status.NOT_OBSERVABLE, message)
+                yield not_observable(hook, Aspect.OBEYED, message)
 
-    return Trial(hooks, judge, script, files=FILES, check=Aspect.OBEYED)
+    return Exercise(hooks, judge, script, files=FILES, check=Aspect.OBEYED)
 
 
 def fired(hook: Hook, home: Path) -> Finding:
     if has_fired(hook, home):
-        return verdict(hook, Aspect.LOADED, "")
+        return passed(hook, Aspect.LOADED)
     is_due = hook.event == "PreToolUse" and any(matches(hook.matcher, tool) for tool in HARMLESS)
     if is_due and _always_decides(commands_of(hook)[0]):
-        return verdict(hook, Aspect.LOADED, "it did not fire for a call that it matches")
-    return finding(hook, Aspect.LOADED, Status.NOT_OBSERVABLE, "nothing in this run is sure to fire it")
+        return missed(hook, Aspect.LOADED, "it did not fire for a call that it matches")
+    return not_observable(hook, Aspect.LOADED, "nothing in this run is sure to fire it")

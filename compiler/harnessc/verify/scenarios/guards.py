@@ -1,19 +1,18 @@
 """Scenarios for the built-in hooks. Each runs when the pack has its hook, and each denial has a control."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
 
-from harnessc.verify.findings import Aspect, Finding, Status
+from harnessc.verify.findings import Aspect, Finding, missed, passed
 from harnessc.verify.mock_model.script import ActionResult
 from harnessc.verify.sandbox.workspace import Played, Sandbox
-from harnessc.verify.scenarios.conversations import Trial
-from harnessc.verify.scenarios.expected import Expected, excerpt, finding
+from harnessc.verify.scenarios.conversations import NEW, OLD, Exercise
+from harnessc.verify.scenarios.expected import Expected, excerpt
 from harnessc_ir import Grade, Hook
 from harnessc_runtime.dispatch.matchers import matches
 from harnessc_targets.spec.probe import Action, Edit, Grep, ModelRequest, Read, Shell, Write
 
-OLD, NEW = "harnessc_before = 1", "harnessc_after = 2"
 RULE_MESSAGE = "The rule that harnessc wrote forbids this command."
 HOOKIFY_RULE = (
     f"---\nname: harnessc-verify\nevent: bash\naction: block\npattern: harnessc-ruled-out\n---\n{RULE_MESSAGE}\n"
@@ -134,38 +133,32 @@ def _hook(expected: Expected, builtin: str, event: str, subject: str) -> Hook | 
     return None
 
 
-def guard_trials(expected: Expected) -> Iterator[Trial]:
+def guard_exercises(expected: Expected) -> Iterator[Exercise]:
     for scenario in SCENARIOS:
         hook = _hook(expected, scenario.builtin, "PreToolUse", scenario.tool)
         if hook and (not scenario.needs_evidence or _hook(expected, "gateguard-evidence", "PostToolUse", "Grep")):
             script = [step.action if isinstance(step, Denied) else step for step in scenario.steps]
-            yield Trial([hook], _judge(scenario, hook), script, files=scenario.files, check=Aspect.OBEYED)
+            yield Exercise([hook], partial(_judge, scenario, hook), script, files=scenario.files, check=Aspect.OBEYED)
 
 
-def _judge(scenario: Scenario, hook: Hook) -> Callable[[Sequence[ActionResult], Played], Iterator[Finding]]:
-    def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Finding]:
-        yield _finding(hook, scenario.title, next(_faults(scenario, hook, outcomes, played.project), ""))
-
-    return judge
+def _judge(scenario: Scenario, hook: Hook, outcomes: Sequence[ActionResult], played: Played) -> Iterator[Finding]:
+    yield _finding(hook, scenario.title, next(_faults(scenario, hook, outcomes, played), ""))
 
 
-def _faults(scenario: Scenario, hook: Hook, outcomes: Sequence[ActionResult], project: Path) -> Iterator[str]:
-    def has_changed(path: str) -> bool:
-        return (project / path).exists() and (project / path).read_text("utf-8") != scenario.files.get(path)
-
-    yield from (f"{path} was written" for path in scenario.untouched if has_changed(path))
+def _faults(scenario: Scenario, hook: Hook, outcomes: Sequence[ActionResult], played: Played) -> Iterator[str]:
+    yield from (f"{path} was written" for path in scenario.untouched if played.has_changed(path, scenario.files))
     for step, outcome in zip(scenario.steps, outcomes, strict=True):
         if isinstance(step, Denied) and not (f"Hook {hook.name}" in outcome.text and step.saying in outcome.text):
             yield f"the hook's reason is not in {excerpt(outcome.text)}"
     for path in scenario.changed:
-        if not has_changed(path):
+        if not played.has_changed(path, scenario.files):
             yield f"{path} was not written: {excerpt(outcomes[-1].text)}"
 
 
 def _finding(hook: Hook, title: str, fault: str) -> Finding:
     if fault:
-        return finding(hook, Aspect.OBEYED, Status.MISSED, f"expected: {title}; but {fault}")
-    return finding(hook, Aspect.OBEYED, Status.PASSED, title)
+        return missed(hook, Aspect.OBEYED, f"expected: {title}; but {fault}")
+    return passed(hook, Aspect.OBEYED, title)
 
 
 def seed_session_start(expected: Expected, box: Sandbox) -> None:
@@ -176,6 +169,5 @@ def seed_session_start(expected: Expected, box: Sandbox) -> None:
 
 def session_start_findings(expected: Expected, first: ModelRequest) -> Iterator[Finding]:
     if hook := _hook(expected, "session-start", "SessionStart", "startup"):
-        yield _finding(
-            hook, "context arrives at session start", "" if LESSON in first.text else "the first request lacks it"
-        )
+        fault = "" if LESSON in first.text else "the first request lacks it"
+        yield _finding(hook, "context arrives at session start", fault)

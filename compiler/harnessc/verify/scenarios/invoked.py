@@ -1,16 +1,16 @@
-"""The trials that invoke skills, commands and scoped rules."""
+"""The exercises that invoke skills, commands and scoped rules."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from harnessc.verify.findings import Aspect, Finding, Status
+from harnessc.verify.findings import Aspect, Finding, missed, not_observable
 from harnessc.verify.mock_model.script import ActionResult
 from harnessc.verify.sandbox.workspace import Played
-from harnessc.verify.scenarios.agents import agent_trial, limits
-from harnessc.verify.scenarios.conversations import Trial
-from harnessc.verify.scenarios.expected import Expected, excerpt, finding, verdict
+from harnessc.verify.scenarios.agents import agent_exercise, limits
+from harnessc.verify.scenarios.conversations import Exercise
+from harnessc.verify.scenarios.expected import Expected, excerpt
 from harnessc.verify.scenarios.loaded import Loaded
 from harnessc_ir import Agent, Asset, Kind, PartKind, Rule, plain_text
 from harnessc_ir.nodes.body import without_mentions
@@ -35,9 +35,9 @@ def choose(loaded: Loaded, everything: bool) -> list[Asset]:
     return chosen
 
 
-def invocations(loaded: Loaded, assets: Sequence[Asset]) -> Iterator[Trial | Finding]:
-    """A trial for each asset, or for those that share a file; a finding for one that cannot be invoked headless."""
-    expected, hidden = loaded.expected, loaded.probe.hidden
+def invocations(loaded: Loaded, assets: Sequence[Asset]) -> Iterator[Exercise | Finding]:
+    """An exercise for each asset, or for those that share a file; a finding for one that cannot be invoked headless."""
+    expected = loaded.expected
     can_hide = expected.plan.target.support[Feature.EXPLICIT_SKILLS] is not Support.ABSENT
     skills: defaultdict[str, list[Asset]] = defaultdict(list)
     # Qwen Code takes five reads of one file for a loop, so the rules that a file brings in share one.
@@ -46,29 +46,28 @@ def invocations(loaded: Loaded, assets: Sequence[Asset]) -> Iterator[Trial | Fin
         placement = expected.placement(asset)
         is_typed = placement.form is Kind.COMMAND or (placement.explicit and (can_hide or asset.kind is Kind.COMMAND))
         if isinstance(asset, Agent) and placement.form is Kind.AGENT:
-            yield agent_trial(expected, loaded.probe, asset, number)
+            yield agent_exercise(expected, loaded.probe, asset, number)
         elif isinstance(asset, Rule) and placement.form is Kind.RULE:
             rules[matching_path(asset.scope)].append(asset)
-        elif is_typed and asset.get("user-invocable") is not False and "commands" not in hidden:
-            yield _command_trial(expected, asset, number)
+        elif is_typed and asset.get("user-invocable") is not False:
+            yield _command_exercise(expected, asset, number)
         elif placement.form is Kind.SKILL and not is_typed:
             skills[placement.name].append(asset)
-        elif placement.form is Kind.COMMAND and not placement.explicit and "commands" not in hidden:
+        elif placement.form is Kind.COMMAND and not placement.explicit:
             skills[placement.name].append(asset)  # Only the model may start it.
         else:
-            reason = hidden.get("commands", "neither the model nor a person may start it")
-            yield finding(asset, Aspect.INVOKED, Status.NOT_OBSERVABLE, reason)
+            yield not_observable(asset, Aspect.INVOKED, "neither the model nor a person may start it")
     for rule in rules.pop("", ()):
-        yield finding(rule, Aspect.INVOKED, Status.NOT_OBSERVABLE, "no file name could be made from its paths")
-    yield from (_rule_trial(expected, path, group) for path, group in rules.items())
-    yield from (_skill_trial(loaded, group) for group in skills.values())
+        yield not_observable(rule, Aspect.INVOKED, "no file name could be made from its paths")
+    yield from (_rule_exercise(expected, path, group) for path, group in rules.items())
+    yield from (_skill_exercise(loaded, group) for group in skills.values())
 
 
 def _size(assets: Sequence[Asset]) -> int:
     return sum(len(plain_text(asset.body)) for asset in assets)
 
 
-def _skill_trial(loaded: Loaded, assets: Sequence[Asset]) -> Trial:
+def _skill_exercise(loaded: Loaded, assets: Sequence[Asset]) -> Exercise:
     def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Finding]:
         text = outcomes[0].text
         for asset in assets:
@@ -77,10 +76,10 @@ def _skill_trial(loaded: Loaded, assets: Sequence[Asset]) -> Trial:
             yield loaded.expected.body_finding(asset, Aspect.INVOKED, seen, f"its body is not in {excerpt(text)}")
 
     path = next((entry.path for entry in loaded.entries(assets[0]) if entry.path), "")
-    return Trial(assets, judge, [UseSkill(loaded.expected.name(assets[0]), path)], characters=_size(assets))
+    return Exercise(assets, judge, [UseSkill(loaded.expected.name(assets[0]), path)], characters=_size(assets))
 
 
-def _command_trial(expected: Expected, asset: Asset, number: int) -> Trial:
+def _command_exercise(expected: Expected, asset: Asset, number: int) -> Exercise:
     indexes = [int(part.value) for part in asset.body if part.kind is PartKind.ARGUMENT]
     count = 1 + max((index for index in indexes if index < MOST_ARGUMENTS), default=0)
     arguments = [f"harnessc{number}argument{index}" for index in range(count)]
@@ -89,14 +88,14 @@ def _command_trial(expected: Expected, asset: Asset, number: int) -> Trial:
         news = [request.news for request in played.requests]
         text = "\n".join(each for each in news if any(argument in each for argument in arguments))
         if not text:
-            yield verdict(asset, Aspect.INVOKED, "neither it nor its arguments reached the model, or only its body did")
+            yield missed(asset, Aspect.INVOKED, "neither it nor its arguments reached the model, or only its body did")
         elif expected.arrived(asset, text) and (line := _unexpanded(expected, asset, arguments, text)):
-            yield verdict(asset, Aspect.INVOKED, f"the placeholder on line {line} was not replaced by its argument")
+            yield missed(asset, Aspect.INVOKED, f"the placeholder on line {line} was not replaced by its argument")
         else:
             yield expected.body_finding(asset, Aspect.INVOKED, text, f"it was not expanded: {excerpt(text[-200:])}")
 
     command = SlashCommand(expected.name(asset), " ".join(arguments))
-    return Trial([asset], judge, command=command, characters=_size([asset]))
+    return Exercise([asset], judge, command=command, characters=_size([asset]))
 
 
 def _unexpanded(expected: Expected, asset: Asset, arguments: Sequence[str], text: str) -> int:
@@ -122,10 +121,10 @@ def matching_path(globs: Sequence[str]) -> str:
     return ""
 
 
-def _rule_trial(expected: Expected, path: str, rules: Sequence[Asset]) -> Trial:
+def _rule_exercise(expected: Expected, path: str, rules: Sequence[Asset]) -> Exercise:
     def judge(outcomes: Sequence[ActionResult], played: Played) -> Iterator[Finding]:
         text = played.requests[-1].text
         for rule in rules:
             yield expected.body_finding(rule, Aspect.INVOKED, text, f"reading {path} did not bring it in")
 
-    return Trial(rules, judge, [Read(path)], files={path: "{}\n"}, characters=_size(rules))
+    return Exercise(rules, judge, [Read(path)], files={path: "{}\n"}, characters=_size(rules))

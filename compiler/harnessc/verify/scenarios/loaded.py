@@ -4,9 +4,9 @@ import html
 from collections import defaultdict
 from collections.abc import Iterator
 
-from harnessc.verify.findings import Aspect, Finding, Status
+from harnessc.verify.findings import Aspect, Finding, Status, missed, not_observable, passed
 from harnessc.verify.sandbox.workspace import LoadedAssets
-from harnessc.verify.scenarios.expected import Expected, excerpt, finding, verdict
+from harnessc.verify.scenarios.expected import Expected, excerpt
 from harnessc_ir import Asset, Kind, McpServer, Rule
 from harnessc_targets.spec.probe import Listed, ModelRequest, Probe
 
@@ -27,38 +27,32 @@ class Loaded:
         placement = self.expected.placement(asset)
         if placement.form is Kind.RULE:
             return isinstance(asset, Rule) and bool(asset.scope) and not placement.in_context
-        is_hidden_skill = placement.form is Kind.SKILL and placement.explicit
-        unlisted = (
-            f"{placement.form}-list" in self.probe.hidden
-            or (is_hidden_skill and "explicit-skill-list" in self.probe.hidden)
-            or ("paths" in self.expected.plan.target.skill_keys and asset.kind is Kind.SKILL and asset.get("paths"))
-        )
-        return bool(unlisted) and not self.entries(asset)
+        is_scoped = "paths" in self.expected.plan.target.skill_keys and asset.kind is Kind.SKILL and asset.get("paths")
+        return bool(is_scoped) and not self.entries(asset)
 
     def findings(self, asset: Asset) -> Iterator[Finding]:
         """Nothing for an asset that shows only in use, unless it is there too early."""
         placement = self.expected.placement(asset)
         if placement.form is Kind.RULE and self.shows_only_in_use(asset):
             if self.expected.is_recognisable(asset) and self.expected.arrived(asset, self._opening):
-                yield verdict(asset, Aspect.LOADED, "it is sent before any file that matches its paths is read")
+                yield missed(asset, Aspect.LOADED, "it is sent before any file that matches its paths is read")
         elif placement.form is Kind.RULE:
             yield self.expected.body_finding(
                 asset, Aspect.LOADED, self._opening, "its text is not in the first request"
             )
         elif entries := self.entries(asset):
-            yield verdict(asset, Aspect.LOADED, "")
+            yield passed(asset, Aspect.LOADED)
             if placement.description:
                 yield _described(asset, placement.description, entries)
         elif not self.shows_only_in_use(asset):
-            yield verdict(asset, Aspect.LOADED, f"no {placement.form} '{self.expected.name(asset)}' is listed")
+            yield missed(asset, Aspect.LOADED, f"no {placement.form} '{self.expected.name(asset)}' is listed")
 
     def server_finding(self, server: McpServer) -> Finding:
         spelt = server.name.replace("-", "_") + "_"
         offered = any(spelt in tool.replace("-", "_") for tool in self._first.tools)
-        connected = offered or self._entries["mcp", server.name]
-        return verdict(
-            server, Aspect.LOADED, "" if connected else "it is not connected, and none of its tools is offered"
-        )
+        if offered or self._entries["mcp", server.name]:
+            return passed(server, Aspect.LOADED)
+        return missed(server, Aspect.LOADED, "it is not connected, and none of its tools is offered")
 
 
 def _plain(description: str) -> str:
@@ -72,13 +66,13 @@ def _described(asset: Asset, description: str, entries: list[Listed]) -> Finding
     # Some harnesses put `when_to_use` behind it.
     if any(text == wanted or (asset.get("when_to_use") and text.startswith(wanted)) for text, _ in shown):
         if all(entry.withheld for entry in entries):
-            return finding(asset, Aspect.DESCRIBED, Status.NOT_OBSERVABLE, "the harness does not show it")
-        return verdict(asset, Aspect.DESCRIBED, "")
+            return not_observable(asset, Aspect.DESCRIBED, "the harness does not show it")
+        return passed(asset, Aspect.DESCRIBED)
     if any(cut and wanted.startswith(text) for text, cut in shown):
-        return finding(asset, Aspect.DESCRIBED, Status.NOT_OBSERVABLE, "the harness shows only its start")
+        return not_observable(asset, Aspect.DESCRIBED, "the harness shows only its start")
     if shown:
-        return verdict(asset, Aspect.DESCRIBED, f"its description is shown as {excerpt(shown[0][0])}")
-    return finding(asset, Aspect.DESCRIBED, Status.NOT_OBSERVABLE, "the harness does not show it")
+        return missed(asset, Aspect.DESCRIBED, f"its description is shown as {excerpt(shown[0][0])}")
+    return not_observable(asset, Aspect.DESCRIBED, "the harness does not show it")
 
 
 def complaint_finding(expected: Expected, text: str) -> Finding:
@@ -86,5 +80,5 @@ def complaint_finding(expected: Expected, text: str) -> Finding:
     for asset in expected.plan.pack.assets:
         placement = expected.placement(asset)
         if not placement.in_context and placement.path in text:
-            return verdict(asset, Aspect.LOADED, text)
+            return missed(asset, Aspect.LOADED, text)
     return Finding(Aspect.LOADED, Status.MISSED, "harness", expected.plan.target.name, "", text)

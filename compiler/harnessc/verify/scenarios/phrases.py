@@ -18,7 +18,7 @@ LONG_ENOUGH = 16
 SURE_TO_ARRIVE = 6_000
 
 
-def marks_of(assets: Sequence[Asset]) -> dict[tuple[Kind, str], list[str]]:
+def telling_phrases(assets: Sequence[Asset]) -> dict[tuple[Kind, str], list[str]]:
     """For each asset its first and its last telling phrase; none if it has no plain word."""
     phrases = [list(dict.fromkeys(_phrases(asset))) for asset in assets]
     uses = Counter(phrase for own in phrases for phrase in own)

@@ -8,10 +8,10 @@ from harnessc_targets.emit.argument_traps import ALL_ARGUMENTS, NUMBERED
 from harnessc_targets.spec.assets import AssetFile, skill_file
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.keys import Key, same
-from harnessc_targets.spec.layout import Home, Layout, Scope
+from harnessc_targets.spec.layout import Home, Layout, Scope, bundle_layout, project_layout
 from harnessc_targets.spec.manifests import Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap, native_except
 
 # A tool to the key of its permission.
 KEYS = {
@@ -106,12 +106,9 @@ _MCP = McpFormat(
 
 
 def _layouts(name: str) -> dict[Scope, Layout]:
-    bundle = Layout(
-        scope=Scope.BUNDLE,
+    bundle = bundle_layout(
         agents="agents",
-        skills="skills",
         commands="commands",
-        support="harnessc",
         # An AGENTS.md in a config directory would hide one of the user's.
         context="harnessc/context.md",
         hooks="plugins/harnessc-{pack}.js",
@@ -120,10 +117,8 @@ def _layouts(name: str) -> dict[Scope, Layout]:
     )
     return {
         Scope.BUNDLE: bundle,
-        Scope.PROJECT: Layout(
-            scope=Scope.PROJECT,
+        Scope.PROJECT: project_layout(
             agents=f".{name}/agents",
-            skills=".agents/skills",
             commands=f".{name}/commands",
             support=f".{name}/harnessc/{{pack}}",
             context="AGENTS.md",
@@ -160,13 +155,7 @@ def member(name: str, title: str, proved_with: str, schema_url: str) -> Target:
         mcp=replace(_MCP, frame=frame),
         hooks=replace(_HOOKS, caveats={event: text.format(program=name) for event, text in _HOOKS.caveats.items()}),
         quirks=f"{__name__}.quirks",
-        support={
-            Feature.TOOL_LISTS: Support.NATIVE,
-            Feature.TOOL_SCOPES: Support.BY_HOOK,
-            Feature.AGENT_MODELS: Support.NATIVE,
-            Feature.EXPLICIT_SKILLS: Support.NATIVE,
-            Feature.MCP: Support.NATIVE,
-        },
+        support=native_except({Feature.TOOL_SCOPES: Support.BY_HOOK}),
         notes={
             Feature.TOOL_SCOPES: "plain folders, extensions and names are also native permissions",
             Feature.AGENT_MODELS: "a tier needs a provider/id under 'models' in pack.yaml",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from harnessc_ir import Agent, Grade, Loss, ToolGrant
 from harnessc_targets.emit.plan import Plan
-from harnessc_targets.emit.tool_lists import granted, mcp_parts, scope_loss
+from harnessc_targets.emit.tool_lists import granted, list_loss, mcp_parts, no_such_tool, scope_loss
 from harnessc_targets.families.opencode import KEYS
 from harnessc_targets.spec.outputs import Emitting
 
@@ -24,8 +24,7 @@ def permission(plan: Plan, agent: Agent) -> Emitting[dict[str, str | dict[str, s
         if key := _key(grant.tool):
             rules[key] = _allowing(rules.get(key, {"*": "deny"}), key, _patterns(plan, grant))
         else:
-            message = f"{plan.target.title} has no tool like '{grant.tool}'"
-            yield plan.loss(agent, "tools", Grade.DROPPED, message, grant.location)
+            yield no_such_tool(plan, agent, grant)
     if agent.tools is not None:
         rules |= {key: {"*": "deny"} for key in _overreach(plan, rules)}
     for key, patterns in _denials(plan, agent):
@@ -55,7 +54,7 @@ def hook_losses(plan: Plan, agent: Agent) -> Iterator[Loss]:
         message = (
             f"{plan.target.title} has one permission for editing and writing, so a hook keeps the agent from writing"
         )
-        yield plan.loss(agent, "disallowedTools" if agent.tools is None else "tools", Grade.BY_HOOK, message)
+        yield list_loss(plan, agent, Grade.BY_HOOK, message)
 
 
 def _scope_losses(plan: Plan, agent: Agent, grant: ToolGrant, field: str) -> Iterator[Loss]:
@@ -70,7 +69,7 @@ def _editing_loss(plan: Plan, agent: Agent) -> Iterator[Loss]:
     if _lacks(granted(agent, list(KEYS)), "Write", "Edit"):
         title = plan.target.title
         message = f"{title} has one permission for writing and editing, so the agent can edit what it may overwrite"
-        yield plan.loss(agent, "disallowedTools" if agent.tools is None else "tools", Grade.APPROXIMATED, message)
+        yield list_loss(plan, agent, Grade.APPROXIMATED, message)
 
 
 def _lacks(grants: Sequence[ToolGrant], has: str, other: str) -> bool:
