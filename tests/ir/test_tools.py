@@ -29,3 +29,9 @@ def test_a_target_and_its_dialect_map_only_known_tools(name):
     assert {*target.tools, *target.unseen_tools} <= NAMES
     if target.hooks:
         assert set(import_module(f"harnessc_targets.{target.harness}.dialect").TOOLS.values()) <= NAMES | {PATCH}
+
+
+@pytest.mark.parametrize("name", [name for name in TARGETS if load_target(name).proved_with])
+def test_a_probe_accounts_for_tools_only_by_known_ones(name):
+    probe = import_module(f"harnessc_targets.{load_target(name).harness}.probe").PROBE
+    assert {grant for grants in probe.tools.values() for grant in grants} <= NAMES | {PATCH}

@@ -18,14 +18,7 @@ from harnessc.diagnostics.errors import PackError
 from harnessc.install import Place, install
 from harnessc.select import select
 from harnessc.verify.examine import examine
-from harnessc.verify.findings import (
-    Aspect,
-    Finding,
-    Proof,
-    Status,
-    not_run,
-    overall,
-)
+from harnessc.verify.findings import Aspect, Finding, Proof, Status, not_run, overall
 from harnessc.verify.sandbox.disarm import disarmed, witnessed
 from harnessc.verify.sandbox.workspace import SECONDS, Sandbox, Session, locate
 from harnessc.verify.scenarios import foreign_hooks

@@ -218,6 +218,11 @@ class Rule(Asset):
         return tuple(f"{folder}/{glob.removeprefix('./').lstrip('/')}" for glob in self.globs or ["**"])
 
     @property
+    def has_paths(self) -> bool:
+        """Its header has globs in Claude Code's own spelling, whether or not they decide its activation."""
+        return bool(self.get("paths"))
+
+    @property
     def is_always_on(self) -> bool:
         return self.activation is Activation.ALWAYS and not self.scope
 

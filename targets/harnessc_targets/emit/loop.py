@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from harnessc_ir import Grade, Kind, Loss, Pack, Rule
+from harnessc_ir import Activation, Grade, Kind, Loss, Pack, Rule
 from harnessc_targets.emit.context import lowered_rules
 from harnessc_targets.emit.documents import native_asset
 from harnessc_targets.emit.plan import Plan, make_plan
@@ -64,11 +64,18 @@ def emit(plan: Plan) -> Iterator[Output]:
 def _ignored_activations(plan: Plan) -> Iterator[Loss]:
     """We never change the source, and a skill beside it would only repeat the rule."""
     for rule in plan.read_in_place:
-        if isinstance(rule, Rule) and rule.waits_to_be_asked:
-            message = (
-                f"{plan.target.title} reads this rule from the source and ignores 'alwaysApply', so it is always on"
-            )
+        if isinstance(rule, Rule) and (ignored := _ignored_in_place(rule)):
+            message = f"{plan.target.title} reads this rule from the source and ignores {ignored}"
             yield plan.loss(rule, "activation", Grade.APPROXIMATED, message, rule.locate("activation"))
+
+
+def _ignored_in_place(rule: Rule) -> str:
+    """A harness that reads the source format goes by `paths` alone, and not by Cursor's keys."""
+    if rule.waits_to_be_asked:
+        return "'alwaysApply', so it is always on"
+    if rule.activation is Activation.ALWAYS:
+        return "'alwaysApply', so it is on only for its 'paths'" if rule.has_paths else ""
+    return "" if rule.has_paths else "'globs', so it is always on"
 
 
 def _renames(plan: Plan) -> Iterator[Loss]:

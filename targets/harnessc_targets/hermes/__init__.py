@@ -7,7 +7,7 @@ from harnessc_targets.hermes.dialect import CONTEXT_CAP
 from harnessc_targets.spec.assets import skill_file
 from harnessc_targets.spec.hooks import HookFile, HookSupport, anchored
 from harnessc_targets.spec.keys import Key, TimeUnit, same
-from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
+from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target
 
@@ -20,16 +20,17 @@ _ROOT = "${HERMES_HOME:-$HOME/.hermes}"
 
 # Hermes reads only the first context file that it finds, so one of ours would hide the user's own AGENTS.md.
 # The always-on rules come by hook instead, which also keeps them from the scanner that drops a whole context file.
+_BUNDLE = bundle_layout(
+    context="harnessc/context.md",
+    context_cap=CONTEXT_CAP,
+    context_by_hook=True,
+    hooks="config.yaml",
+    mcp="config.yaml",
+    root=f"{_ROOT}/{BUNDLE_FOLDER}",
+    text_root="${HERMES_SKILL_DIR}/../..",
+)
 LAYOUTS = {
-    Scope.BUNDLE: bundle_layout(
-        context="harnessc/context.md",
-        context_cap=CONTEXT_CAP,
-        context_by_hook=True,
-        hooks="config.yaml",
-        mcp="config.yaml",
-        root=f"{_ROOT}/{BUNDLE_FOLDER}",
-        text_root="${HERMES_SKILL_DIR}/../..",
-    ),
+    Scope.BUNDLE: _BUNDLE,
     Scope.PROJECT: project_layout(
         # In `.agents/skills`, the other harnesses would load the agents and commands a second time, as skills.
         skills=".hermes/skills",
@@ -43,14 +44,12 @@ LAYOUTS = {
         text_root="${HERMES_SKILL_DIR}/../../..",
         reads_too=("AGENTS.md",),
     ),
-    Scope.USER: user_layout(
+    Scope.USER: replace(
+        _BUNDLE,
+        scope=Scope.USER,
+        support="harnessc/{pack}",
         context="harnessc/{pack}/context.md",
-        context_cap=CONTEXT_CAP,
-        context_by_hook=True,
-        hooks="config.yaml",
-        mcp="config.yaml",
         root=_ROOT,
-        text_root="${HERMES_SKILL_DIR}/../..",
         home=_HOME,
     ),
 }

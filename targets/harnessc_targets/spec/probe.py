@@ -242,6 +242,8 @@ class Site:
     url: str  # The scripted model, as `http://127.0.0.1:PORT`. It answers each API at its usual path.
 
 
+# What a probe is made of.
+
 Spell = Callable[[Action, ModelRequest], list[ToolCall]]
 Calls = Mapping[type[Action], tuple[str, Json]]  # For each class of action, a tool's name and its arguments.
 # The arguments with which Claude Code starts an agent, and the harnesses that follow it.

@@ -114,3 +114,9 @@ def test_install_manifests_become_profiles_with_their_dependencies(read_files):
     }
     profile = read_files(manifests | AGENT).sources[0].config.profiles["core"]
     assert [selector.text for selector in profile.include] == ["path:agents", "path:rules"]
+
+
+@pytest.mark.parametrize("text", ["rule:*", "rule:python*", "*ing", "rules:p?thon/[st]*"])
+def test_a_selectors_wildcards_cross_the_folders_of_a_name(text):
+    assert Selector(text).matches("rule", "python/testing")
+    assert not Selector(text).matches("skill", "other")

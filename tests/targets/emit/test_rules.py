@@ -66,6 +66,24 @@ def test_a_harness_that_reads_the_projects_rule_itself_has_it_always_on_and_gets
     assert (bundle.files, loss.code, "always on" in loss.message) == ({}, "approximated-activation", True)
 
 
+@pytest.mark.parametrize("target", ["claude", "copilot"])
+@pytest.mark.parametrize(
+    ("written", "outcomes"),
+    [
+        ("globs: a.py", ["'globs', so it is always on"]),
+        ("paths: a.py\nalwaysApply: true", ["'alwaysApply', so it is on only for its 'paths'"]),
+        ("paths: a.py\nalwaysApply: false", []),
+        ("globs: a.py\nalwaysApply: true", []),
+    ],
+)
+def test_cursors_keys_are_a_loss_where_they_decide_a_rule_that_is_read_in_place(tmp_path, target, written, outcomes):
+    pack = make_pack(tmp_path, {".claude/rules/sql.md": f"---\n{written}\n---\nText.\n"})
+    source, target = read(str(pack)).only_source(), load_target(target)
+    bundle = make_bundle(source, source.pack, target, replace(target.layouts[Scope.PROJECT], in_place=True))
+    found = [(loss.code, loss.message.partition(" ignores ")[2]) for loss in bundle.losses]
+    assert found == [("approximated-activation", outcome) for outcome in outcomes]
+
+
 @pytest.mark.parametrize("scope", Scope)
 @pytest.mark.parametrize("target", HARNESSES)
 @pytest.mark.parametrize(("written", "glob"), [("", "pkg/api/**"), ("---\npaths: src/*.py\n---\n", "pkg/api/src/*.py")])

@@ -80,9 +80,7 @@ def _how_many_ended(batch: Sequence[Exercise], outcomes: Sequence[Sequence[Actio
     if not played.error:
         return len(batch)
     heard = "\n".join(request.news for request in played.requests)
-    return max(
-        (n for n, exercise in enumerate(batch, 1) if exercise.command and _is_heard(exercise.command, heard)), default=0
-    )
+    return max((n for n, each in enumerate(batch, 1) if each.command and _is_heard(each.command, heard)), default=0)
 
 
 def _is_heard(command: SlashCommand, text: str) -> bool:
