@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 from harnessc_runtime.dispatch import dialects
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.events import Event, Verdict
+from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.events import Event, Verdict
 
 TOOLS = {
     "bash": "Bash",
@@ -49,9 +45,8 @@ def decode(name: str, payload: dict[str, Any]) -> list[Event]:
 def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, int]:
     answer = dialects.shim_answer(verdict)
     if "rewrite" in answer:
-        tool = TOOLS.get(dialects.first_text(payload, "tool_name"), "")
-        given = answer["rewrite"] = dialects.native_input(answer["rewrite"], FIELDS.get(tool, {}))
-        if tool == "Edit":
+        given = answer["rewrite"] = dialects.native_input(answer["rewrite"], payload, TOOLS, FIELDS)
+        if payload.get("tool_name") == "edit":
             given["edits"] = [{key: given.pop(key, "") for key in _EDIT}]
     return dialects.reply(answer)
 

@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Mapping
 
 from harnessc_runtime.dispatch import catalogue
-from harnessc_runtime.lib import state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
+from harnessc_runtime.lib import Any, state
 
 PROFILES = ("minimal", "standard", "strict")
 DEFAULT_PROFILES = ("standard", "strict")
@@ -70,8 +66,7 @@ class Flags:
 
     def _read_setup(self) -> dict[str, Any]:
         try:
-            with open(self._setup_path, encoding="utf-8-sig") as file:
-                return dict(json.load(file).get("hooks", {}))
+            return dict(json.loads(state.read_text(self._setup_path)).get("hooks", {}))
         except (OSError, ValueError, AttributeError, TypeError) as error:
             self.problems.append(f'harnessc: ignoring {self._setup_path}, which is not {{"hooks": {{...}}}}: {error}')
             return {}

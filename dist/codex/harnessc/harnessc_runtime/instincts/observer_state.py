@@ -4,17 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Mapping, Sequence
 
 from harnessc_runtime.instincts import observations
-from harnessc_runtime.lib import state
+from harnessc_runtime.instincts.places import Project
+from harnessc_runtime.lib import Any, state
 from harnessc_runtime.lib.console import Refusal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from typing import Any
-
-    from harnessc_runtime.instincts.places import Project
 
 FILE = "observer.json"
 _NUMBERS = {"run_interval_minutes": 5, "min_observations_to_analyze": 20}
@@ -24,8 +19,7 @@ _DEFAULTS: dict[str, Any] = {"enabled": False, "models": {}, **_NUMBERS}
 def settings(base: str, env: Mapping[str, str]) -> dict[str, Any]:
     path = env.get("CLV2_CONFIG") or os.path.join(base, "config.json")
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            given = {**_DEFAULTS, **json.load(file).get("observer", {})}
+        given = {**_DEFAULTS, **json.loads(state.read_text(path)).get("observer", {})}
         models = {harness: model.strip() for harness, model in given["models"].items()}
         return {"enabled": given["enabled"] is True, "models": models, **{key: float(given[key]) for key in _NUMBERS}}
     except FileNotFoundError:

@@ -6,17 +6,17 @@ import gc
 import json
 import os
 import sys
+from collections.abc import Mapping
 
 from harnessc_runtime.dispatch import dialects, expiry, manifest, run
 from harnessc_runtime.dispatch.flags import Flags
-from harnessc_runtime.lib import crashes, state
+from harnessc_runtime.lib import Any, crashes, state
 from harnessc_runtime.lib.call import Call, project_root
 from harnessc_runtime.lib.events import Event, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any, NoReturn
+    from typing import NoReturn
 
     from harnessc_runtime.dispatch.dialects import Dialect
 
@@ -125,8 +125,7 @@ def _rules(name: str, call: Call) -> str:
     if name not in ("SessionStart", "SubagentStart") or not call.path("context"):
         return ""
     try:
-        with open(call.path("context"), encoding="utf-8-sig") as file:
-            return file.read().strip()
+        return state.read_text(call.path("context")).strip()
     except (OSError, ValueError) as error:
         crashes.log(call, name, error)
         return ""

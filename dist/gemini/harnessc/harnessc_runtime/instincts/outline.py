@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 
-from harnessc_runtime.lib import state
-from harnessc_runtime.lib.events import PATH_KEYS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
+from harnessc_runtime.lib import Any, secrets, state
+from harnessc_runtime.lib.events import PATH_KEYS, SHELL_TOOLS
 
 MAX_CHARS = 2_000
 MAX_ERROR_CHARS = 200
@@ -26,11 +22,11 @@ _OTHER_CAUSES = r"timed out|connection refused|does not exist|(?-i:\b[A-Z][A-Za-
 
 def of_input(tool: str, given: Mapping[str, Any]) -> dict[str, str]:
     kept = {key: value for key in PATH_KEYS if isinstance(value := given.get(key), str)}
-    if tool.lower() in ("bash", "powershell") and isinstance(given.get("command"), str):
+    if tool.lower() in SHELL_TOOLS and isinstance(given.get("command"), str):
         from harnessc_runtime.lib.stored_commands import without_bodies
 
         kept["command"] = without_bodies(given["command"])
-    return {key: state.excerpt(value, MAX_CHARS) for key, value in kept.items()}
+    return {key: secrets.excerpt(value, MAX_CHARS) for key, value in kept.items()}
 
 
 def of_result(tool: str, output: str, failed: object) -> dict[str, Any]:

@@ -20,15 +20,16 @@ It may also have OBSERVER: the command that answers a prompt on stdin with the c
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 
+from harnessc_runtime.lib import Any
 from harnessc_runtime.lib.events import TOOL_EVENTS, Event, Verdict
+
+Fields = Mapping[str, Mapping[str, str]]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any, Protocol
-
-    Fields = Mapping[str, Mapping[str, str]]
+    from typing import Protocol
 
     class Dialect(Protocol):
         @property
@@ -114,8 +115,15 @@ def tool_calls(
     return [(tool, {names.get(key, key): value for key, value in given.items()} if isinstance(given, dict) else {})]
 
 
-def native_input(rewrite: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
-    """A rewritten input with the harness's own keys again. `names` is that tool's row of `fields`."""
+def native_input(
+    rewrite: Mapping[str, Any], payload: Mapping[str, Any], tools: Mapping[str, str], fields: Fields
+) -> dict[str, Any]:
+    """A rewritten input for the payload's tool, with the harness's own keys again."""
+    return renamed_back(rewrite, fields.get(tools.get(first_text(payload, "tool_name"), ""), {}))
+
+
+def renamed_back(rewrite: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    """`names` is one tool's row of `fields`."""
     back = {neutral: native for native, neutral in names.items()}
     return {back.get(key, key): value for key, value in rewrite.items()}
 

@@ -5,9 +5,7 @@ Event names, tool names and tool input fields are Claude Code's, since that is t
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from harnessc_runtime.lib import Any
 
 EVENTS = (
     "SessionStart",
@@ -20,6 +18,7 @@ EVENTS = (
     "SessionEnd",
 )
 TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+SHELL_TOOLS = ("bash", "powershell")  # In lower case.
 PATH_KEYS = ("file_path", "notebook_path", "path")  # Where a tool's input may name its file or folder.
 
 

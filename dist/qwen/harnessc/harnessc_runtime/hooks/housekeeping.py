@@ -7,13 +7,8 @@ import os
 import time
 
 from harnessc_runtime.instincts import retention
-from harnessc_runtime.lib import crashes, state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib import Any, crashes, state
+from harnessc_runtime.lib.call import Call
 
 INLINE_BYTES = 256 * 1024  # Starting a process takes about as long as sweeping this much.
 
@@ -45,8 +40,7 @@ def _upgrade_state(call: Call) -> None:
             entry["input"] = journal.outline(entry["input"])
         return entry or False
 
-    sessions = os.path.join(call.state_dir, "sessions")
-    journals = [os.path.join(sessions, name, journal.FILE) for name in state.names_in(sessions)]
+    journals = [os.path.join(folder, journal.FILE) for folder in state.paths_in(call.sessions_dir)]
     for log in (*journals, crashes.path(call.env), crashes.path(call.env) + ".1"):
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             state.revise(log, outlined)

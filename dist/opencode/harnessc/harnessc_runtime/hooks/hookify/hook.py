@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import sys
 
 from harnessc_runtime.hooks.hookify import loading
+from harnessc_runtime.hooks.hookify.loading import RuleFile
 from harnessc_runtime.hooks.inputs import shown
-from harnessc_runtime.lib.events import Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from harnessc_runtime.hooks.hookify.loading import RuleFile
-    from harnessc_runtime.lib.call import Call
-    from harnessc_runtime.lib.events import Event
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
 
 MAX_OUTPUT = 8000
 _LABEL = "UNTRUSTED LOCAL RULE DATA"
@@ -65,8 +62,6 @@ def _verdict(action: str, hits: list[tuple[RuleFile, bool | None]], event: Event
 
 def _as_data(text: str) -> str:
     """Without hidden characters, and unable to close the boundary that it stands in."""
-    import re
-
     visible = "".join(
         char if char.isprintable() or char in "\n\t" else " " * char.isspace() for char in text[: 2 * MAX_OUTPUT]
     )
