@@ -18,7 +18,7 @@ from harnessc.diagnostics.errors import PackError
 from harnessc.read import read, within
 from harnessc.read.claude.sidecar import sidecar_of
 from harnessc.read.source import Source
-from harnessc.scaffold.sidecar_update import realign, save
+from harnessc.scaffold.sidecar_update import save, updated_sidecar
 from harnessc_ir import Handler, Hook, Pack, Severity
 from harnessc_runtime.hooks.hookify import loading
 from harnessc_runtime.lib.call import Call, project_root
@@ -155,11 +155,11 @@ def _update(pairs: list[tuple[Source, str]], by_position: bool) -> None:
     plans = []
     for source, path in pairs:
         try:
-            plans.append((source, realign(source.tree, path, by_position)))
+            plans.append((source, updated_sidecar(source.tree, path, by_position)))
         except PackError as error:
             raise PackError(*(within(source, found) for found in error.diagnostics)) from error
-    for source, realigned in plans:
-        if realigned.changes:
-            save(source.tree, realigned)
-        click.echo(f"{source.prefix}{realigned.path} {'was updated:' if realigned.changes else 'is up to date.'}")
-        click.echo(textwrap.indent("".join(f"{printable(change)}\n" for change in realigned.changes), "  "), nl=False)
+    for source, update in plans:
+        if update.changes:
+            save(source.tree, update)
+        click.echo(f"{source.prefix}{update.path} {'was updated:' if update.changes else 'is up to date.'}")
+        click.echo(textwrap.indent("".join(f"{printable(change)}\n" for change in update.changes), "  "), nl=False)

@@ -53,8 +53,8 @@ def run(event: str, pack: str | None, plugin: str | None, form: str, **call: str
         reading = read(pack_folder(CORE))
     source = reading.only_source()
     tried = source.pack if pack else _with_project_rules(source.pack)
-    trial = attempt(tried, source.tree.root, name, payload, os.environ)
-    click.echo(json.dumps(_report(name, trial), indent=2) if form == "json" else _text(trial))
+    hook_run = attempt(tried, source.tree.root, name, payload, os.environ)
+    click.echo(json.dumps(_report(name, hook_run), indent=2) if form == "json" else _text(hook_run))
 
 
 def _with_project_rules(pack: Pack) -> Pack:
@@ -98,27 +98,27 @@ def _said(verdict: Verdict | None) -> dict[str, Any]:
     return {part: getattr(verdict, part, None) or None for part in _PARTS}
 
 
-def _report(event: str, trial: HookRun) -> dict[str, Any]:
+def _report(event: str, hook_run: HookRun) -> dict[str, Any]:
     hooks = [
         {"id": each.hook["id"], "status": each.status, "ms": round(each.seconds * 1000, 1), "note": each.note or None}
         | _said(each.verdict)
-        for each in trial.outcomes
+        for each in hook_run.outcomes
     ]
-    about = {"event": event, "profile": trial.profile, "problems": trial.problems}
-    return about | {"denied": bool(trial.verdict.deny), "hooks": hooks} | _said(trial.verdict)
+    about = {"event": event, "profile": hook_run.profile, "problems": hook_run.problems}
+    return about | {"denied": bool(hook_run.verdict.deny), "hooks": hooks} | _said(hook_run.verdict)
 
 
-def _text(trial: HookRun) -> str:
-    lines = list(trial.problems)
-    width = max((len(each.hook["id"]) for each in trial.outcomes), default=0)
-    for each in trial.outcomes:
+def _text(hook_run: HookRun) -> str:
+    lines = list(hook_run.problems)
+    width = max((len(each.hook["id"]) for each in hook_run.outcomes), default=0)
+    for each in hook_run.outcomes:
         took = f"{each.seconds * 1000:.1f} ms" if each.seconds else ""
         lines.append(f"{each.hook['id']:{width}}  {each.status:7} {'  '.join(filter(None, (took, each.note)))}")
         for part, said in _said(each.verdict).items():
             if said:
                 lines.append(textwrap.indent(f"{part}: {json.dumps(said) if part == 'rewrite' else said}", "    "))
-    if trial.verdict.deny:
-        return "\n".join([*lines, "", f"Denied: {trial.verdict.deny}"])
+    if hook_run.verdict.deny:
+        return "\n".join([*lines, "", f"Denied: {hook_run.verdict.deny}"])
     return "\n".join(
-        [*lines, "", f"Not denied (profile {trial.profile})."] if trial.outcomes else [*lines, "No hook matches."]
+        [*lines, "", f"Not denied (profile {hook_run.profile})."] if hook_run.outcomes else [*lines, "No hook matches."]
     )

@@ -51,56 +51,56 @@ def install(
         installer.install, is_named=pack is not None, hook_profile=hook_profile, force=force, dry_run=dry_run or check
     )
     try:
-        outcome = run(request, place)
+        result = run(request, place)
     except NoTarget as error:
         if check or form == "json" or not (error.found and sys.stdin.isatty()):
             raise
         click.confirm(f"Install for {', '.join(error.found)}?", default=True, abort=True)
-        outcome = run(replace(request, targets=error.found), place)
+        result = run(replace(request, targets=error.found), place)
     if form == "json":
-        data = _as_data(outcome, is_ok=outcome.ok and not (check and _fault(outcome)))
+        data = _as_data(result, is_ok=result.ok and not (check and _fault(result)))
         click.echo(json.dumps(data))
         raise click.exceptions.Exit(0 if data["ok"] else 1)
-    installing.report(outcome, listing=dry_run or check, diffs=dry_run)
+    installing.report(result, listing=dry_run or check, diffs=dry_run)
     if not check:
-        _summarise(outcome, dry_run)
-    elif fault := _fault(outcome):
+        _summarise(result, dry_run)
+    elif fault := _fault(result):
         raise click.ClickException(fault)
     else:
         click.echo("The install is up to date.")
 
 
-def _fault(outcome: InstallResult) -> str:
+def _fault(result: InstallResult) -> str:
     """What `--check` fails on."""
-    if any(found.code == EDITED_FILE.code for found in outcome.diagnostics):
+    if any(found.code == EDITED_FILE.code for found in result.diagnostics):
         return "installed files were edited by hand; change the pack instead"
-    return "the install is not up to date; run this again without --check" if outcome.changes_anything else ""
+    return "the install is not up to date; run this again without --check" if result.changes_anything else ""
 
 
-def _as_data(outcome: InstallResult, is_ok: bool) -> dict[str, Any]:
+def _as_data(result: InstallResult, is_ok: bool) -> dict[str, Any]:
     from harnessc.build.result import diagnostic_data
 
-    diagnostics = [found for compilation in outcome.compilations for found in compilation.diagnostics]
+    diagnostics = [found for compilation in result.compilations for found in compilation.diagnostics]
     changes = [
         {"action": installing.verb_for(change), "path": plan.base.at(change.path).path}
-        for plan in (outcome.plans if outcome.ok else ())
+        for plan in (result.plans if result.ok else ())
         for change in plan.changes
     ]
     return {
         "ok": is_ok,
-        "diagnostics": diagnostic_data([*diagnostics, *outcome.diagnostics]),
+        "diagnostics": diagnostic_data([*diagnostics, *result.diagnostics]),
         "changes": changes,
-        "commands": _commands(outcome) if outcome.ok else [],
-        "recording": outcome.is_recording,
-        "backups": outcome.backups,
-        "steps": outcome.steps,
+        "commands": _commands(result) if result.ok else [],
+        "recording": result.is_recording,
+        "backups": result.backups,
+        "steps": result.steps,
     }
 
 
-def _commands(outcome: InstallResult) -> list[dict[str, Any]]:
+def _commands(result: InstallResult) -> list[dict[str, Any]]:
     """Each once, with all the targets that it is new for."""
     found: dict[tuple[str, str], dict[str, Any]] = {}
-    for owner, launch in (each for plan in outcome.plans for each in plan.switched_on):
+    for owner, launch in (each for plan in result.plans for each in plan.switched_on):
         pack, _, target = owner.partition(":")
         kind = "hook" if launch.kind is Kind.HOOK else "server"
         about = {"pack": pack, "kind": kind, "name": launch.name, "command": launch.shown, "targets": []}
@@ -118,8 +118,8 @@ def _print_commands(commands: Iterable[dict[str, Any]], dry_run: bool) -> None:
         click.echo("\n".join(map(printable, (title, *lines))))
 
 
-def _summarise(outcome: InstallResult, dry_run: bool) -> None:
-    for bundle in outcome.bundles:
+def _summarise(result: InstallResult, dry_run: bool) -> None:
+    for bundle in result.bundles:
         pack = bundle.source.pack
         assets = Counter(kind for kind, _ in dict.fromkeys((each.kind, each.asset) for each in bundle.placements))
         lost = Counter(loss.grade for loss in bundle.losses)
@@ -130,20 +130,20 @@ def _summarise(outcome: InstallResult, dry_run: bool) -> None:
         )
         if dry_run:
             _print_losses(bundle.losses)
-    for name in outcome.delisted:
+    for name in result.delisted:
         click.echo(printable(f"{'Would remove' if dry_run else 'Removed'} {name}, which left its marketplace."))
-    _print_commands(_commands(outcome), dry_run)
-    explains = not dry_run and any(bundle.losses for bundle in outcome.bundles)
+    _print_commands(_commands(result), dry_run)
+    explains = not dry_run and any(bundle.losses for bundle in result.bundles)
     hint = " With --dry-run, this command tells what is lost." * explains
-    click.echo(f"{'Would change' if dry_run else 'Changed'} {installing.changed(outcome)}.{hint}")
-    if outcome.is_recording:
+    click.echo(f"{'Would change' if dry_run else 'Changed'} {installing.changed(result)}.{hint}")
+    if result.is_recording:
         click.echo(
             f"Recording {'would be' if dry_run else 'is'} on: the hooks keep commands, paths and session summaries "
             f"on this machine. To switch it off, set {SWITCH}."
         )
-    if outcome.steps:
+    if result.steps:
         click.echo("\nLeft for you to do:")
-    for step in outcome.steps:
+    for step in result.steps:
         click.echo("  " + "\n  ".join(map(printable, step.split("\n"))))
 
 

@@ -52,22 +52,22 @@ def print_place_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
         last = found.help
 
 
-def report(outcome: InstallResult, listing: bool = False, diffs: bool = False) -> None:
-    """Ends the command if the outcome has an error."""
-    for compilation in outcome.compilations:
+def report(result: InstallResult, listing: bool = False, diffs: bool = False) -> None:
+    """Ends the command if the result has an error."""
+    for compilation in result.compilations:
         from harnessc.build.result import diagnostic_data  # It loads the compiler, which an uninstall does not need.
 
         print_entries(diagnostic_data(compilation.diagnostics, compilation.reading.tree.root))
-    print_place_diagnostics(outcome.diagnostics)
-    if not outcome.ok:
-        click.echo(f"Changed {changed(outcome)}." if outcome.is_applied else "Nothing was changed.", err=True)
+    print_place_diagnostics(result.diagnostics)
+    if not result.ok:
+        click.echo(f"Changed {changed(result)}." if result.is_applied else "Nothing was changed.", err=True)
         raise click.exceptions.Exit(1)
-    for plan in outcome.plans if listing else ():
+    for plan in result.plans if listing else ():
         for change in sorted(plan.changes, key=lambda change: (change.is_shared, change.path)):
             click.echo(f"{verb_for(change):7} {printable(plan.base.at(change.path).path)}")
             for line in _diff(change) if diffs and change.is_shared else ():
                 click.secho(f"    {line}", fg={"+": "green", "-": "red"}.get(line[:1]))
-    for backup in outcome.backups:
+    for backup in result.backups:
         click.echo(f"Saved your version as {printable(backup)}")
 
 
@@ -85,7 +85,7 @@ def _diff(change: Change) -> Iterator[str]:
     return (printable(line) for line in list(unified_diff(before, after, lineterm="", n=2))[2:])
 
 
-def changed(outcome: InstallResult) -> str:
-    verbs = [verb_for(change) for plan in outcome.plans for change in plan.changes]
+def changed(result: InstallResult) -> str:
+    verbs = [verb_for(change) for plan in result.plans for change in plan.changes]
     counts = [f"{verbs.count(verb):,} {verb}d" for verb in ("create", "update", "merge", "remove") if verb in verbs]
     return f"{counted(len(verbs), 'file')} ({', '.join(counts)})" if verbs else "no file"

@@ -30,21 +30,21 @@ def listing(pack: str | None, kinds: Sequence[str], search: str, order: str, for
 
     The cost is shown for each --target, or else for the pack's first.
     """
-    bundles, entries = inventory(request_for(pack, **options))
+    bundles, rows = inventory(request_for(pack, **options))
     if not options["targets"] and form == "text":
         bundles = bundles[:1]
     assets = [
         {
-            "kind": entry.node.kind,
-            "name": entry.node.name,
-            "description": entry.node.description,
-            "path": entry.path,
-            "cost": {bundle.name: entry.costs.get(bundle.name) for bundle in bundles},
-            "losses": {bundle.name: len(entry.losses.get(bundle.name, ())) for bundle in bundles},
+            "kind": row.node.kind,
+            "name": row.node.name,
+            "description": row.node.description,
+            "path": row.path,
+            "cost": {bundle.name: row.costs.get(bundle.name) for bundle in bundles},
+            "losses": {bundle.name: len(row.losses.get(bundle.name, ())) for bundle in bundles},
         }
-        for entry in sorted(entries, key=lambda e: -e.costs.get(bundles[0].name, 0) if order == "cost" else 0)
-        if (not kinds or entry.node.kind in kinds)
-        and all(word in f"{entry.node.name} {entry.node.description}".lower() for word in search.lower().split())
+        for row in sorted(rows, key=lambda e: -e.costs.get(bundles[0].name, 0) if order == "cost" else 0)
+        if (not kinds or row.node.kind in kinds)
+        and all(word in f"{row.node.name} {row.node.description}".lower() for word in search.lower().split())
     ]
     costs = {bundle.name: context_cost(bundle) for bundle in bundles}
     context = {name: {"total": c.total, "listing": c.listing, "limit": c.limit or None} for name, c in costs.items()}

@@ -15,9 +15,9 @@ from harnessc.cli.collector import without_cycle_collection
 @without_cycle_collection()
 def repair(targets: tuple[str, ...], scope: str, dry_run: bool, force: bool) -> None:
     """Restore the installed files and settings that are missing; with --force, those that were edited too."""
-    outcome = installer.repair(installing.this_place(scope), targets, force=force, dry_run=dry_run)
-    installing.report(outcome, listing=True, diffs=dry_run)
-    if not outcome.has_installs:
+    result = installer.repair(installing.this_place(scope), targets, force=force, dry_run=dry_run)
+    installing.report(result, listing=True, diffs=dry_run)
+    if not result.has_installs:
         click.echo(installing.nothing_installed(scope, bool(targets)))
         return
-    click.echo(f"{'Would change' if dry_run else 'Changed'} {installing.changed(outcome)}.")
+    click.echo(f"{'Would change' if dry_run else 'Changed'} {installing.changed(result)}.")

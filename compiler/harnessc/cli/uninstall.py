@@ -23,15 +23,15 @@ def uninstall(
 ) -> None:
     """Remove what was installed, and keep what you have changed since."""
     place = installing.this_place(scope)
-    outcome = installer.uninstall(place, targets, packs, force=force, dry_run=dry_run)
-    installing.report(outcome, listing=dry_run, diffs=dry_run)
+    result = installer.uninstall(place, targets, packs, force=force, dry_run=dry_run)
+    installing.report(result, listing=dry_run, diffs=dry_run)
     by_pack: dict[str, list[str]] = {}
-    for pack, _, target in sorted(name.partition(":") for plan in outcome.plans for name in plan.goal.leaving):
+    for pack, _, target in sorted(name.partition(":") for plan in result.plans for name in plan.goal.leaving):
         by_pack.setdefault(pack, []).append(target)
     gone = [f"{pack} for {', '.join(names)}" for pack, names in by_pack.items()]
     verb = "Would remove" if dry_run else "Removed"
     if gone:
-        click.echo(printable(f"{verb} {'; '.join(gone)}: {installing.changed(outcome)}."))
+        click.echo(printable(f"{verb} {'; '.join(gone)}: {installing.changed(result)}."))
     else:
         click.echo(installing.nothing_installed(scope, bool(targets or packs)))
     found = remains.remains(place)

@@ -9,12 +9,12 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from harnessc.build.request import Request
-from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics import install_codes as codes
 from harnessc.diagnostics.errors import UsageError, unknown
 from harnessc.install.carry_out import apply_plan, locked
 from harnessc.install.damage import damaged, missing, unrunnable
 from harnessc.install.hosts import broken_programs, found_targets, hidden_files, steps_left, unread_hooks
-from harnessc.install.outcome import InstallResult
+from harnessc.install.install_result import InstallResult
 from harnessc.install.place import Base, Place, installable, read_ledger
 from harnessc.install.plan import Goal, InstallPlan
 from harnessc.install.scripts import as_written
@@ -54,7 +54,7 @@ def install(
     from harnessc.install.goals import goals_of
     from harnessc.install.packs import delisted, mistaken_identities, named_jobs, recorded_jobs
 
-    bases, outcome = place.bases(request.targets), InstallResult()
+    bases, result = place.bases(request.targets), InstallResult()
     with nullcontext() if dry_run else locked(place):
         ledgers = {base: read_ledger(base) for base in bases}
         repeats_all = not (is_named or request.targets)
@@ -70,21 +70,21 @@ def install(
             raise NoTarget(found_targets(place))
         if jobs and not is_named:
             _refuse_to_guess(jobs[0].source.pack, place, ledgers)
-        outcome.diagnostics += (found for job in jobs for found in mistaken_identities(job, staying))
-        goals = goals_of(jobs, place, ledgers, outcome)
+        result.diagnostics += (found for job in jobs for found in mistaken_identities(job, staying))
+        goals = goals_of(jobs, place, ledgers, result)
         for name, base in gone:
             goals.setdefault(base, Goal()).leaving |= {owner(*key) for key in ledgers[base].records if key[0] == name}
-        outcome.delisted = sorted({name for name, _ in gone})
-        _reconcile(goals, ledgers, outcome, "install", force, dry_run)
-    if outcome.ok:
-        outcome.diagnostics += (found for plan in outcome.plans for found in hidden_files(plan))
-    if outcome.ok and not dry_run:
-        for plan in outcome.plans:
-            outcome.diagnostics += unread_hooks(plan.base, plan.after, plan.goal.records)
-            outcome.steps += (step.text for step in steps_left(plan.base, plan.after, plan.goal.records))
-        records = [record for plan in outcome.plans for record in plan.goal.records.values()]
-        outcome.diagnostics += (replace(found, severity=Severity.WARNING) for found in broken_programs(place, records))
-    return outcome
+        result.delisted = sorted({name for name, _ in gone})
+        _reconcile(goals, ledgers, result, "install", force, dry_run)
+    if result.ok:
+        result.diagnostics += (found for plan in result.plans for found in hidden_files(plan))
+    if result.ok and not dry_run:
+        for plan in result.plans:
+            result.diagnostics += unread_hooks(plan.base, plan.after, plan.goal.records)
+            result.steps += (step.text for step in steps_left(plan.base, plan.after, plan.goal.records))
+        records = [record for plan in result.plans for record in plan.goal.records.values()]
+        result.diagnostics += (replace(found, severity=Severity.WARNING) for found in broken_programs(place, records))
+    return result
 
 
 def _refuse_outside_packs(ledgers: Mapping[Base, Ledger]) -> None:
@@ -112,35 +112,33 @@ def repair(place: Place, targets: tuple[str, ...] = (), *, force: bool = False, 
     from harnessc.install.goals import as_recorded, goals_of
     from harnessc.install.packs import recorded_jobs
 
-    bases, outcome = place.bases(targets), InstallResult()
+    bases, result = place.bases(targets), InstallResult()
     with nullcontext() if dry_run else locked(place):
         ledgers = {base: read_ledger(base) for base in bases}
-        outcome.has_installs = any(
-            key[1] in targets or not targets for each in ledgers.values() for key in each.records
-        )
+        result.has_installs = any(key[1] in targets or not targets for each in ledgers.values() for key in each.records)
         broken = {base: _broken_part(base, each, targets) for base, each in ledgers.items()}
-        goals = goals_of(recorded_jobs(Request(""), place, broken), place, ledgers, outcome)
-        outcome.diagnostics.clear()  # They are about the install, which has told of them.
+        goals = goals_of(recorded_jobs(Request(""), place, broken), place, ledgers, result)
+        result.diagnostics.clear()  # They are about the install, which has told of them.
         goals = {
             base: as_recorded(goal, ledgers[base], targets) for base, goal in goals.items() if broken[base].origins
         }
         for base, each in ledgers.items():
             for claim, _ in unrunnable(base, each, (key for key in each.records if key[1] in targets or not targets)):
                 mended = Desired(claim, as_written(base.root / claim.path, claim), each.claims[claim])
-                goals.setdefault(base, Goal()).wants.append(mended)
-        _reconcile(goals, ledgers, outcome, "repair", force, dry_run)
+                goals.setdefault(base, Goal()).desired.append(mended)
+        _reconcile(goals, ledgers, result, "repair", force, dry_run)
         hint = f"the pack has changed since, so run {place.command('install PACK')} to get its new version"
-        for plan in outcome.plans if outcome.ok else ():
-            restored = {want.claim for want in plan.goal.wants}
+        for plan in result.plans if result.ok else ():
+            restored = {each.claim for each in plan.goal.desired}
             lost = (
                 destination
                 for destination in damaged(plan.base, plan.before, plan.goal.records)
                 if destination.found is None
             )
-            outcome.diagnostics += (
+            result.diagnostics += (
                 missing(plan.base, destination, hint) for destination in lost if not restored & destination.owned.keys()
             )
-    return outcome
+    return result
 
 
 def _broken_part(base: Base, whole: Ledger, targets: Sequence[str]) -> Ledger:
@@ -149,7 +147,7 @@ def _broken_part(base: Base, whole: Ledger, targets: Sequence[str]) -> Ledger:
     for (pack, _), record in records.items():
         if record.unfinished == "install":
             hint = "run that `harnessc install` again, which finishes it"
-            raise problems.UNFINISHED_RUN.refusal(base.at(LEDGER), f"an install of '{pack}' was stopped", hint)
+            raise codes.UNFINISHED_RUN.refusal(base.at(LEDGER), f"an install of '{pack}' was stopped", hint)
     owners = {
         name for destination in damaged(base, whole, records) for each in destination.owned.values() for name in each
     }
@@ -166,7 +164,7 @@ def uninstall(
     dry_run: bool = False,
 ) -> InstallResult:
     """Of all targets and all packs, unless some are named. It needs only the ledger, and no pack."""
-    bases, outcome = place.bases(targets), InstallResult()
+    bases, result = place.bases(targets), InstallResult()
     with nullcontext() if dry_run else locked(place):
         ledgers = {base: read_ledger(base) for base in bases}
         installed = {name for each in ledgers.values() for name in each.origins}
@@ -176,23 +174,23 @@ def uninstall(
         for base, each in ledgers.items():
             named = ((p, t) for p, t in each.records if (p in packs or not packs) and (t in targets or not targets))
             goals[base] = Goal(frozenset(owner(*key) for key in named))
-        _reconcile(goals, ledgers, outcome, "uninstall", force, dry_run)
-    return outcome
+        _reconcile(goals, ledgers, result, "uninstall", force, dry_run)
+    return result
 
 
 def _reconcile(
     goals: Mapping[Base, Goal],
     ledgers: Mapping[Base, Ledger],
-    outcome: InstallResult,
+    result: InstallResult,
     command: str,
     force: bool,
     dry_run: bool,
 ) -> None:
     """Every base is planned before any is changed."""
-    if not outcome.ok:
+    if not result.ok:
         return
-    outcome.plans = [InstallPlan(base, ledgers[base], goal, force) for base, goal in goals.items()]
-    outcome.diagnostics += (diagnostic for plan in outcome.plans for diagnostic in plan.diagnostics)
-    if outcome.ok and not dry_run:
-        outcome.backups += (backup for plan in outcome.plans for backup in apply_plan(plan, command))
-        outcome.is_applied = True
+    result.plans = [InstallPlan(base, ledgers[base], goal, force) for base, goal in goals.items()]
+    result.diagnostics += (diagnostic for plan in result.plans for diagnostic in plan.diagnostics)
+    if result.ok and not dry_run:
+        result.backups += (backup for plan in result.plans for backup in apply_plan(plan, command))
+        result.is_applied = True

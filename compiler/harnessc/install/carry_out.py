@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics import install_codes as codes
 from harnessc.install.place import Base, Place
 from harnessc.install.plan import InstallPlan
 from harnessc.write.apply import Change, ChangedMeanwhile, ChangeSet, apply, remove_folders, temporary_of, write_file
@@ -29,17 +29,17 @@ def locked(place: Place) -> Iterator[None]:
     """Also turns a failure of the disk into a message."""
     file = place.anchor / LOCK_FILE
     if file.is_symlink():
-        raise problems.UNSAFE_DESTINATION.refusal(Location(file.name), "the lock is a symlink", "delete it")
+        raise codes.UNSAFE_DESTINATION.refusal(Location(file.name), "the lock is a symlink", "delete it")
     try:
         with exclusively(str(file)):
             yield
     except TimeoutError as error:
         message = f"another run has held this lock for {WAIT_SECONDS} s"
-        raise problems.UNSAFE_DESTINATION.refusal(Location(place.shown(file)), message, "wait for it to end") from error
+        raise codes.UNSAFE_DESTINATION.refusal(Location(place.shown(file)), message, "wait for it to end") from error
     except OSError as error:
         at = Location(place.shown(Path(error.filename or place.anchor)))
         hint = "mend that and run the same command again, which finishes the job"
-        raise problems.UNSAFE_DESTINATION.refusal(at, f"cannot be written: {error.strerror or error}", hint) from error
+        raise codes.UNSAFE_DESTINATION.refusal(at, f"cannot be written: {error.strerror or error}", hint) from error
 
 
 def apply_plan(plan: InstallPlan, command: str) -> list[str]:
@@ -63,7 +63,7 @@ def apply_plan(plan: InstallPlan, command: str) -> list[str]:
         apply(change_set)
     except ChangedMeanwhile as error:
         message = "another program changed this file just now, so it is left as it is"
-        raise problems.UNMERGEABLE_FILE.refusal(base.at(str(error)), message, "run the same command again") from None
+        raise codes.UNMERGEABLE_FILE.refusal(base.at(str(error)), message, "run the same command again") from None
     if not after.records:
         folders = (base.root / LEDGER).parents[: 1 + before.made_above]
         remove_folders(change_set.root, map(str, folders))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics import install_codes as codes
 from harnessc.install.place import Base, read_shared
 from harnessc.install.plan import described
 from harnessc.install.scripts import faults
@@ -44,4 +44,4 @@ def _files(disk: Disk, claims: dict[Claim, Owners]) -> Iterator[Destination]:
 
 
 def missing(base: Base, destination: Destination, hint: str) -> Diagnostic:
-    return problems.MISSING_FILE.at(base.at(destination.path), f"{described(destination)} is missing", hint)
+    return codes.MISSING_FILE.at(base.at(destination.path), f"{described(destination)} is missing", hint)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics import install_codes as codes
 from harnessc.diagnostics.errors import PackError, UsageError
 from harnessc.install.damage import damaged, missing, unrunnable
 from harnessc.install.hosts import Installs, broken_programs, steps_left, unread_hooks, version_of, which
@@ -65,14 +65,14 @@ def _unfinished(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagn
         {(pack, record.unfinished) for (pack, _), record in installs.items() if record.unfinished}
     ):
         message = f"the last {verb} of '{pack}' was stopped halfway"
-        yield problems.UNFINISHED_RUN.at(base.at(LEDGER), message, f"run that {base.place.command(verb)} again")
+        yield codes.UNFINISHED_RUN.at(base.at(LEDGER), message, f"run that {base.place.command(verb)} again")
 
 
 def _damage(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
     finished = [key for key, record in installs.items() if not record.unfinished]
     for claim, fault in unrunnable(base, whole, finished):
         message = f"this file {fault}, so a hook or skill that needs it may not work"
-        yield problems.BROKEN_SCRIPT.at(base.at(claim.path), message, f"run {base.place.command('repair')}")
+        yield codes.BROKEN_SCRIPT.at(base.at(claim.path), message, f"run {base.place.command('repair')}")
     for destination in damaged(base, whole, finished):
         if destination.found is None:
             yield missing(base, destination, f"run {base.place.command('repair')}")
@@ -80,7 +80,7 @@ def _damage(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnosti
             hint = (
                 f"make the change in the pack, or run {base.place.command('repair --force')} to back it up and undo it"
             )
-            found = problems.EDITED_FILE.at(base.at(destination.path), f"{described(destination)} was edited", hint)
+            found = codes.EDITED_FILE.at(base.at(destination.path), f"{described(destination)} was edited", hint)
             yield replace(found, severity=Severity.ERROR)
 
 
@@ -93,7 +93,7 @@ def _own_scripts(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diag
             if (base.root / path).is_file() and b"\r\n" in (base.root / path).read_bytes():
                 hint = f"save it with LF line ends, and add `{path} text eol=lf` to .gitattributes"
                 message = "this script has CRLF line ends, so the hook that runs it may not work"
-                yield problems.BROKEN_SCRIPT.at(base.at(path), message, hint)
+                yield codes.BROKEN_SCRIPT.at(base.at(path), message, hint)
 
 
 def _manifest(base: Base, support: str) -> dict[str, Any]:
@@ -107,7 +107,7 @@ def _consent(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnost
         for step in (step for step in steps_left(base, whole, {key: record}) if step.is_certain):
             title, _, fix = step.text.partition("\n")[0].partition(": ")
             message = f"{title} skips part of '{key[0]}' until you have done this"
-            yield problems.CONSENT_NEEDED.at(base.at(record.hooks), message, fix.rstrip(":"))
+            yield codes.CONSENT_NEEDED.at(base.at(record.hooks), message, fix.rstrip(":"))
 
 
 def _registered_twice(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
@@ -118,7 +118,7 @@ def _registered_twice(base: Base, whole: Ledger, installs: Installs) -> Iterator
             calls = Counter(_calls(groups, record.support) if isinstance(groups, list) else ())
             if any(count > 1 for count in calls.values()):
                 message = f"{load_target(target).title} runs a hook of '{pack}' more than once on {event}"
-                yield problems.DUPLICATE_HOOK.at(base.at(record.hooks), message, f"delete the copy under hooks.{event}")
+                yield codes.DUPLICATE_HOOK.at(base.at(record.hooks), message, f"delete the copy under hooks.{event}")
 
 
 def _calls(groups: Sequence[Any], support: str) -> Iterator[object]:
@@ -136,7 +136,7 @@ def _in_both_scopes(base: Base, whole: Ledger, installs: Installs) -> Iterator[D
             if record.programs and (pack, target) in read_ledger(place.bases((target,))[0]).records:
                 message = f"'{pack}' is installed for both this project and the user, so its hooks are delivered twice"
                 hint = f"run `harnessc uninstall --pack {pack} --target {target}`, with or without --scope user"
-                yield problems.DUPLICATE_HOOK.at(base.at(record.hooks), message, hint)
+                yield codes.DUPLICATE_HOOK.at(base.at(record.hooks), message, hint)
 
 
 def _crashes(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
@@ -153,7 +153,7 @@ def _crashes(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnost
             message = f"{name} of '{pack}' failed {count} time(s) in {load_target(target).title}, last at "
             message += f"{last.get('time')}: {last.get('error')}"
             hint = f"mend it, or add {hook} to ECC_DISABLED_HOOKS" if hook else f"run {base.place.command('repair')}"
-            yield problems.HOOK_CRASH.at(Location(crashes.path(env)), message, f"{hint}; then delete this log")
+            yield codes.HOOK_CRASH.at(Location(crashes.path(env)), message, f"{hint}; then delete this log")
 
 
 def _versions(place: Place, names: Sequence[str]) -> Iterator[Diagnostic]:
@@ -166,7 +166,7 @@ def _versions(place: Place, names: Sequence[str]) -> Iterator[Diagnostic]:
         if not version:
             cause = "does not tell its version" if which(place, host.program) else "is not on the PATH"
             hint = f"install {target.title}, unless you do not use it on this machine"
-            yield problems.OTHER_VERSION.at(at, f"'{host.program}' {cause}", hint)
+            yield codes.OTHER_VERSION.at(at, f"'{host.program}' {cause}", hint)
         elif version != target.proved_with:
             message = f"this is {target.title} {version}, and the target was proved with {target.proved_with}"
-            yield problems.OTHER_VERSION.at(at, message, f"run `harnessc verify PACK --target {target.name}` to try it")
+            yield codes.OTHER_VERSION.at(at, message, f"run `harnessc verify PACK --target {target.name}` to try it")

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics import install_codes as codes
 from harnessc.diagnostics.errors import PackError
 from harnessc.install.place import Base, Place, installable, read_shared
 from harnessc.install.plan import InstallPlan
@@ -55,13 +55,13 @@ def broken_programs(place: Place, records: Iterable[Record]) -> Iterator[Diagnos
         at = Location(which(place, program) or program)
         if not which(place, program):
             message = f"the hooks start '{program}', which is not on the PATH, so they do not run"
-            yield problems.BROKEN_INTERPRETER.at(at, message, f"install {program}")
+            yield codes.BROKEN_INTERPRETER.at(at, message, f"install {program}")
         elif program == INTERPRETER[0]:
             version = version_of(place, program, [*INTERPRETER[1:], "-c", "import sys; print(sys.version)"])
             if not version or tuple(map(int, version.split("."))) < _OLDEST_PYTHON:
                 message = f"this {f'is Python {version}' if version else 'does not run'}, so the hooks do not run"
                 hint = f"put Python {'.'.join(map(str, _OLDEST_PYTHON))} or later first on the PATH, as {program}"
-                yield problems.BROKEN_INTERPRETER.at(at, message, hint)
+                yield codes.BROKEN_INTERPRETER.at(at, message, hint)
 
 
 def steps_left(base: Base, ledger: Ledger, installs: Installs) -> Iterator[ManualStep]:
@@ -124,7 +124,7 @@ def unread_hooks(base: Base, ledger: Ledger, installs: Installs) -> Iterator[Dia
                 message = (
                     f"{target.title} does not read this file, and so runs no hook, as it has {' and '.join(found)}"
                 )
-                yield problems.HIDDEN_FILE.at(base.at(record.hooks), message, "make it plain JSON")
+                yield codes.HIDDEN_FILE.at(base.at(record.hooks), message, "make it plain JSON")
 
 
 def hidden_files(plan: InstallPlan) -> Iterator[Diagnostic]:
@@ -137,10 +137,10 @@ def hidden_files(plan: InstallPlan) -> Iterator[Diagnostic]:
         for first, second in layout.first_found:
             if second == layout.context and second in ours and (base.root / first).is_file():
                 message = f"{title} reads this instead of {second}, which holds the pack's rules"
-                yield problems.HIDDEN_FILE.at(base.at(first), message, f"tell the model in it to read {second} too")
+                yield codes.HIDDEN_FILE.at(base.at(first), message, f"tell the model in it to read {second} too")
             elif first in plan.after.made and not is_source and _is_another_file(base.root / second, base.root / first):
                 message = f"{title} reads {first}, which the install made, and so no longer this file"
-                yield problems.HIDDEN_FILE.at(base.at(second), message, f"copy what {title} needs of it into {first}")
+                yield codes.HIDDEN_FILE.at(base.at(second), message, f"copy what {title} needs of it into {first}")
         if layout.context in ours and layout.context_cap:
             file = base.root / layout.context
             size = len(written.get(layout.context) or b"") or (file.stat().st_size if file.exists() else 0)
@@ -148,7 +148,7 @@ def hidden_files(plan: InstallPlan) -> Iterator[Diagnostic]:
                 message = (
                     f"this has {size:,} bytes, and {title} cuts it at about {layout.context_cap:,}, in the pack's rules"
                 )
-                yield problems.HIDDEN_FILE.at(
+                yield codes.HIDDEN_FILE.at(
                     base.at(layout.context), message, "shorten it, or lower budgets.rules in pack.yaml"
                 )
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from harnessc.build.bundle import Bundle
 from harnessc.build.pipeline import Compilation, compile_reading
 from harnessc.build.request import CORE, Request, pack_folder
-from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics import install_codes as codes
 from harnessc.diagnostics.errors import UsageError
 from harnessc.install.place import Base, Place, real
 from harnessc.install.sharing import in_place, layout_among
@@ -98,7 +98,7 @@ def recorded_jobs(request: Request, place: Place, ledgers: Ledgers, hook_profile
             message = f"the pack '{name}' is no longer in {origin.pack}"
             hint = f"run {place.command('install PACK')} with its new place, or "
             hint += place.command(f"uninstall --pack {name}")
-            raise problems.MISSING_FILE.refusal(next(iter(found_in)).at(LEDGER), message, hint)
+            raise codes.MISSING_FILE.refusal(next(iter(found_in)).at(LEDGER), message, hint)
         records = _chosen(request, records_of(name, found_in), hook_profile)
         yield Job(origin, replace(reading, sources=sources), records)
 
@@ -138,11 +138,11 @@ def mistaken_identities(job: Job, ledgers: Ledgers) -> Iterator[Diagnostic]:
         if name != job.name and is_same_folder and not (job.source.prefix or now.plugin or was.plugin):
             message = f"'{name}' came from the same folder as '{job.name}', and stays installed beside it"
             hint = f"if it was renamed, run {base.place.command(f'uninstall --pack {name}')} and then install again"
-            yield problems.INSTALL_CONFLICT.at(base.at(LEDGER), message, hint)
+            yield codes.INSTALL_CONFLICT.at(base.at(LEDGER), message, hint)
         elif name == job.name and not is_same_folder and os.path.isdir(earlier.pack):
             message = f"'{name}' from {now.source} replaces the pack of that name from {was.source}"
             hint = "to have both, give one another name in its pack.yaml and install each"
-            yield problems.INSTALL_CONFLICT.at(base.at(LEDGER), message, hint)
+            yield codes.INSTALL_CONFLICT.at(base.at(LEDGER), message, hint)
 
 
 def is_outside(origin: Origin, base: Base) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics import install_codes as codes
 from harnessc.diagnostics.errors import UsageError, unknown
 from harnessc.write import ledger
 from harnessc.write.ledger import Ledger
@@ -94,7 +94,7 @@ class Base:
         Raises PackError for a path that leads out of a project. In the home, links to dotfiles are the user's own.
         """
         if not is_plain_path(path) or os.path.splitdrive(path)[0]:
-            raise problems.UNSAFE_DESTINATION.refusal(self.at("."), f"{path!r} is not a path below this folder")
+            raise codes.UNSAFE_DESTINATION.refusal(self.at("."), f"{path!r} is not a path below this folder")
         folder, _, name = path.rpartition("/")
         return self._resolve(path) if follow else f"{self._resolve(folder)}/{name}".removeprefix("/")
 
@@ -107,7 +107,7 @@ class Base:
             if self.place.scope is Scope.PROJECT and (below is None or ".git" in map(str.lower, below)):
                 message = f"this leads to {found}, and a project install changes only the project's own files"
                 hint = "replace the symlink with a file or folder of the project, or pass --scope user"
-                raise problems.UNSAFE_DESTINATION.refusal(self.at(path), message, hint)
+                raise codes.UNSAFE_DESTINATION.refusal(self.at(path), message, hint)
             self._resolved[path] = path if below is None else "/".join(below)
         return self._resolved[path]
 
@@ -148,4 +148,4 @@ def read_shared(base: Base, path: str, containers: Containers | None = None) -> 
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         hint = "mend the file and run this again; nothing was changed"
-        raise problems.UNMERGEABLE_FILE.refusal(base.at(path), f"cannot be read: {cause}", hint) from error
+        raise codes.UNMERGEABLE_FILE.refusal(base.at(path), f"cannot be read: {cause}", hint) from error

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics import install_codes as codes
 from harnessc.install.place import Base, read_shared
 from harnessc.install.scripts import faults, folder_of_hooks
 from harnessc.write.apply import Change
@@ -27,10 +27,10 @@ if TYPE_CHECKING:
 
 @dataclass
 class Goal:
-    """What a command asks of one base. Whatever belongs to neither `leaving` nor `wants` is not looked at."""
+    """What a command asks of one base. Whatever belongs to neither `leaving` nor `desired` is not looked at."""
 
     leaving: Owners = frozenset()
-    wants: list[Desired] = field(default_factory=list)
+    desired: list[Desired] = field(default_factory=list)
     origins: dict[str, Origin] = field(default_factory=dict)
     records: dict[tuple[str, str], Record] = field(default_factory=dict)
     launches: dict[str, list["Launch"]] = field(default_factory=dict)  # By owner.
@@ -90,7 +90,7 @@ class InstallPlan:
         """The owner, file and key (or none) of each place where the user or another pack has something instead."""
         paths = {launch.path for launches in self.goal.launches.values() for launch in launches}
         desired, held = set(), set()
-        for each in (each for each in self.goal.wants if each.claim.path in paths):
+        for each in (each for each in self.goal.desired if each.claim.path in paths):
             places = {(name, each.claim.path, key) for name in each.owners for key in ("", *each.claim.keys)}
             desired |= places
             held |= {place for place in places if place[0] in self.after.claims.get(each.claim, ())}
@@ -102,7 +102,7 @@ class InstallPlan:
         return bool((self.base.root / path).stat().st_mode & 0o077)
 
     def _plan_files(self) -> None:
-        files = sorted(file_destinations(self.before.claims, self.goal.wants), key=_skills_and_removals_first)
+        files = sorted(file_destinations(self.before.claims, self.goal.desired), key=_skills_and_removals_first)
         taken: set[str] = set()  # Skills whose SKILL.md is someone else's, which our other files would only corrupt.
         for file in files:
             if taken and taken.intersection(parents(file.path)):
@@ -112,7 +112,7 @@ class InstallPlan:
             decision = self._settle(file)
             if decision in (Decision.USERS, Decision.ANOTHER_PACKS) and file.path.endswith("/SKILL.md"):
                 taken.add(posixpath.dirname(file.path))
-            if decision is Decision.REMOVE and self.goal.wants:
+            if decision is Decision.REMOVE and self.goal.desired:
                 self._disk.vacate(file.path)
             if change := self._file_change(file, decision):
                 self.changes.append(change)
@@ -125,7 +125,7 @@ class InstallPlan:
             others = f", like {len(equal) - 1:,} more," if equal[1:] else ""
             message = f"this file{others} equals the pack's but is not in the ledger, so it is never updated or removed"
             hint = f"if an earlier install wrote it, restore {LEDGER}; or remove it and install again"
-            self.diagnostics.append(problems.INSTALL_CONFLICT.at(self.base.at(equal[0]), message, hint))
+            self.diagnostics.append(codes.INSTALL_CONFLICT.at(self.base.at(equal[0]), message, hint))
 
     def _observe(self, file: Destination) -> None:
         """A folder that we made, and that this run empties, is in no file's way."""
@@ -155,7 +155,7 @@ class InstallPlan:
     def _plan_shared_files(self) -> None:
         owned = by_shared_file(self.before.claims)
         desired: defaultdict[str, list[Desired]] = defaultdict(list)
-        for each in (each for each in self.goal.wants if each.claim.keys):
+        for each in (each for each in self.goal.desired if each.claim.keys):
             desired[each.claim.path].append(each)
         for path in sorted({*owned, *desired}):
             if desired[path] or any(owners & self.goal.leaving for owners in owned[path].values()):
@@ -174,11 +174,11 @@ class InstallPlan:
         except (ValueError, LookupError, RecursionError) as error:
             message = f"our entries cannot be merged into it: {error}"
             hint = "write the keys that we add to without anchors, aliases or inline tables; nothing was changed"
-            raise problems.UNMERGEABLE_FILE.refusal(self.base.at(path), message, hint) from error
+            raise codes.UNMERGEABLE_FILE.refusal(self.base.at(path), message, hint) from error
         for claim, cause in refused.items():
             del self.after.claims[claim]
             message = f"{cause}, so the pack's entries are not added to it"
-            self.diagnostics.append(problems.INSTALL_CONFLICT.at(self.base.at(path), message, "mend or remove it"))
+            self.diagnostics.append(codes.INSTALL_CONFLICT.at(self.base.at(path), message, "mend or remove it"))
         is_ours = before is None or path in self.before.made
         content = None if is_ours and not (content or b"").strip() else content
         is_claimed = any(claim.path == path for claim in self.after.claims)
@@ -217,19 +217,19 @@ class InstallPlan:
                 if destination.desired
                 else "delete it if you do not need it"
             )
-            yield problems.EDITED_FILE.at(at, f"{what} was edited, so {outcome}", hint)
+            yield codes.EDITED_FILE.at(at, f"{what} was edited, so {outcome}", hint)
         elif decision is Decision.ANOTHER_PACKS:
             pack = min(min(owners) for owners in destination.staying(self.goal.leaving).values()).partition(":")[0]
             hint = (
                 f"leave one of the two out with --without, or run {self.base.place.command(f'uninstall --pack {pack}')}"
             )
-            yield problems.INSTALL_CONFLICT.at(at, f"{what} belongs to the pack '{pack}', and stays as it is", hint)
+            yield codes.INSTALL_CONFLICT.at(at, f"{what} belongs to the pack '{pack}', and stays as it is", hint)
         elif self._hooks_need(destination):
             message = "the hooks need this path, and the file there is not in the ledger"
-            yield problems.UNSAFE_DESTINATION.at(at, message, "pass --force to back it up and replace it")
+            yield codes.UNSAFE_DESTINATION.at(at, message, "pass --force to back it up and replace it")
         else:
             hint = "rename or remove yours to get the pack's"
-            yield problems.INSTALL_CONFLICT.at(at, f"{what} is yours, so the pack's is not installed", hint)
+            yield codes.INSTALL_CONFLICT.at(at, f"{what} is yours, so the pack's is not installed", hint)
 
     def _plan_folders(self) -> None:
         root = self.base.root
@@ -237,7 +237,7 @@ class InstallPlan:
         obstacles = self._disk.obstacles(folders)
         for folder in obstacles:
             message = "this is not a folder, and the install needs one here"
-            self.diagnostics.append(problems.UNSAFE_DESTINATION.at(self.base.at(folder), message, "move it away"))
+            self.diagnostics.append(codes.UNSAFE_DESTINATION.at(self.base.at(folder), message, "move it away"))
         new = {folder for folder in folders if not self._disk.has_folder(folder)}.difference(obstacles)
         shared = [change.path for change in self.changes if change.is_shared and not change.is_new]
         written = {path.rpartition("/")[0] for path in (*(change.path for change in self.changes), *new)} - new
@@ -246,7 +246,7 @@ class InstallPlan:
         for path, on_disk in sorted(needed.items()):
             if not os.access(on_disk, os.W_OK) and os.path.exists(on_disk):
                 message, hint = f"{on_disk} is read-only", "make it writable; nothing was changed"
-                self.diagnostics.append(problems.UNSAFE_DESTINATION.at(self.base.at(path), message, hint))
+                self.diagnostics.append(codes.UNSAFE_DESTINATION.at(self.base.at(path), message, hint))
         in_use = folders_of(claim.path for claim in self.after.claims)
         in_use |= {claim.path for claim in self.after.claims if claim.keys}
         # Whoever made them, the runtime's folders are ours, and the ledger's goes with the ledger.
@@ -272,7 +272,7 @@ class InstallPlan:
                 if "/".join([*folder.split("/")[-2:], ""]).encode() in (left or b""):
                     message = f"a hook that was edited or added here runs a script in {folder}, which would go"
                     hint = "remove that hook, or pass --force; nothing was changed"
-                    yield problems.STILL_REGISTERED.at(self.base.at(record.hooks), message, hint)
+                    yield codes.STILL_REGISTERED.at(self.base.at(record.hooks), message, hint)
 
 
 def described(destination: Destination) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics import install_codes as codes
 from harnessc.install.carry_out import BACKUPS
 from harnessc.install.place import Place
 from harnessc_ir import Location
@@ -35,4 +35,4 @@ def _disk_faults() -> Iterator[None]:
         yield
     except OSError as error:
         at, message = Location(str(error.filename or ".")), f"cannot be read or removed: {error.strerror or error}"
-        raise problems.UNSAFE_DESTINATION.refusal(at, message, "mend that and run the same command again") from error
+        raise codes.UNSAFE_DESTINATION.refusal(at, message, "mend that and run the same command again") from error

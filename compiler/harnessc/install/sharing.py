@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from harnessc.build.bundle import Bundle
-from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics import install_codes as codes
 from harnessc.install.place import Place
 from harnessc.write.shared_files import SharedFile
 from harnessc_ir import Diagnostic, Kind, Location
@@ -125,7 +125,7 @@ def overlap(place: Place, bundles: Sequence[Bundle]) -> Iterator[Diagnostic]:
         read = [path for path in layout.reads_too if path not in unread and not _is_guarded(bundle, bundles, path)]
         if twice := [path for path in read if path in others or _has_below(others, f"{path}/")]:
             message = f"{title} also reads {', '.join(twice)}, so it meets some of '{bundle.plan.pack.name}' twice"
-            yield problems.SHARED_FOLDER.at(Location(place.shown(place.anchor / twice[0])), message)
+            yield codes.SHARED_FOLDER.at(Location(place.shown(place.anchor / twice[0])), message)
         yield from _read_untranslated(bundle) if layout.in_place else ()
 
 
@@ -156,4 +156,4 @@ def _read_untranslated(bundle: Bundle) -> Iterator[Diagnostic]:
     for feature, paths in limits.items():
         for path in paths if target.support[feature] is not Support.NATIVE else ():
             message = f"{target.title} reads this agent from the source, and so does not hold it to its tool list"
-            yield problems.SHARED_FOLDER.at(Location(path), message)
+            yield codes.SHARED_FOLDER.at(Location(path), message)

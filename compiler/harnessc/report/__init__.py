@@ -18,12 +18,12 @@ _HERE = Path(__file__).parent
 _LINES_AT_ONCE = 5_000
 
 
-def page(bundles: Sequence[Bundle], entries: Sequence[AssetRow]) -> Iterator[str]:
+def page(bundles: Sequence[Bundle], rows: Sequence[AssetRow]) -> Iterator[str]:
     """In pieces. The pack's text enters the page only as JSON, and the policy lets no script but ours run."""
     environment = Environment(loader=FileSystemLoader(_HERE), autoescape=True, undefined=StrictUndefined)
     script, style = ((_HERE / name).read_text("utf-8") for name in ("page.js", "page.css"))
     policy = f"default-src 'none'; base-uri 'none'; script-src {_hash(script)}; style-src {_hash(style)}"
-    values = {"pack": bundles[0].source.pack, "data": _pieces(report_data(bundles, entries))}
+    values = {"pack": bundles[0].source.pack, "data": _pieces(report_data(bundles, rows))}
     return environment.get_template("page.html.j2").generate(values, script=script, style=style, policy=policy)
 
 

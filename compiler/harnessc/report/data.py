@@ -20,19 +20,19 @@ _LARGEST_SHOWN = 5
 _SERVER_KEYS = ("transport", "command", "args", "env", "cwd", "url", "headers", "timeout")
 
 
-def report_data(bundles: Sequence[Bundle], entries: Sequence[AssetRow]) -> dict[str, Any]:
+def report_data(bundles: Sequence[Bundle], rows: Sequence[AssetRow]) -> dict[str, Any]:
     """The assets and targets are made one at a time, as they are written."""
     pool: list[str] = []
     spans = []
     as_read = {asset.location.path: asset for asset in bundles[0].source.pack.assets}
-    for entry in entries:
-        lines = _source_text(bundles[0].source.tree, entry.node, as_read).split("\n")
+    for row in rows:
+        lines = _source_text(bundles[0].source.tree, row.node, as_read).split("\n")
         spans.append([len(pool), len(pool) + len(lines)])
         pool += lines
     return {
         "lines": pool,
-        "assets": (_asset(entry, span) for entry, span in zip(entries, spans, strict=True)),
-        "targets": (_target(bundle, dict(_files(bundle, entries, spans, pool))) for bundle in bundles),
+        "assets": (_asset(row, span) for row, span in zip(rows, spans, strict=True)),
+        "targets": (_target(bundle, dict(_files(bundle, rows, spans, pool))) for bundle in bundles),
         "matrix": matrix() | {"never_loaded": NEVER_LOADED},
     }
 
@@ -56,17 +56,17 @@ def _source_text(tree: Tree, node: Node, as_read: Mapping[str, Asset]) -> str:
     return _shareable(json.dumps(data, indent=2, ensure_ascii=False), is_config=True)
 
 
-def _asset(entry: AssetRow, span: list[int]) -> dict[str, Any]:
-    node = entry.node
+def _asset(row: AssetRow, span: list[int]) -> dict[str, Any]:
+    node = row.node
     return {
         "kind": node.kind,
         "name": node.name,
         "description": _shareable(node.description),
-        "path": entry.path,
+        "path": row.path,
         "source": span,
         "beside": [file.path for file in node.resources] if isinstance(node, Skill) else [],
-        "outputs": {name: {"path": p.path, "cost": entry.costs[name]} for name, p in entry.placements.items()},
-        "losses": {name: [_loss(loss, entry.path) for loss in losses] for name, losses in entry.losses.items()},
+        "outputs": {name: {"path": p.path, "cost": row.costs[name]} for name, p in row.placements.items()},
+        "losses": {name: [_loss(loss, row.path) for loss in losses] for name, losses in row.losses.items()},
     }
 
 
@@ -89,14 +89,14 @@ def _target(bundle: Bundle, files: Mapping[str, list[Run]]) -> dict[str, Any]:
 
 
 def _files(
-    bundle: Bundle, entries: Sequence[AssetRow], spans: Sequence[list[int]], pool: Sequence[str]
+    bundle: Bundle, rows: Sequence[AssetRow], spans: Sequence[list[int]], pool: Sequence[str]
 ) -> Iterator[tuple[str, list[Run]]]:
     sources: dict[str, list[list[int]]] = {}
     configs = set[str]()
-    for entry, span in zip(entries, spans, strict=True):
-        if (placement := entry.placements.get(bundle.name)) and placement.path in bundle.files:
+    for row, span in zip(rows, spans, strict=True):
+        if (placement := row.placements.get(bundle.name)) and placement.path in bundle.files:
             sources.setdefault(placement.path, []).append(span)
-            configs.update(() if isinstance(entry.node, Asset) else [placement.path])
+            configs.update(() if isinstance(row.node, Asset) else [placement.path])
     for path, own in sources.items():
         text, candidates = bundle.files[path].content.decode(), [number for span in own for number in range(*span)]
         found = runs(text.split("\n"), pool, candidates)

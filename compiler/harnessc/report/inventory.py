@@ -39,22 +39,22 @@ def inventory(request: Request) -> tuple[Sequence[Bundle], list[AssetRow]]:
     if not compilation.ok:
         raise PackError(*(found for found in compilation.diagnostics if found.severity is Severity.ERROR))
     pack, _ = select(reading.sources[0], request)
-    entries = {(node.kind, node.name): AssetRow(node) for node in without_credentials(pack).nodes}
+    rows = {(node.kind, node.name): AssetRow(node) for node in without_credentials(pack).nodes}
     for bundle in compilation.bundles:
-        _add(bundle, entries)
-    return compilation.bundles, list(entries.values())
+        _add(bundle, rows)
+    return compilation.bundles, list(rows.values())
 
 
-def _add(bundle: Bundle, entries: dict[tuple[Kind, str], AssetRow]) -> None:
-    by_path = {entry.path: entry for entry in entries.values()}
+def _add(bundle: Bundle, rows: dict[tuple[Kind, str], AssetRow]) -> None:
+    by_path = {row.path: row for row in rows.values()}
     # A curated bundle may have renamed a skill, so assets are matched by their files.
     renamed = {(asset.kind, asset.name): by_path[asset.location.path] for asset in bundle.plan.pack.assets}
-    found = entries | renamed
+    found = rows | renamed
     costs = {(item.kind, item.name): item.characters for item in context_cost(bundle).items}
     for placement in bundle.placements:
-        if entry := found.get(key := (placement.kind, placement.asset)):
-            entry.placements[bundle.name] = placement
-            entry.costs[bundle.name] = costs.get(key, 0)
+        if row := found.get(key := (placement.kind, placement.asset)):
+            row.placements[bundle.name] = placement
+            row.costs[bundle.name] = costs.get(key, 0)
     for loss in bundle.losses:
-        if entry := found.get((loss.kind, loss.asset)):
-            entry.losses.setdefault(bundle.name, []).append(loss)
+        if row := found.get((loss.kind, loss.asset)):
+            row.losses.setdefault(bundle.name, []).append(loss)

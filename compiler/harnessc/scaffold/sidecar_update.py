@@ -32,13 +32,13 @@ class Position(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Realigned:
+class SidecarUpdate:
     path: str
     text: str
     changes: list[str]
 
 
-def realign(tree: Tree, hooks_file: str, by_position: bool = False) -> Realigned:
+def updated_sidecar(tree: Tree, hooks_file: str, by_position: bool = False) -> SidecarUpdate:
     """Raises PackError if either file is malformed, or if it is not certain which hook an id belongs to."""
     events = read_json(tree, hooks_file).valid("hooks").data["hooks"]
     sidecar = _read_sidecar(tree, sidecar_of(hooks_file))
@@ -52,25 +52,25 @@ def realign(tree: Tree, hooks_file: str, by_position: bool = False) -> Realigned
     if doubtful := pairing.settle(by_position):
         raise PackError(*(_doubt(sidecar, old, entries, groups) for entries, groups in doubtful))
     entries: dict[str, list[Any]] = {event: [] for event in events}
-    changes = [f"removed '{old[slot]['id']}', whose hook is gone" for slot in pairing.entries]
+    changes = [f"removed '{old[at]['id']}', whose hook is gone" for at in pairing.entries]
     taken = {entry["id"] for entry in old.values()}
-    for slot, group in new.items():
-        before = pairing.pairs.get(slot)
-        entry = old[before] if before else _new_entry(slot, group, taken)
-        entries[slot.event].append(entry | {"fingerprint": slot.fingerprint})
-        changes += _change(entry["id"], before, slot)
+    for at, group in new.items():
+        before = pairing.pairs.get(at)
+        entry = old[before] if before else _new_entry(at, group, taken)
+        entries[at.event].append(entry | {"fingerprint": at.fingerprint})
+        changes += _change(entry["id"], before, at)
     if not changes and entries != sidecar.data["entries"]:
         changes.append("matched the events that have no hooks")
     text = json.dumps(sidecar.data | {"entries": entries}, indent=2, ensure_ascii=False) + "\n"
-    return Realigned(sidecar_of(hooks_file), text, changes)
+    return SidecarUpdate(sidecar_of(hooks_file), text, changes)
 
 
-def save(tree: Tree, realigned: Realigned) -> None:
-    path = os.path.realpath(os.path.join(tree.root, realigned.path))
+def save(tree: Tree, update: SidecarUpdate) -> None:
+    path = os.path.realpath(os.path.join(tree.root, update.path))
     with tempfile.TemporaryDirectory(prefix=".harnessc-", dir=os.path.dirname(path)) as scratch:
         draft = os.path.join(scratch, "sidecar")
         with open(draft, "wb") as file:
-            file.write(realigned.text.encode())
+            file.write(update.text.encode())
         shutil.copymode(path, draft)
         os.replace(draft, path)
 
@@ -106,20 +106,20 @@ class _Pairing:
     def settle(self, by_position: bool) -> list[Candidates]:
         """Pairs what is certain, the surest evidence first, and returns what is not."""
         doubtful = []
-        for entries, groups in self._sharing(lambda slot: (slot.event, slot.fingerprint)):
+        for entries, groups in self._sharing(lambda at: (at.event, at.fingerprint)):
             if len(entries) <= len(groups):  # Equal groups cannot be told apart, so their order is as good as any.
                 self._pair(entries, groups)
             elif not by_position:
                 doubtful.append((entries, groups))
-        for entries, groups in [] if doubtful else self._sharing(lambda slot: slot.fingerprint):
+        for entries, groups in [] if doubtful else self._sharing(lambda at: at.fingerprint):
             if len(entries) == len(groups) == 1:
                 self._pair(entries, groups)
             elif not by_position:
                 doubtful.append((entries, groups))
-        for entries, groups in self._sharing(lambda slot: (slot.event, slot.position)):
+        for entries, groups in self._sharing(lambda at: (at.event, at.position)):
             if by_position or not entries[0].fingerprint:
                 self._pair(entries, groups)
-        for entries, groups in [] if doubtful else self._sharing(lambda slot: slot.event):
+        for entries, groups in [] if doubtful else self._sharing(lambda at: at.event):
             if len(entries) == len(groups) == 1 and self._is_same_place(entries[0], groups[0]):
                 self._pair(entries, groups)
             else:
@@ -128,9 +128,9 @@ class _Pairing:
 
     def _sharing(self, key: Callable[[Position], object]) -> list[Candidates]:
         found: dict[object, Candidates] = defaultdict(lambda: ([], []))
-        for side, slots in enumerate((self.entries, self.groups)):
-            for slot in slots:
-                found[key(slot)][side].append(slot)
+        for side, positions in enumerate((self.entries, self.groups)):
+            for at in positions:
+                found[key(at)][side].append(at)
         return [(entries, groups) for entries, groups in found.values() if entries and groups]
 
     def _pair(self, entries: list[Position], groups: list[Position]) -> None:
@@ -144,8 +144,8 @@ class _Pairing:
         return entry.position == group.position or any((e[:2], g[:2]) == followed for g, e in self.pairs.items())
 
 
-def _new_entry(slot: Position, group: dict[str, Any], taken: set[str]) -> dict[str, Any]:
-    name = wanted = group.get("id") or default_id(slot.event, group)
+def _new_entry(at: Position, group: dict[str, Any], taken: set[str]) -> dict[str, Any]:
+    name = wanted = group.get("id") or default_id(at.event, group)
     number = 1
     while name in taken:
         number += 1
@@ -164,8 +164,8 @@ def _change(name: str, before: Position | None, after: Position) -> Iterator[str
 
 
 def _doubt(sidecar: Document, old: dict[Position, Any], entries: list[Position], groups: list[Position]) -> Diagnostic:
-    names = ", ".join(f"'{old[slot]['id']}'" for slot in entries)
-    places = ", ".join(f"{slot} is {slot.fingerprint}" for slot in groups)
+    names = ", ".join(f"'{old[at]['id']}'" for at in entries)
+    places = ", ".join(f"{at} is {at.fingerprint}" for at in groups)
     return codes.SIDECAR_MISMATCH.at(
         sidecar.locate("entries", entries[0].event, entries[0].position),
         f"cannot tell which hook belongs to {names}, so nothing was written",

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics import install_codes as codes
 from harnessc.diagnostics.errors import PackError
 from harnessc.diagnostics.violations import violations
 from harnessc.write.claims import Claim, Owners
@@ -125,7 +125,7 @@ def _without_bulk(data: Any) -> Any:
 
 
 def unusable(at: Location, message: str, hint: str = "restore it from version control") -> PackError:
-    return problems.INVALID_LEDGER.refusal(at, f"the ledger is unusable: {message}", hint)
+    return codes.INVALID_LEDGER.refusal(at, f"the ledger is unusable: {message}", hint)
 
 
 def serialised(ledger: Ledger) -> bytes:

@@ -142,5 +142,5 @@ def test_text_that_would_stall_the_parser_is_refused(text):
 
 
 def test_as_many_links_as_a_text_may_have_are_within_the_steps():
-    text = "- The [first one](a.md) is *this*.\n" * limits.MARKS
-    assert len(outline(text, link_candidates(text), HERE).links) == limits.MARKS
+    text = "- The [first one](a.md) is *this*.\n" * limits.TYPED_PARTS
+    assert len(outline(text, link_candidates(text), HERE).links) == limits.TYPED_PARTS

@@ -47,9 +47,9 @@ class BodyContext:
 
 def within_limit(found: Iterable[T], start: Location, taken: int = 0) -> list[T]:
     """The search stops at the limit, of which `taken` are used up."""
-    kept = list(islice(found, limits.MARKS + 1 - taken))
-    if taken + len(kept) > limits.MARKS:
-        message = f"the text has more than the limit of {limits.MARKS:,} placeholders, links and references"
+    kept = list(islice(found, limits.TYPED_PARTS + 1 - taken))
+    if taken + len(kept) > limits.TYPED_PARTS:
+        message = f"the text has more than the limit of {limits.TYPED_PARTS:,} placeholders, links and references"
         raise codes.OVER_LIMIT.refusal(start, message, "put the bulk into a file beside a skill")
     return kept
 

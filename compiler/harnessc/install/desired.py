@@ -9,7 +9,7 @@ from typing import Any
 
 from harnessc.build.bundle import Bundle
 from harnessc.checks.credentials import holds_credential
-from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics import install_codes as codes
 from harnessc.install.launches import Launch
 from harnessc.install.place import Base, read_shared
 from harnessc.install.sharing import common_file, defused, guarded
@@ -30,19 +30,19 @@ from harnessc_targets.spec.outputs import File, Fragment
 _INTERPRETERS = re.compile(r"(?:^|[;&|]\s*)(bash|bun|deno|jq|node|npx|perl|python3?|ruby|uvx?)\s")
 
 
-def wants_of(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record]) -> Iterator[Desired | Diagnostic]:
+def desired_of(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record]) -> Iterator[Desired | Diagnostic]:
     """`records` are by target."""
     sources, settings = _sources(base, bundles[0]), cache(lambda path: read_shared(base, path)[1])
-    for want in (*_files(base, bundles, records), *_entries(base, bundles)):
-        if theirs := _set_elsewhere(want, settings):
-            message = f"'{'.'.join(want.claim.keys)}' is yours, so the pack's is not installed"
-            yield problems.INSTALL_CONFLICT.at(base.at(theirs), message, "rename or remove yours to get the pack's")
-        elif not _is_within(want.claim.path, sources):
-            yield want
-        elif want.claim.keys:
+    for desired in (*_files(base, bundles, records), *_entries(base, bundles)):
+        if theirs := _set_elsewhere(desired, settings):
+            message = f"'{'.'.join(desired.claim.keys)}' is yours, so the pack's is not installed"
+            yield codes.INSTALL_CONFLICT.at(base.at(theirs), message, "rename or remove yours to get the pack's")
+        elif not _is_within(desired.claim.path, sources):
+            yield desired
+        elif desired.claim.keys:
             message = "this is a source of the pack, so what another harness needs is not added to it"
             hint = "if it is behind a symlink, make that a file of its own"
-            yield problems.INSTALL_CONFLICT.at(base.at(want.claim.path), message, hint)
+            yield codes.INSTALL_CONFLICT.at(base.at(desired.claim.path), message, hint)
 
 
 def _owners(bundles: Sequence[Bundle]) -> frozenset[str]:
@@ -86,7 +86,7 @@ def _entries(base: Base, bundles: Sequence[Bundle]) -> Iterator[Desired]:
             path = base.canonical(fragment.path, follow=True)
             if is_text(path) != is_text(fragment.path):
                 message = f"this leads to {path}, whose name is not that of the same format"
-                raise problems.UNSAFE_DESTINATION.refusal(base.at(fragment.path), message, "rename that file")
+                raise codes.UNSAFE_DESTINATION.refusal(base.at(fragment.path), message, "rename that file")
             for claim, value in entries_of(guarded(fragment, bundle, bundles), path, bundle.source.pack.name):
                 by_destination[claim if claim.mark else (path, claim.keys)].append((bundle, claim, value))
     for (bundle, claim, value), *others in by_destination.values():
@@ -112,13 +112,13 @@ def _is_within(path: str, places: set[str]) -> bool:
     return bool(places) and not places.isdisjoint((path, *parents(path)))
 
 
-def _set_elsewhere(want: Desired, settings: Callable[[str], SharedFile]) -> str | None:
+def _set_elsewhere(desired: Desired, settings: Callable[[str], SharedFile]) -> str | None:
     """The file of the user's whose entry of that name the harness would blend with ours."""
-    if len(want.claim.keys) < 2 or want.claim.mark:
+    if len(desired.claim.keys) < 2 or desired.claim.mark:
         return None
-    hosts = (host_of(load_target(name.partition(":")[2])) for name in sorted(want.owners))
-    paths = (path for host in hosts for path in host.merged_settings.get(want.claim.path, ()))
-    return next((path for path in paths if settings(path).has(want.claim.keys)), None)
+    hosts = (host_of(load_target(name.partition(":")[2])) for name in sorted(desired.owners))
+    paths = (path for host in hosts for path in host.merged_settings.get(desired.claim.path, ()))
+    return next((path for path in paths if settings(path).has(desired.claim.keys)), None)
 
 
 def private_files(base: Base, bundle: Bundle, launches: Sequence[Launch]) -> set[str]:
