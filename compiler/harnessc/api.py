@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from harnessc.build.driver import run_build
 from harnessc.build.pipeline import compile_pack, read_request
 from harnessc.build.request import Request, pack_folder
+from harnessc.diagnostics.codes import errors_among
 from harnessc.diagnostics.errors import PackError, UsageError
-from harnessc_ir import Diagnostic, Loss, Pack, Severity
+from harnessc_ir import Diagnostic, Loss, Pack
 
 Path = str | os.PathLike[str]
 
@@ -22,7 +23,7 @@ class Built:
 def load(pack: Path, *, plugin: str | None = None, config: Path | None = None) -> Pack:
     """The IR of a pack. Raises ValueError, with `.diagnostics` if the pack is at fault."""
     reading = read_request(_request(pack, (), None, plugin, config))
-    if errors := [found for found in reading.diagnostics if found.severity is Severity.ERROR]:
+    if errors := errors_among(reading.diagnostics):
         raise PackError(*errors)
     if len(reading.sources) > 1:
         raise UsageError("this marketplace has several plugins; choose one with `plugin`")
@@ -53,7 +54,8 @@ def build(
     force: bool = False,
 ) -> Built:
     """Writes the bundles, and gives the warnings and losses. Raises ValueError as `load` does, writing nothing."""
-    done = run_build(_request(pack, targets, profile, plugin, config, strict), os.fspath(out), force)
+    request = replace(_request(pack, targets, profile, plugin, config), strict=strict)
+    done = run_build(request, os.fspath(out), force)
     if not done.ok:
         raise PackError(*(done.faults or done.compilation.diagnostics))
     losses = (loss for bundle in done.compilation.bundles for loss in bundle.losses)
@@ -61,13 +63,8 @@ def build(
 
 
 def _request(
-    pack: Path,
-    targets: Iterable[str],
-    profile: str | None,
-    plugin: str | None,
-    config: Path | None,
-    strict: bool = False,
+    pack: Path, targets: Iterable[str], profile: str | None, plugin: str | None, config: Path | None
 ) -> Request:
     names = (targets,) if isinstance(targets, str) else tuple(targets)
     config_file = None if config is None else os.fspath(config)
-    return Request(pack_folder(os.fspath(pack)), names, profile, plugin=plugin, config=config_file, strict=strict)
+    return Request(pack_folder(os.fspath(pack)), names, profile, plugin=plugin, config=config_file)

@@ -1,11 +1,11 @@
 """What a bundle adds to every request, in characters, against what its harness will take."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from harnessc.build.bundle import Bundle
 from harnessc.diagnostics import codes
-from harnessc_ir import Diagnostic, Kind, Location, plain_text
+from harnessc_ir import Diagnostic, Kind, Location, Rule, plain_text
 from harnessc_targets.spec.outputs import Placement
 from harnessc_targets.spec.target import Feature, Support
 
@@ -38,18 +38,16 @@ def context_cost(bundle: Bundle) -> Cost:
         for placement in bundle.placements
         if placement.form in listing.entry_cost and not (placement.explicit and hides_explicit)
     }
-    in_context, native = (
-        [
-            Item(rule.kind, rule.name, rule.location.path, len(plain_text(rule.body)))
-            for rule in rules
-            if rule.is_always_on
-        ]
-        for rules in (plan.rules.in_context, plan.rules.native)
-    )
+    in_context, native = _always_on(plan.rules.in_context), _always_on(plan.rules.native)
     counted = [*entries.values(), *native]
     total = sum(item.characters for item in counted) + _context_size(bundle) + (listing.fixed_cost if entries else 0)
     listed = sum(item.characters for item in counted if item.is_listed)
     return Cost(total, listed, listing.limit, sorted([*counted, *in_context], key=lambda item: -item.characters))
+
+
+def _always_on(rules: Iterable[Rule]) -> list[Item]:
+    sent = (rule for rule in rules if rule.is_always_on)
+    return [Item(rule.kind, rule.name, rule.location.path, len(plain_text(rule.body))) for rule in sent]
 
 
 def _entry(bundle: Bundle, placement: Placement) -> Item:

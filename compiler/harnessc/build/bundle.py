@@ -4,14 +4,15 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import harnessc_targets
 from harnessc.diagnostics import codes
 from harnessc.diagnostics.violations import violations
 from harnessc.link import link
 from harnessc.link.carried import left_out, needs_of
+from harnessc.link.runtime import TARGETS_FOLDER
 from harnessc.read.beside import leaving_links
 from harnessc.read.reach import files_for
 from harnessc.read.source import Source
@@ -19,6 +20,7 @@ from harnessc.select.specialise import specialise
 from harnessc.write.line_ends import git_attributes
 from harnessc.write.paths import LOCK, is_plain_path
 from harnessc_ir import Diagnostic, Location, Loss, Pack
+from harnessc_targets.emit.hook_manifest import manifest_path
 from harnessc_targets.emit.loop import emit, plan_for
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.render import json_text, toml_text, yaml_block
@@ -26,7 +28,6 @@ from harnessc_targets.spec.layout import Layout, Scope
 from harnessc_targets.spec.outputs import File, Fragment, Placement
 from harnessc_targets.spec.target import Target
 
-_TARGETS_FOLDER = Path(harnessc_targets.__file__).parent
 _SERIALISERS: dict[str, Callable[[Mapping[str, Any]], str]] = {
     ".json": json_text,
     ".toml": toml_text,
@@ -52,6 +53,11 @@ class Bundle:
     def folder(self) -> str:
         """Its place below the output folder."""
         return posixpath.join(self.source.out_folder, self.name)
+
+    @property
+    def manifest(self) -> File | None:
+        """The list of the hooks that our dispatcher runs, if it runs any."""
+        return self.files.get(manifest_path(self.plan.layout))
 
 
 def make_bundle(
@@ -104,19 +110,21 @@ def _path_fault(file: File, first: File, layout: Layout) -> str:
 
 def _schema_faults(plan: Plan, outputs: Iterable[File | Fragment]) -> Iterator[Diagnostic]:
     target = plan.target
-    schemas: dict[str, Path] = {}
     assets = {asset.location.path: asset for asset in plan.pack.assets}
     for output in outputs:
         if not output.schema:
             continue
-        if output.schema not in schemas:
-            schemas[output.schema] = _TARGETS_FOLDER / target.harness / "schemas" / f"{output.schema}.json"
         data = output.data if isinstance(output, File) else output.content
-        for place, fault, hint in violations(data, schemas[output.schema]):
+        for place, fault, hint in violations(data, _schema_file(target.harness, output.schema)):
             field = assets[output.source].field(str(place[0])) if place and output.source in assets else None
             message = f"{target.title} would not accept {output.path}: {fault}"
             location = field.location if field else Location(output.source or ".")
             yield codes.INVALID_OUTPUT.at(location, message, hint, target.name)
+
+
+@cache
+def _schema_file(harness: str, name: str) -> Path:
+    return TARGETS_FOLDER / harness / "schemas" / f"{name}.json"
 
 
 def _merged(fragments: Iterable[Fragment]) -> Iterator[File]:

@@ -2,13 +2,13 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from harnessc.build import cache
 from harnessc.build.out_folder import drift, write
-from harnessc.build.pipeline import Compilation, compile_reading, read_request
+from harnessc.build.pipeline import Compilation, Progress, compile_reading, read_request
 from harnessc.build.request import Request
 from harnessc.build.survey import Survey
 from harnessc.diagnostics import limits
@@ -39,7 +39,7 @@ def run_build(
     out: str,
     force: bool = False,
     only_compare: bool = False,
-    progress: Callable[[str], None] = lambda step: None,
+    progress: Progress = lambda step: None,
     earlier_steps: Steps | None = None,
 ) -> Build:
     started_ns = time.time_ns()
@@ -48,7 +48,7 @@ def run_build(
     return replace(build, started_ns=started_ns, steps=steps)
 
 
-def _build(request: Request, out: str, force: bool, only_compare: bool, progress: Callable[[str], None]) -> Build:
+def _build(request: Request, out: str, force: bool, only_compare: bool, progress: Progress) -> Build:
     request = replace(request, hidden=(*request.hidden, *output_folders(request.pack, out)))
     progress("reading")
     reading = read_request(request)

@@ -42,7 +42,7 @@ def write(bundles: Sequence[Bundle], out: str, force: bool = False, is_complete:
     return surveys
 
 
-def drift(bundles: Sequence[Bundle], out: str, is_complete: bool = False) -> list[Diagnostic]:
+def drift(bundles: Sequence[Bundle], out: str, is_complete: bool) -> list[Diagnostic]:
     """Each file that a build would change."""
     return [
         codes.OUTPUT_DRIFT.at(_located(each, path), message, "run the build and commit the result")

@@ -11,6 +11,7 @@ from harnessc.checks import check_carried, check_curated, check_source
 from harnessc.checks.credentials import LITERAL_CREDENTIAL
 from harnessc.diagnostics import codes
 from harnessc.diagnostics.accept import accepts_warning, widened
+from harnessc.diagnostics.codes import errors_among
 from harnessc.diagnostics.errors import UsageError, unknown
 from harnessc.read import Reading, read, within
 from harnessc.read.ecc.curation import DEFAULT_MANIFEST
@@ -23,6 +24,7 @@ from harnessc_targets.spec.outputs import File
 from harnessc_targets.spec.target import Target
 
 LayoutFor = Callable[[Target, Source], Layout]
+Progress = Callable[[str], None]  # Is told of each step.
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,10 @@ class Compilation:
     ok: bool
 
 
-def compile_pack(request: Request, layout_for: LayoutFor | None = None) -> Compilation:
+def compile_pack(request: Request, progress: Progress = lambda step: None) -> Compilation:
     """Raises UsageError for a request that names what does not exist."""
-    return compile_reading(read_request(request), request, layout_for)
+    progress("reading")
+    return compile_reading(read_request(request), request, progress=progress)
 
 
 def read_request(request: Request) -> Reading:
@@ -46,14 +49,11 @@ def read_request(request: Request) -> Reading:
 
 
 def compile_reading(
-    reading: Reading,
-    request: Request,
-    layout_for: LayoutFor | None = None,
-    progress: Callable[[str], None] = lambda step: None,
+    reading: Reading, request: Request, layout_for: LayoutFor | None = None, progress: Progress = lambda step: None
 ) -> Compilation:
     own_trees = {id(source.tree) for source in reading.sources}
     diagnostics = [] if id(reading.tree) in own_trees else list(reading.tree.diagnostics)
-    is_whole = not _has_error(list(reading.diagnostics))
+    is_whole = not errors_among(reading.diagnostics)
     if is_whole:  # Otherwise the name may be that of something which could not be read.
         validate(reading.sources, request)
     bundles: list[Bundle] = []
@@ -67,7 +67,7 @@ def compile_reading(
         diagnostics += (
             within(source, each) for each in _said_once(found) if not accepts_warning(source.config.accept, each)
         )
-    if _has_error(diagnostics):
+    if errors_among(diagnostics):
         bundles = []
     elif not bundles:
         raise UsageError("the selection leaves nothing to build")
@@ -87,7 +87,7 @@ def _bundle_layout(target: Target, source: Source) -> Layout:
 
 def _bundles(source: Source, request: Request, layout_for: LayoutFor, found: list[Diagnostic]) -> Iterator[Bundle]:
     """Adds to `found`. A pack with errors is still emitted, so that one run reports the later gates' errors too."""
-    is_sound = not _has_error(found)
+    is_sound = not errors_among(found)
     pack, warnings = select(source, request)
     found += warnings if is_sound else ()
     pack = request.adapt(pack) if request.adapt else pack
@@ -133,7 +133,3 @@ def _safe_to_emit(pack: Pack) -> Pack:
         for field in ("agents", "skills", "commands", "rules", "mcp_servers")
     }
     return replace(pack, **unique, hooks=(), hook_rules=())  # type: ignore[arg-type]
-
-
-def _has_error(diagnostics: Sequence[Diagnostic]) -> bool:
-    return any(found.severity is Severity.ERROR for found in diagnostics)

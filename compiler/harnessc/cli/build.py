@@ -10,14 +10,7 @@ import click
 from harnessc.build import cache
 from harnessc.build.request import Request
 from harnessc.cli.collector import without_cycle_collection
-from harnessc.cli.options import (
-    format_option,
-    pack_argument,
-    request_for,
-    selection_options,
-    strict_option,
-    target_option,
-)
+from harnessc.cli.options import format_option, pack_argument, request_for, selection_options, strict_option
 from harnessc.cli.output.messages import counted, print_entries, tally
 from harnessc.cli.output.progress import progress_line
 from harnessc.cli.output.summary import bundle_table
@@ -27,7 +20,6 @@ from harnessc.diagnostics.errors import UsageError
 @click.command()
 @pack_argument
 @click.option("--out", default="dist", show_default=True, type=click.Path(), help="The folder for the bundles.")
-@target_option
 @selection_options
 @strict_option
 @click.option("--check", "only_compare", is_flag=True, help="Write nothing, and fail if the output is out of date.")
@@ -73,9 +65,9 @@ def _print(result: Mapping[str, Any], strict: bool, only_compare: bool) -> None:
     diagnostics = result["diagnostics"]
     print_entries(diagnostics, every_warning=strict)
     if not result["ok"]:
-        is_for_warnings = all(diagnostic["severity"] == "warning" for diagnostic in diagnostics)
-        cause = ", which --strict does not allow" if is_for_warnings else ""
-        click.echo(f"{tally(diagnostics)}{cause}. Nothing was written.", err=True)
+        severities = [diagnostic["severity"] for diagnostic in diagnostics]
+        cause = "" if "error" in severities else ", which --strict does not allow"
+        click.echo(f"{tally(severities)}{cause}. Nothing was written.", err=True)
         return
     changes = f"Wrote {counted(result['written'], 'file')}, removed {result['removed']:,}."
     ending = changes if result["written"] or result["removed"] else "Up to date."

@@ -6,34 +6,24 @@ from typing import Any
 
 import click
 
-from harnessc.build.pipeline import compile_reading, read_request
+from harnessc.build.pipeline import compile_pack
 from harnessc.build.result import diagnostic_data
 from harnessc.cli.collector import without_cycle_collection
-from harnessc.cli.options import (
-    format_option,
-    pack_argument,
-    request_for,
-    selection_options,
-    strict_option,
-    target_option,
-)
+from harnessc.cli.options import format_option, pack_argument, request_for, selection_options, strict_option
 from harnessc.cli.output.messages import print_entries, tally
 from harnessc.cli.output.progress import progress_line
 
 
 @click.command()
 @pack_argument
-@target_option
 @selection_options
 @strict_option
 @format_option("text", "json", "sarif", "github")
 @without_cycle_collection()
 def check(pack: str | None, form: str, **options: Any) -> None:
     """Run every check of a build on PACK, and write nothing."""
-    request = request_for(pack, **options)
     with progress_line() as progress:
-        progress("reading")
-        compilation = compile_reading(read_request(request), request, progress=progress)
+        compilation = compile_pack(request_for(pack, **options), progress)
     root = compilation.reading.tree.root
     if form in ("sarif", "github"):
         from harnessc.cli.output.pull_requests import github, sarif
@@ -43,8 +33,7 @@ def check(pack: str | None, form: str, **options: Any) -> None:
     elif form == "json":
         click.echo(json.dumps({"ok": compilation.ok, "diagnostics": diagnostic_data(compilation.diagnostics, root)}))
     else:
-        diagnostics = diagnostic_data(compilation.diagnostics, root)
-        print_entries(diagnostics, every_warning=True)
-        click.echo(f"{tally(diagnostics)}.")
+        print_entries(diagnostic_data(compilation.diagnostics, root), every_warning=True)
+        click.echo(f"{tally(found.severity for found in compilation.diagnostics)}.")
     if not compilation.ok:
         raise SystemExit(1)

@@ -3,7 +3,7 @@
 import click
 
 from harnessc.cli import installing, options
-from harnessc.cli.output.messages import counted, printable
+from harnessc.cli.output.messages import print_lines, tally
 from harnessc.install.doctor import doctor as examine
 
 
@@ -14,14 +14,11 @@ def doctor(targets: tuple[str, ...], scope: str) -> None:
     """Find missing and edited files, hooks that cannot run or run twice, and consent that a harness waits for."""
     checkup = examine(installing.this_place(scope), targets)
     installing.print_place_diagnostics(checkup.diagnostics)
-    packs: dict[str, list[str]] = {}
-    for pack, origin, target in checkup.installs:
-        packs.setdefault(f"{pack} {origin.version}", []).append(target)
-    for pack, names in packs.items():
-        click.echo(printable(f"{pack} is installed for {', '.join(names)}"))
-    errors = sum(found.severity == "error" for found in checkup.diagnostics)
-    if checkup.diagnostics or packs:
-        click.echo(f"{counted(errors, 'error')}, {counted(len(checkup.diagnostics) - errors, 'warning')}")
+    installs = ((f"{pack} {origin.version}", target) for pack, origin, target in checkup.installs)
+    for pack, names in installing.with_targets(installs):
+        print_lines(f"{pack} is installed for {names}")
+    if checkup.diagnostics or checkup.installs:
+        click.echo(tally(found.severity for found in checkup.diagnostics))
     else:
         click.echo(installing.nothing_installed(scope, bool(targets)))
     if not checkup.ok:

@@ -3,26 +3,28 @@
 import json
 import os
 import tempfile
-import textwrap
 from typing import Any
 
 import click
 
 from harnessc.build.request import pack_folder
 from harnessc.checks.credentials import without_credentials
-from harnessc.cli.hooks_run import run
+from harnessc.cli.hooks_run import is_no_pack, run
 from harnessc.cli.options import format_option, pack_argument, plugin_option
-from harnessc.cli.output.messages import printable
-from harnessc.diagnostics import codes
+from harnessc.cli.output.messages import print_lines, printable
+from harnessc.cli.output.table import table
+from harnessc.diagnostics.codes import errors_among
 from harnessc.diagnostics.errors import PackError
 from harnessc.read import read, within
 from harnessc.read.claude.sidecar import sidecar_of
 from harnessc.read.source import Source
 from harnessc.scaffold.sidecar_update import save, updated_sidecar
-from harnessc_ir import Handler, Hook, Pack, Severity
+from harnessc_ir import Handler, Hook, Pack
 from harnessc_runtime.hooks.hookify import loading
 from harnessc_runtime.lib.call import Call, project_root
 from harnessc_targets.emit.hook_manifest import hooks_of, rule_entries
+
+_WIDEST = 48  # Of a column.
 
 
 @click.group("hooks", commands=[run])
@@ -38,8 +40,7 @@ def list_hooks(pack: str | None, plugin: str | None, form: str) -> None:
     """List the hooks of PACK, its hookify rules, and those of the project in the current folder."""
     reading = read(pack_folder(pack), plugin=plugin)
     # A project that has nothing but its own rules is no pack, and they are still worth listing.
-    is_bare = pack is None and [found.code for found in reading.diagnostics] == [codes.EMPTY_PACK.code]
-    source = Pack(name="") if is_bare else without_credentials(reading.only_source().pack)
+    source = Pack(name="") if is_no_pack(pack, reading) else without_credentials(reading.only_source().pack)
     listing = {"hooks": [_hook(hook) for hook in hooks_of(source)], "rules": _rules(source)}
     click.echo(json.dumps(listing, indent=2) if form == "json" else _text(listing))
 
@@ -92,8 +93,8 @@ def _text(listing: dict[str, list[dict[str, Any]]]) -> str:
         if rule["problem"]
     ]
     sections = [
-        _table(["EVENT", "MATCHER", "ID", "RUNS"], hook_rows) or "No hooks.",
-        _table(["HOOKIFY RULE", "EVENT", "ACTION", "FILE"], rule_rows),
+        table([["EVENT", "MATCHER", "ID", "RUNS"], *hook_rows], pad_to=_WIDEST) if hook_rows else "No hooks.",
+        table([["HOOKIFY RULE", "EVENT", "ACTION", "FILE"], *rule_rows], pad_to=_WIDEST) if rule_rows else "",
         "\n".join(broken),
     ]
     return "\n\n".join(filter(None, sections))
@@ -106,12 +107,6 @@ def _runs(handler: dict[str, Any]) -> str:
         return f"({handler['type']})"
     command = printable(" ".join([handler["command"], *handler.get("args", ())]))
     return command if len(command) <= 60 else command[:57] + "..."
-
-
-def _table(head: list[str], rows: list[list[str]]) -> str:
-    cells = [[printable(cell) for cell in row] for row in (head, *rows)]
-    widths = [min(max(map(len, column)), 48) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells) if rows else ""
 
 
 @hooks.command("fingerprint")
@@ -142,8 +137,8 @@ def _check(pairs: list[tuple[Source, str]]) -> None:
     faults = [
         within(source, found)
         for source, path in pairs
-        for found in source.tree.diagnostics
-        if found.severity is Severity.ERROR and found.location.path in (path, sidecar_of(path))
+        for found in errors_among(source.tree.diagnostics)
+        if found.location.path in (path, sidecar_of(path))
     ]
     if faults:
         raise PackError(*faults)
@@ -162,4 +157,5 @@ def _update(pairs: list[tuple[Source, str]], by_position: bool) -> None:
         if update.changes:
             save(source.tree, update)
         click.echo(f"{source.prefix}{update.path} {'was updated:' if update.changes else 'is up to date.'}")
-        click.echo(textwrap.indent("".join(f"{printable(change)}\n" for change in update.changes), "  "), nl=False)
+        for change in update.changes:
+            print_lines(f"  {change}")

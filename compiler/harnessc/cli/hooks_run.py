@@ -11,9 +11,10 @@ from typing import Any
 import click
 
 from harnessc.build.request import CORE, pack_folder
+from harnessc.cli.options import format_option
 from harnessc.diagnostics import codes
 from harnessc.diagnostics.errors import UsageError, unknown
-from harnessc.read import read
+from harnessc.read import Reading, read
 from harnessc.read.claude.hooks import EVENTS
 from harnessc.verify.hook_run import HookRun, attempt
 from harnessc_ir import Hook, Pack
@@ -36,7 +37,7 @@ _SPELLINGS = {name.lower(): name for name in (*KNOWN_TOOLS, *TOOL_ALIASES)}
 @click.option("--input", "tool_input", metavar="JSON", help="The tool's input, or more of it.")
 @click.option("--prompt", help="The user's prompt, for UserPromptSubmit.")
 @click.option("--plugin", metavar="NAME", help="Which plugin of a marketplace.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@format_option()
 def run(event: str, pack: str | None, plugin: str | None, form: str, **call: str | None) -> None:
     """Try an event against the hooks of PACK, with the current folder as the project.
 
@@ -48,13 +49,18 @@ def run(event: str, pack: str | None, plugin: str | None, form: str, **call: str
         raise unknown("event", event, EVENTS)
     payload = _payload(name, **call)
     reading = read(pack_folder(pack), plugin=plugin)
-    if pack is None and [found.code for found in reading.diagnostics] == [codes.EMPTY_PACK.code]:
+    if is_no_pack(pack, reading):
         click.echo(f"There is no pack here, so this tries {CORE}, which applies the project's hookify rules.", err=True)
         reading = read(pack_folder(CORE))
     source = reading.only_source()
     tried = source.pack if pack else _with_project_rules(source.pack)
     hook_run = attempt(tried, source.tree.root, name, payload, os.environ)
     click.echo(json.dumps(_report(name, hook_run), indent=2) if form == "json" else _text(hook_run))
+
+
+def is_no_pack(named: str | None, reading: Reading) -> bool:
+    """Whether the user named no pack, and the current folder is none."""
+    return named is None and [found.code for found in reading.diagnostics] == [codes.EMPTY_PACK.code]
 
 
 def _with_project_rules(pack: Pack) -> Pack:
@@ -119,6 +125,5 @@ def _text(hook_run: HookRun) -> str:
                 lines.append(textwrap.indent(f"{part}: {json.dumps(said) if part == 'rewrite' else said}", "    "))
     if hook_run.verdict.deny:
         return "\n".join([*lines, "", f"Denied: {hook_run.verdict.deny}"])
-    return "\n".join(
-        [*lines, "", f"Not denied (profile {hook_run.profile})."] if hook_run.outcomes else [*lines, "No hook matches."]
-    )
+    ending = ["", f"Not denied (profile {hook_run.profile})."] if hook_run.outcomes else ["No hook matches."]
+    return "\n".join([*lines, *ending])

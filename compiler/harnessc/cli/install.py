@@ -13,9 +13,10 @@ import click
 from harnessc import install as installer
 from harnessc.cli import installing, options
 from harnessc.cli.collector import without_cycle_collection
-from harnessc.cli.output.messages import printable
+from harnessc.cli.output.messages import print_lines
 from harnessc.diagnostics.install_codes import EDITED_FILE
 from harnessc.install import InstallResult, NoTarget
+from harnessc.write.claims import pack_and_target
 from harnessc_ir import Kind, Loss
 from harnessc_runtime.dispatch.flags import PROFILES
 from harnessc_runtime.recorded import SWITCH
@@ -23,9 +24,8 @@ from harnessc_runtime.recorded import SWITCH
 
 @click.command("install")
 @options.pack_argument
-@options.target_option
-@installing.scope_option
 @options.selection_options
+@installing.scope_option
 @click.option("--hook-profile", type=click.Choice(PROFILES, case_sensitive=False), help="Which built-in hooks run.")
 @installing.dry_run_option
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the install is not up to date.")
@@ -101,7 +101,7 @@ def _commands(result: InstallResult) -> list[dict[str, Any]]:
     """Each once, with all the targets that it is new for."""
     found: dict[tuple[str, str], dict[str, Any]] = {}
     for owner, launch in (each for plan in result.plans for each in plan.switched_on):
-        pack, _, target = owner.partition(":")
+        pack, target = pack_and_target(owner)
         kind = "hook" if launch.kind is Kind.HOOK else "server"
         about = {"pack": pack, "kind": kind, "name": launch.name, "command": launch.shown, "targets": []}
         targets = found.setdefault((pack, launch.digest), about)["targets"]
@@ -115,7 +115,7 @@ def _print_commands(commands: Iterable[dict[str, Any]], dry_run: bool) -> None:
         title = f"{each['pack']} {'would run' if dry_run else 'now runs'} in {', '.join(each['targets'])}:"
         groups[title].append(f"  {each['kind']} {each['name']}: {each['command']}")
     for title, lines in groups.items():
-        click.echo("\n".join(map(printable, (title, *lines))))
+        print_lines(title, *lines)
 
 
 def _summarise(result: InstallResult, dry_run: bool) -> None:
@@ -125,13 +125,11 @@ def _summarise(result: InstallResult, dry_run: bool) -> None:
         lost = Counter(loss.grade for loss in bundle.losses)
         has = ", ".join(f"{count:,} {kind}{'s' * (count != 1 and kind != 'mcp')}" for kind, count in assets.items())
         losses = f" (lost: {', '.join(f'{count:,} {grade}' for grade, count in sorted(lost.items()))})" if lost else ""
-        click.echo(
-            printable(f"{pack.name} {pack.version} for {bundle.plan.target.title}: {has or 'it lacks nothing'}{losses}")
-        )
+        print_lines(f"{pack.name} {pack.version} for {bundle.plan.target.title}: {has or 'it lacks nothing'}{losses}")
         if dry_run:
             _print_losses(bundle.losses)
     for name in result.delisted:
-        click.echo(printable(f"{'Would remove' if dry_run else 'Removed'} {name}, which left its marketplace."))
+        print_lines(f"{'Would remove' if dry_run else 'Removed'} {name}, which left its marketplace.")
     _print_commands(_commands(result), dry_run)
     explains = not dry_run and any(bundle.losses for bundle in result.bundles)
     hint = " With --dry-run, this command tells what is lost." * explains
@@ -144,7 +142,7 @@ def _summarise(result: InstallResult, dry_run: bool) -> None:
     if result.steps:
         click.echo("\nLeft for you to do:")
     for step in result.steps:
-        click.echo("  " + "\n  ".join(map(printable, step.split("\n"))))
+        print_lines(*(f"  {line}" for line in step.split("\n")))
 
 
 def _print_losses(losses: Iterable[Loss]) -> None:
@@ -154,4 +152,4 @@ def _print_losses(losses: Iterable[Loss]) -> None:
         by_cause[loss.grade, loss.message][f"{loss.kind} '{loss.asset}'"] = None
     for (grade, message), assets in sorted(by_cause.items()):
         others = f" and {len(assets) - 1:,} more" * (len(assets) > 1)
-        click.echo(printable(f"  {grade}: {next(iter(assets))}{others}: {message}"))
+        print_lines(f"  {grade}: {next(iter(assets))}{others}: {message}")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from harnessc.cli.output.messages import counted, print_entries, printable
+from harnessc.cli.output.messages import COLOURS, counted, print_entries, printable
 from harnessc.diagnostics.install_codes import MISSING_FILE
 from harnessc.install import InstallResult, Place
 from harnessc.write.apply import Change
@@ -32,6 +32,14 @@ def this_place(scope: str) -> Place:
     return Place(Path.cwd(), Path.home(), dict(os.environ), Scope(scope))
 
 
+def with_targets(installs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """From pairs of a pack and a target: each pack once, with its targets in words."""
+    targets: dict[str, list[str]] = {}
+    for pack, target in installs:
+        targets.setdefault(pack, []).append(target)
+    return ((pack, ", ".join(names)) for pack, names in targets.items())
+
+
 def nothing_installed(scope: str, is_narrowed: bool) -> str:
     where = "in your home" if scope == Scope.USER else "in this folder; for your home, pass --scope user"
     return f"Nothing{' like that' * is_narrowed} is installed {where}."
@@ -45,7 +53,7 @@ def print_place_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
         many = f"{missing[0].message}, and so are {len(missing) - 1:,} more files and entries"
         ordered[ordered.index(missing[0]) : ordered.index(missing[-1]) + 1] = [replace(missing[0], message=many)]
     for found in ordered:
-        label = click.style(f"{found.severity}[{found.code}]", fg="red" if found.severity == "error" else "yellow")
+        label = click.style(f"{found.severity}[{found.code}]", fg=COLOURS[found.severity])
         click.echo(f"{printable(found.location.path)}: {label}: {printable(found.message)}", err=True)
         if found.help and found.help != last:
             click.echo(f"  help: {printable(found.help)}", err=True)
@@ -72,9 +80,9 @@ def report(result: InstallResult, listing: bool = False, diffs: bool = False) ->
 
 
 def verb_for(change: Change) -> str:
-    return (
-        "remove" if change.content is None else "create" if change.is_new else "merge" if change.is_shared else "update"
-    )
+    if change.content is None:
+        return "remove"
+    return "create" if change.is_new else "merge" if change.is_shared else "update"
 
 
 def _diff(change: Change) -> Iterator[str]:

@@ -11,14 +11,13 @@ import click
 from harnessc.build.budget import context_cost
 from harnessc.build.bundle import Bundle
 from harnessc.cli.collector import without_cycle_collection
-from harnessc.cli.options import format_option, pack_argument, request_for, selection_options, target_option
+from harnessc.cli.options import format_option, pack_argument, request_for, selection_options
 from harnessc.cli.output.table import table
 from harnessc.report.inventory import KINDS, inventory
 
 
 @click.command("list")
 @pack_argument
-@target_option
 @selection_options
 @click.option("--kind", "kinds", multiple=True, type=click.Choice([*map(str, KINDS)], case_sensitive=False))
 @click.option("--search", default="", metavar="WORDS", help="Only what has these words in its name or description.")

@@ -36,6 +36,7 @@ config_option = click.option(
 )
 strict_option = click.option("--strict", is_flag=True, help="Fail on any warning that pack.yaml does not accept.")
 _SELECTION = (
+    target_option,
     click.option("--profile", metavar="P", help="Take only this profile of the pack."),
     click.option("--with", "include", multiple=True, metavar="SEL", help="Add assets, such as skill:python-*."),
     click.option("--without", "exclude", multiple=True, metavar="SEL", help="Leave assets out, such as hook:*."),
@@ -46,10 +47,17 @@ _SELECTION = (
 
 
 def selection_options(function: Function) -> Function:
-    """Adds the keyword arguments that `request_for` takes, except `targets` and `strict`."""
+    """Adds the keyword arguments that `request_for` takes, except `strict`."""
     for option in reversed(_SELECTION):
         function = option(function)
     return function
+
+
+def runtime_command(function: Callable[[tuple[str, ...]], None]) -> click.Command:
+    """For a command whose arguments, `--help` among them, are the runtime's to parse."""
+    settings = {"ignore_unknown_options": True, "allow_interspersed_args": False}
+    with_arguments = click.argument("arguments", nargs=-1, type=click.UNPROCESSED)(function)
+    return click.command(add_help_option=False, context_settings=settings)(with_arguments)
 
 
 def format_option(*choices: str) -> Callable[[Function], Function]:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from harnessc.cli.collector import without_cycle_collection
-from harnessc.cli.options import pack_argument, request_for, selection_options, target_option
+from harnessc.cli.options import pack_argument, request_for, selection_options
 from harnessc.cli.output.progress import progress_line
 from harnessc.diagnostics.errors import UsageError
 from harnessc.read.private import is_report
@@ -17,7 +17,6 @@ from harnessc.report.inventory import inventory
 @click.command()
 @pack_argument
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The HTML file to write.")
-@target_option
 @selection_options
 @without_cycle_collection()
 def report(pack: str | None, out: Path, **options: Any) -> None:

@@ -5,8 +5,9 @@ import click
 from harnessc import install as installer
 from harnessc.cli import installing, options
 from harnessc.cli.collector import without_cycle_collection
-from harnessc.cli.output.messages import printable
+from harnessc.cli.output.messages import print_lines
 from harnessc.install import remains
+from harnessc.write.claims import pack_and_target
 from harnessc_runtime.recorded import Remainder
 
 
@@ -25,13 +26,11 @@ def uninstall(
     place = installing.this_place(scope)
     result = installer.uninstall(place, targets, packs, force=force, dry_run=dry_run)
     installing.report(result, listing=dry_run, diffs=dry_run)
-    by_pack: dict[str, list[str]] = {}
-    for pack, _, target in sorted(name.partition(":") for plan in result.plans for name in plan.goal.leaving):
-        by_pack.setdefault(pack, []).append(target)
-    gone = [f"{pack} for {', '.join(names)}" for pack, names in by_pack.items()]
+    installs = sorted(pack_and_target(name) for plan in result.plans for name in plan.goal.leaving)
+    gone = [f"{pack} for {names}" for pack, names in installing.with_targets(installs)]
     verb = "Would remove" if dry_run else "Removed"
     if gone:
-        click.echo(printable(f"{verb} {'; '.join(gone)}: {installing.changed(result)}."))
+        print_lines(f"{verb} {'; '.join(gone)}: {installing.changed(result)}.")
     else:
         click.echo(installing.nothing_installed(scope, bool(targets or packs)))
     found = remains.remains(place)
@@ -47,4 +46,4 @@ def uninstall(
 
 
 def _list(title: str, remainders: list[Remainder]) -> None:
-    click.echo("\n".join(map(printable, (title, *(f"  {each.what}: {each.path}" for each in remainders)))))
+    print_lines(title, *(f"  {each.what}: {each.path}" for each in remainders))

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +15,16 @@ from harnessc.build.pipeline import compile_pack
 from harnessc.build.result import diagnostic_data
 from harnessc.cli import options
 from harnessc.cli.output import proof_table
-from harnessc.cli.output.messages import counted, print_diagnostics, printable
+from harnessc.cli.output.messages import counted, print_diagnostics, print_lines
+from harnessc.diagnostics.codes import errors_among
 from harnessc.verify.findings import Proof, Status
 from harnessc.verify.prove import ProofOptions, prove_all
 from harnessc.verify.sandbox.workspace import SECONDS
-from harnessc_ir import Severity
 from harnessc_targets.spec.layout import Scope
 
 
 @click.command()
 @options.pack_argument
-@options.target_option
 @options.selection_options
 @click.option(
     "--scope",
@@ -67,7 +67,7 @@ def verify(
         raise click.ClickException("verify needs a POSIX system with `git` on PATH")
     request = options.request_for(pack, **given)
     compilation = compile_pack(request)
-    errors = [found for found in compilation.diagnostics if found.severity is Severity.ERROR]
+    errors = errors_among(compilation.diagnostics)
     how = ProofOptions(
         bin_dir=bin_dir, scope=Scope(scope), everything=everything, run_pack_code=run_pack_code, seconds=seconds
     )
@@ -83,12 +83,12 @@ def verify(
     ok = not errors and not any(proof.status in failing for proof in proofs)
     root = compilation.reading.tree.root
     if form == "json":
-        document = {"ok": ok, "diagnostics": diagnostic_data(errors, root), **proof_table.document(proofs)}
+        document = {"ok": ok, "diagnostics": diagnostic_data(errors, root), "targets": list(map(asdict, proofs))}
         click.echo(json.dumps(document, indent=2))
     elif errors:
         print_diagnostics(errors, root)
     else:
-        click.echo("\n".join(map(printable, _report(proofs))))
+        print_lines(*_report(proofs))
     sys.exit(0 if ok else 1)
 
 

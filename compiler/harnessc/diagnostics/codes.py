@@ -1,5 +1,6 @@
 """What can go wrong while reading, selecting, emitting and writing. Findings about a whole pack are in `checks`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from harnessc.diagnostics.errors import PackError
@@ -19,124 +20,128 @@ class Code:
         return PackError(self.at(location, message, help))
 
 
-def _error(code: str, explanation: str) -> Code:
+def error(code: str, explanation: str) -> Code:
     return Code(code, Severity.ERROR, explanation)
 
 
-def _warning(code: str, explanation: str) -> Code:
+def warning(code: str, explanation: str) -> Code:
     return Code(code, Severity.WARNING, explanation)
 
 
-EMPTY_PACK = _error(
+def errors_among(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    return [found for found in diagnostics if found.severity is Severity.ERROR]
+
+
+EMPTY_PACK = error(
     "empty-pack",
     """There is nothing to build.
 
     A pack has `agents/`, `skills/`, `commands/`, `rules/`, `hooks/hooks.json` or `.mcp.json` at its root, or a
     `.claude/` folder, or a `.claude-plugin/marketplace.json` with a local plugin.""",
 )
-UNREADABLE_FILE = _error(
+UNREADABLE_FILE = error(
     "unreadable-file",
     """A file of the pack cannot be opened, or is not UTF-8 text.
 
     Save it as UTF-8, with or without a byte order mark. Files beside a skill may hold any bytes.""",
 )
-OVER_LIMIT = _error(
+OVER_LIMIT = error(
     "over-limit",
     """The input is past one of the stated limits on size, count or nesting.
 
     The limits keep a build's time and memory bounded. Move bulk into files beside a skill, or split the pack.""",
 )
-OUTSIDE_PACK = _error(
+OUTSIDE_PACK = error(
     "outside-pack",
     """A symlink, include or manifest path leads out of the pack, nowhere, or round in a loop.
 
     A build reads only the pack, so that a stranger's pack cannot copy your files into its bundles. Put the file
     itself in the pack.""",
 )
-PRIVATE_FILE = _error(
+PRIVATE_FILE = error(
     "private-file",
     """A hook, a server or a link needs a file that is not part of the pack.
 
     Files that git ignores, `.env` files, private keys, virtual environments and `node_modules` are never copied
     unasked, and without this one the bundle would not work. Commit the file, or list it under `carry` in pack.yaml.""",
 )
-INVALID_SYNTAX = _error(
+INVALID_SYNTAX = error(
     "invalid-syntax",
     """A JSON or YAML file does not parse, or a header is never closed.
 
     Nothing is guessed, since a half-read file would build a bundle with parts missing.""",
 )
-INVALID_VALUE = _error(
+INVALID_VALUE = error(
     "invalid-value",
     """A key is missing, unknown or of the wrong type in a file whose format is fixed.
 
     One malformed hook entry makes Claude Code drop all of a plugin's hooks, so these stop the build.""",
 )
-REPAIRED_HEADER = _warning(
+REPAIRED_HEADER = warning(
     "repaired-header",
     """A header is not valid YAML, and was recovered key by key.
 
     Claude Code repairs some such headers and drops every key of others; stricter harnesses skip the file. The bundles
     get a valid header. To silence this, put the value in double quotes or use a `|` block.""",
 )
-DUPLICATE_KEY = _warning(
+DUPLICATE_KEY = warning(
     "duplicate-key",
     """A key is written twice, and only the last one counts.
 
     Merge the two values.""",
 )
-CUT_BY_COMMENT = _warning(
+CUT_BY_COMMENT = warning(
     "cut-by-comment",
     """An unquoted description contains ` #`, where YAML starts a comment.
 
     The rest of the line is not part of the description. Put the value in double quotes.""",
 )
-UNREADABLE_TOOLS = _error(
+UNREADABLE_TOOLS = error(
     "unreadable-tools",
     """An agent seems to have a tool list, but it cannot be read.
 
     An agent without a list gets every tool, so a list is never ignored. Write `tools: Read, Grep`; `tools: []` grants
     none.""",
 )
-MISSPELT_TOOLS = _warning(
+MISSPELT_TOOLS = warning(
     "misspelt-tools",
     """An agent has its tool list under a key such as `allowed-tools`, which Claude Code ignores there.
 
     Claude Code gives that agent every tool. The bundles hold it to the list. Write `tools:` or `disallowedTools:`.""",
 )
-IGNORED_KEY = _warning(
+IGNORED_KEY = warning(
     "ignored-key",
     """A header key has no effect: it is a near miss for a real key, has the wrong type, or yields to another.
 
     For example, `tools` does not restrict a skill, and `allowed_tools` means nothing anywhere.""",
 )
-NO_DESCRIPTION = _warning(
+NO_DESCRIPTION = warning(
     "no-description",
     """An agent or skill has no description, so its first line of text stands in.
 
     The model chooses by description, and most harnesses drop an asset that has none.""",
 )
-SKIPPED_SOURCE = _warning(
+SKIPPED_SOURCE = warning(
     "skipped-source",
     """Something that looks like part of the pack is not built.
 
     Skills are found at `skills/NAME/SKILL.md`, agents and commands end in `.md`, `.claude/` is read only where the
     root has no assets, and a marketplace's remote plugins are never fetched.""",
 )
-INVALID_DIRECTIVE = _error(
+INVALID_DIRECTIVE = error(
     "invalid-directive",
     """A `harnessc:` comment or a `targets:` key cannot be followed.
 
     The directives are `include PATH`, and `only TARGET...` up to `end`, each on a line of its own. An include names a
     file from the pack's root and may not include itself.""",
 )
-AMBIGUOUS_ARGUMENT = _warning(
+AMBIGUOUS_ARGUMENT = warning(
     "ambiguous-argument",
     """Inline code holds `$1` or the like, which harnesses replace with an argument.
 
     If it is meant for awk, SQL or a shell, write `\\$1` or move it into a fenced block.""",
 )
-SIDECAR_MISMATCH = _error(
+SIDECAR_MISMATCH = error(
     "sidecar-mismatch",
     """`hooks/hooks.metadata.json` does not line up with `hooks/hooks.json`.
 
@@ -144,76 +149,76 @@ SIDECAR_MISMATCH = _error(
     switch that turns it off, would belong to the wrong hook. After an edit, run
     `harnessc hooks fingerprint --update`.""",
 )
-STRAY_HOOK_KEY = _warning(
+STRAY_HOOK_KEY = warning(
     "stray-hook-key",
     """A hooks file has a key that Claude Code does not know.
 
     It is left out of the bundles. In a pack with a sidecar, where ids and descriptions have their own file, this is an
     error.""",
 )
-UNKNOWN_EVENT = _warning(
+UNKNOWN_EVENT = warning(
     "unknown-event",
     """A hook is registered for an event that does not exist, so it would never run.
 
     It is left out of the bundles. Event names are case-sensitive.""",
 )
-UNMATCHED_SELECTOR = _warning(
+UNMATCHED_SELECTOR = warning(
     "unmatched-selector",
     """A profile, override or `mcp` entry in pack.yaml matches nothing in the pack.
 
     Usually the asset was renamed. A selector is `kind:glob`, such as `skill:python-*`.""",
 )
-EXCLUDED_REFERENCE = _warning(
+EXCLUDED_REFERENCE = warning(
     "excluded-reference",
     """A selected asset needs one that was left out by name.
 
     Selection follows references, but an explicit exclusion wins. Exclude the asset that needs it too.""",
 )
-NO_CURATION = _error(
+NO_CURATION = error(
     "no-curation",
     """A curated bundle was asked for, and the pack has no manifest for it.
 
     `manifests/pi-core.json` lists each skill and command under `include`, or under `exclude` with a reason.""",
 )
-WIDENED_PERMISSION = _warning(
+WIDENED_PERMISSION = warning(
     "widened-permission",
     """In one harness, something may do more than the source allows.
 
     The harness cannot enforce the limit, natively or by hook. Leave the asset out there with `targets:`, or record
     under `accept` in pack.yaml that you know, naming the target.""",
 )
-CONTEXT_BUDGET = _warning(
+CONTEXT_BUDGET = warning(
     "context-budget",
     """A bundle sends more on every turn than its harness will take, or than `budgets` allows.
 
     Harnesses cut or drop descriptions without telling anyone. Build a smaller profile or shorten the largest items.""",
 )
-INVALID_OUTPUT = _error(
+INVALID_OUTPUT = error(
     "invalid-output",
     """A file that the build would write is not one that its harness accepts, or two files have the same path.
 
     The usual cause is a key under `targets:` that the harness does not have.""",
 )
-UNPACKABLE = _error(
+UNPACKABLE = error(
     "unpackable",
     """`npm pack` would refuse the curated package, or leave out a file that its lock lists.
 
     npm drops ignore files, `.npmrc`, `.DS_Store`, `*.orig` and the like without a word. Remove the file, or exclude
     its skill.""",
 )
-OUTPUT_CONFLICT = _error(
+OUTPUT_CONFLICT = error(
     "output-conflict",
     """The output folder holds a file that the build would overwrite or remove, and it is not as the build left it.
 
     A build owns only what `harnessc.lock.json` lists. Move the change into the source, or pass `--force`.""",
 )
-ALREADY_THERE = _error(
+ALREADY_THERE = error(
     "already-there",
     """`init` or `new` would replace something, so it wrote nothing.
 
     Choose another folder or name, or move the file away.""",
 )
-OUTPUT_DRIFT = _error(
+OUTPUT_DRIFT = error(
     "output-drift",
     """`build --check` found an output file that differs from what the source gives.
 

@@ -1,121 +1,102 @@
 """What install, uninstall, repair and doctor can find."""
 
-from harnessc.diagnostics.codes import Code
-from harnessc_ir import Severity
+from harnessc.diagnostics.codes import Code, error, warning
 
-_ERROR, _WARNING = Severity.ERROR, Severity.WARNING
-
-INVALID_LEDGER = Code(
+INVALID_LEDGER = error(
     "invalid-ledger",
-    _ERROR,
     """The record of what is installed cannot be read, or a newer harnessc wrote it.
 
     Without it nothing tells our files from yours, so nothing is changed. Restore it from version control.""",
 )
-UNSAFE_DESTINATION = Code(
+UNSAFE_DESTINATION = error(
     "unsafe-destination",
-    _ERROR,
     """A place that an install needs cannot be written, or a symlink leads from it out of the project.
 
     A project install changes only the project, whatever a cloned repository's links or ledger say.""",
 )
-UNMERGEABLE_FILE = Code(
+UNMERGEABLE_FILE = error(
     "unmergeable-file",
-    _ERROR,
     """A file that we share with you does not parse, or cannot be edited without changing your part of it.
 
     It is never taken for empty. The run stops before its first write.""",
 )
-STILL_REGISTERED = Code(
+STILL_REGISTERED = error(
     "still-registered",
-    _ERROR,
     """A hook that you edited or added runs a script that is about to be removed.
 
     A hook without its script can block every tool call. Remove the hook, or pass `--force`.""",
 )
-INSTALL_CONFLICT = Code(
+INSTALL_CONFLICT = warning(
     "install-conflict",
-    _WARNING,
     """A file or setting of yours, or of another pack, is where a part of this pack would go.
 
     It stays as it is, even with `--force`, and that part is not installed. Rename one of the two, or leave ours out
     with `--without`.""",
 )
-EDITED_FILE = Code(
+EDITED_FILE = warning(
     "edited-file",
-    _WARNING,
     """An installed file or setting was changed by hand, so it is neither updated nor removed.
 
     Make the change in the pack instead. `--force` copies the file to `.harnessc/backups/` and then goes ahead.""",
 )
-MISSING_FILE = Code(
+MISSING_FILE = error(
     "missing-file",
-    _ERROR,
     """An installed file or setting is gone.
 
     `harnessc repair` restores it from the pack, provided that the pack has not changed since the install.""",
 )
-UNFINISHED_RUN = Code(
+UNFINISHED_RUN = error(
     "unfinished-run",
-    _ERROR,
     """An install, repair or uninstall was stopped halfway.
 
     Nothing is lost. The same command, run again, finishes the job.""",
 )
-SHARED_FOLDER = Code(
+SHARED_FOLDER = warning(
     "shared-folder",
-    _WARNING,
     """A harness reads a file or folder that was written for another one.
 
     It may list an asset twice, or read one without the translation that its own copy would have had.""",
 )
-HIDDEN_FILE = Code(
+HIDDEN_FILE = warning(
     "hidden-file",
-    _WARNING,
     """A harness does not read all of a file that an install wrote to, or of one beside it.
 
     It reads only the first of two files, cuts a long one, or skips JSON that has comments or the like. Some of your
     instructions, or of the pack's rules or hooks, then have no effect.""",
 )
-BROKEN_INTERPRETER = Code(
+BROKEN_INTERPRETER = error(
     "broken-interpreter",
-    _ERROR,
     """A program that the installed hooks start is missing or does not run.
 
     Harnesses let a call through when a hook cannot start, so no guard is in force.""",
 )
-BROKEN_SCRIPT = Code(
+BROKEN_SCRIPT = error(
     "broken-script",
-    _ERROR,
     """An installed script, or a file that one may read, has gained CRLF line ends or lost its exec bit.
 
     Harnesses let a call through when a hook cannot start. `harnessc repair` mends the file, and needs no pack for that.
     A project's own scripts are yours to mend. If git lost the exec bit, commit it with `git add --chmod=+x FILE`.""",
 )
-DUPLICATE_HOOK = Code(
+DUPLICATE_HOOK = error(
     "duplicate-hook",
-    _ERROR,
     """A pack's hooks are registered twice for one harness.
 
     The usual causes are a merge that kept both sides, and a pack installed for both the project and the user.""",
 )
-CONSENT_NEEDED = Code(
+CONSENT_NEEDED = warning(
     "consent-needed",
-    _WARNING,
     """A harness skips the installed hooks or agents until you approve them.
 
     That decision is yours, so harnessc reads a harness's trust records and never writes them.""",
 )
-HOOK_CRASH = Code(
+HOOK_CRASH = warning(
     "hook-crash",
-    _WARNING,
     """A hook has failed since it was installed, and the call that it should have checked went through.
 
     The runtime logs each failure in `crashes.jsonl`, in its state folder.""",
 )
-OTHER_VERSION = Code(
+OTHER_VERSION = warning(
     "other-version",
-    _WARNING,
     """The harness is missing, or is not the version that this target was proved with.
 
     Harnesses change their formats and skip what they cannot read. `harnessc verify` tries yours.""",

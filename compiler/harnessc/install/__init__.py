@@ -4,8 +4,8 @@ A request that names what does not exist raises UsageError, and an unusable ledg
 The compiler is imported only where it is used, since an uninstall does without it.
 """
 
-from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
 from harnessc.build.request import Request
@@ -15,7 +15,7 @@ from harnessc.install.carry_out import apply_plan, locked
 from harnessc.install.damage import damaged, missing, unrunnable
 from harnessc.install.hosts import broken_programs, found_targets, hidden_files, steps_left, unread_hooks
 from harnessc.install.install_result import InstallResult
-from harnessc.install.place import Base, Place, installable, read_ledger
+from harnessc.install.place import Base, Ledgers, Place, installable, read_ledger
 from harnessc.install.plan import Goal, InstallPlan
 from harnessc.install.scripts import as_written
 from harnessc.write.claims import Desired, owner
@@ -52,14 +52,13 @@ def install(
 ) -> InstallResult:
     """With no targets it repeats the last choice for that pack, or for every pack if the user has not named it."""
     from harnessc.install.goals import goals_of
-    from harnessc.install.packs import delisted, mistaken_identities, named_jobs, recorded_jobs
+    from harnessc.install.packs import delisted, mistaken_identities, named_jobs, recorded_jobs, refuse_outside_packs
 
-    bases, result = place.bases(request.targets), InstallResult()
-    with nullcontext() if dry_run else locked(place):
-        ledgers = {base: read_ledger(base) for base in bases}
+    result = InstallResult()
+    with _opened(place, request.targets, dry_run) as ledgers:
         repeats_all = not (is_named or request.targets)
         if repeats_all:
-            _refuse_outside_packs(ledgers)
+            refuse_outside_packs(ledgers)
         gone = set(delisted(None if repeats_all else request, ledgers))
         staying = {
             base: replace(each, origins={name: o for name, o in each.origins.items() if (name, base) not in gone})
@@ -87,18 +86,7 @@ def install(
     return result
 
 
-def _refuse_outside_packs(ledgers: Mapping[Base, Ledger]) -> None:
-    from harnessc.install.packs import is_outside
-
-    for base, each in ledgers.items():
-        for name, origin in each.origins.items():
-            if is_outside(origin, base):
-                raise UsageError(
-                    f"'{name}' came from outside the project, so name it: harnessc install {origin.source}"
-                )
-
-
-def _refuse_to_guess(pack: Pack, place: Place, ledgers: Mapping[Base, Ledger]) -> None:
+def _refuse_to_guess(pack: Pack, place: Place, ledgers: Ledgers) -> None:
     """An install makes any project look like a pack, so its `.claude/` is not taken for a further one unasked."""
     origins = {name: origin for each in ledgers.values() for name, origin in each.origins.items()}
     is_plugin = not pack.is_project and (pack.assets or pack.hooks)
@@ -112,10 +100,9 @@ def repair(place: Place, targets: tuple[str, ...] = (), *, force: bool = False, 
     from harnessc.install.goals import as_recorded, goals_of
     from harnessc.install.packs import recorded_jobs
 
-    bases, result = place.bases(targets), InstallResult()
-    with nullcontext() if dry_run else locked(place):
-        ledgers = {base: read_ledger(base) for base in bases}
-        result.has_installs = any(key[1] in targets or not targets for each in ledgers.values() for key in each.records)
+    result = InstallResult()
+    with _opened(place, targets, dry_run) as ledgers:
+        result.has_installs = any(each.installs(targets) for each in ledgers.values())
         broken = {base: _broken_part(base, each, targets) for base, each in ledgers.items()}
         goals = goals_of(recorded_jobs(Request(""), place, broken), place, ledgers, result)
         result.diagnostics.clear()  # They are about the install, which has told of them.
@@ -123,27 +110,22 @@ def repair(place: Place, targets: tuple[str, ...] = (), *, force: bool = False, 
             base: as_recorded(goal, ledgers[base], targets) for base, goal in goals.items() if broken[base].origins
         }
         for base, each in ledgers.items():
-            for claim, _ in unrunnable(base, each, (key for key in each.records if key[1] in targets or not targets)):
+            for claim, _ in unrunnable(base, each, each.installs(targets)):
                 mended = Desired(claim, as_written(base.root / claim.path, claim), each.claims[claim])
                 goals.setdefault(base, Goal()).desired.append(mended)
         _reconcile(goals, ledgers, result, "repair", force, dry_run)
         hint = f"the pack has changed since, so run {place.command('install PACK')} to get its new version"
         for plan in result.plans if result.ok else ():
             restored = {each.claim for each in plan.goal.desired}
-            lost = (
-                destination
-                for destination in damaged(plan.base, plan.before, plan.goal.records)
-                if destination.found is None
-            )
-            result.diagnostics += (
-                missing(plan.base, destination, hint) for destination in lost if not restored & destination.owned.keys()
-            )
+            for destination in damaged(plan.base, plan.before, plan.goal.records):
+                if destination.found is None and restored.isdisjoint(destination.owned):
+                    result.diagnostics.append(missing(plan.base, destination, hint))
     return result
 
 
 def _broken_part(base: Base, whole: Ledger, targets: Sequence[str]) -> Ledger:
     """A pack with nothing to mend need not be at hand."""
-    records = {key: record for key, record in whole.records.items() if key[1] in targets or not targets}
+    records = whole.installs(targets)
     for (pack, _), record in records.items():
         if record.unfinished == "install":
             hint = "run that `harnessc install` again, which finishes it"
@@ -164,27 +146,29 @@ def uninstall(
     dry_run: bool = False,
 ) -> InstallResult:
     """Of all targets and all packs, unless some are named. It needs only the ledger, and no pack."""
-    bases, result = place.bases(targets), InstallResult()
-    with nullcontext() if dry_run else locked(place):
-        ledgers = {base: read_ledger(base) for base in bases}
+    result = InstallResult()
+    with _opened(place, targets, dry_run) as ledgers:
         installed = {name for each in ledgers.values() for name in each.origins}
         if installed and (strangers := set(packs) - installed):
             raise unknown("pack", min(strangers), installed)
         goals = {}
         for base, each in ledgers.items():
-            named = ((p, t) for p, t in each.records if (p in packs or not packs) and (t in targets or not targets))
-            goals[base] = Goal(frozenset(owner(*key) for key in named))
+            named = (owner(pack, target) for pack, target in each.installs(targets) if pack in packs or not packs)
+            goals[base] = Goal(frozenset(named))
         _reconcile(goals, ledgers, result, "uninstall", force, dry_run)
     return result
 
 
+@contextmanager
+def _opened(place: Place, targets: tuple[str, ...], dry_run: bool) -> Iterator[Ledgers]:
+    """The ledgers of these targets. No other run writes there meanwhile, unless this one only looks."""
+    bases = place.bases(targets)
+    with nullcontext() if dry_run else locked(place):
+        yield {base: read_ledger(base) for base in bases}
+
+
 def _reconcile(
-    goals: Mapping[Base, Goal],
-    ledgers: Mapping[Base, Ledger],
-    result: InstallResult,
-    command: str,
-    force: bool,
-    dry_run: bool,
+    goals: dict[Base, Goal], ledgers: Ledgers, result: InstallResult, command: str, force: bool, dry_run: bool
 ) -> None:
     """Every base is planned before any is changed."""
     if not result.ok:

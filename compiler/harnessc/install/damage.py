@@ -6,7 +6,7 @@ from harnessc.diagnostics import install_codes as codes
 from harnessc.install.place import Base, read_shared
 from harnessc.install.plan import described
 from harnessc.install.scripts import faults
-from harnessc.write.claims import Claim, Owners, owner
+from harnessc.write.claims import Claim, Owners
 from harnessc.write.decide import Destination
 from harnessc.write.entries import by_shared_file, entry_destinations
 from harnessc.write.ledger import Ledger
@@ -16,25 +16,20 @@ from harnessc_ir import Diagnostic
 
 def damaged(base: Base, ledger: Ledger, installs: Iterable[tuple[str, str]]) -> Iterator[Destination]:
     """What is missing or edited of these packs and targets."""
-    claims = _claims_of(ledger, installs)
+    claims = ledger.claims_of(installs)
     yield from (file for file in _files(base.disk(), claims) if not file.is_intact)
     for path, owned in by_shared_file(claims).items():
-        entries = entry_destinations(read_shared(base, path)[1], owned, (), frozenset())
+        entries = entry_destinations(read_shared(base, path)[1], owned)
         yield from (entry for entry in entries if not entry.is_intact)
 
 
 def unrunnable(base: Base, ledger: Ledger, installs: Iterable[tuple[str, str]]) -> Iterator[tuple[Claim, str]]:
     """The files that nobody edited, but whose line ends or mode are wrong, each with its fault."""
     disk = base.disk()
-    for file in _files(disk, _claims_of(ledger, installs)):
+    for file in _files(disk, ledger.claims_of(installs)):
         for claim in (claim for claim in file.owned if claim.digest in (file.found or ())):
             if found := list(faults(disk, file, claim.digest, claim.path in ledger.executable)):
                 yield claim, " and ".join(found)
-
-
-def _claims_of(ledger: Ledger, installs: Iterable[tuple[str, str]]) -> dict[Claim, Owners]:
-    owners = frozenset(owner(*key) for key in installs)
-    return {claim: held for claim, held in ledger.claims.items() if held & owners}
 
 
 def _files(disk: Disk, claims: dict[Claim, Owners]) -> Iterator[Destination]:

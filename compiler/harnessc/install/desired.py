@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,14 +13,14 @@ from harnessc.diagnostics import install_codes as codes
 from harnessc.install.launches import Launch
 from harnessc.install.place import Base, read_shared
 from harnessc.install.sharing import common_file, defused, guarded
-from harnessc.write.claims import Claim, Desired, digest, owner
+from harnessc.write.claims import Claim, Desired, digest, owner, pack_and_target
 from harnessc.write.entries import entries_of
 from harnessc.write.ledger import Record
 from harnessc.write.paths import parents
 from harnessc.write.shared_files import SharedFile, is_text
 from harnessc_ir import Diagnostic, Kind
 from harnessc_targets import load_target
-from harnessc_targets.emit.hook_manifest import manifest_path, setup_path
+from harnessc_targets.emit.hook_manifest import setup_path
 from harnessc_targets.emit.hook_wiring import INTERPRETER
 from harnessc_targets.emit.render import json_text
 from harnessc_targets.spec.host import host_of
@@ -73,14 +73,14 @@ def _setup_files(bundle: Bundle, record: Record) -> Iterator[File]:
     if not record.hook_profile:
         return
     content = json_text({"hooks": {"profile": record.hook_profile}}).encode()
-    if manifest_path(bundle.plan.layout) in bundle.files:
+    if bundle.manifest:
         yield File(setup_path(bundle.plan.layout), content)
     if bundle.plan.pack.has_foreign_hooks and not bundle.plan.layout.in_place:  # ECC's scripts look below their root.
         yield File(f"{bundle.plan.carried}/ecc/setup.json", content)
 
 
 def _entries(base: Base, bundles: Sequence[Bundle]) -> Iterator[Desired]:
-    by_destination: defaultdict[Any, list[tuple[Bundle, Claim, Any]]] = defaultdict(list)
+    by_destination: defaultdict[Hashable, list[tuple[Bundle, Claim, Any]]] = defaultdict(list)
     for bundle in bundles:
         for fragment in bundle.fragments:
             path = base.canonical(fragment.path, follow=True)
@@ -88,7 +88,7 @@ def _entries(base: Base, bundles: Sequence[Bundle]) -> Iterator[Desired]:
                 message = f"this leads to {path}, whose name is not that of the same format"
                 raise codes.UNSAFE_DESTINATION.refusal(base.at(fragment.path), message, "rename that file")
             for claim, value in entries_of(guarded(fragment, bundle, bundles), path, bundle.source.pack.name):
-                by_destination[claim if claim.mark else (path, claim.keys)].append((bundle, claim, value))
+                by_destination[claim.identity].append((bundle, claim, value))
     for (bundle, claim, value), *others in by_destination.values():
         # The first is the harness whose format the file has, and the others read that format too.
         readers = [bundle, *(other for other, _, _ in others)]
@@ -116,7 +116,7 @@ def _set_elsewhere(desired: Desired, settings: Callable[[str], SharedFile]) -> s
     """The file of the user's whose entry of that name the harness would blend with ours."""
     if len(desired.claim.keys) < 2 or desired.claim.mark:
         return None
-    hosts = (host_of(load_target(name.partition(":")[2])) for name in sorted(desired.owners))
+    hosts = (host_of(load_target(pack_and_target(name)[1])) for name in sorted(desired.owners))
     paths = (path for host in hosts for path in host.merged_settings.get(desired.claim.path, ()))
     return next((path for path in paths if settings(path).has(desired.claim.keys)), None)
 
@@ -140,7 +140,6 @@ def _is_private(file: Path) -> bool:
 
 def programs_of(bundle: Bundle) -> tuple[str, ...]:
     """The interpreters that its hooks start, as far as their commands show."""
-    manifest = bundle.files.get(manifest_path(bundle.plan.layout))
     commands = [handler.command for hook in bundle.plan.pack.hooks for handler in hook.handlers if not handler.builtin]
     programs = {name for command in commands for name in _INTERPRETERS.findall(command + " ")}
-    return tuple(sorted(programs | {INTERPRETER[0]} if manifest else programs))
+    return tuple(sorted(programs | {INTERPRETER[0]} if bundle.manifest else programs))

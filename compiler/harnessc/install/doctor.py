@@ -12,13 +12,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from harnessc.diagnostics import install_codes as codes
+from harnessc.diagnostics.codes import errors_among
 from harnessc.diagnostics.errors import PackError, UsageError
 from harnessc.install.damage import damaged, missing, unrunnable
-from harnessc.install.hosts import Installs, broken_programs, steps_left, unread_hooks, version_of, which
+from harnessc.install.hosts import broken_programs, steps_left, unread_hooks, version_of, which
 from harnessc.install.place import Base, Place, read_ledger, read_shared, real
 from harnessc.install.plan import described
 from harnessc.write.claims import strings
-from harnessc.write.ledger import Ledger, Origin, Record
+from harnessc.write.ledger import Installs, Ledger, Origin, Record
 from harnessc.write.paths import LEDGER
 from harnessc_ir import Diagnostic, Location, Severity
 from harnessc_runtime.dispatch import manifest
@@ -39,7 +40,7 @@ class Checkup:
 
     @property
     def ok(self) -> bool:
-        return all(diagnostic.severity is not Severity.ERROR for diagnostic in self.diagnostics)
+        return not errors_among(self.diagnostics)
 
 
 def doctor(place: Place, targets: tuple[str, ...] = ()) -> Checkup:
@@ -48,7 +49,7 @@ def doctor(place: Place, targets: tuple[str, ...] = ()) -> Checkup:
     for base in place.bases(targets):
         try:
             whole = read_ledger(base)
-            installs = {key: record for key, record in whole.records.items() if key[1] in targets or not targets}
+            installs = whole.installs(targets)
             checkup.installs += ((pack, whole.origins[pack], target) for pack, target in installs)
             records += installs.values()
             for check in checks:
@@ -61,9 +62,8 @@ def doctor(place: Place, targets: tuple[str, ...] = ()) -> Checkup:
 
 
 def _unfinished(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
-    for pack, verb in sorted(
-        {(pack, record.unfinished) for (pack, _), record in installs.items() if record.unfinished}
-    ):
+    stopped = {(pack, record.unfinished) for (pack, _), record in installs.items() if record.unfinished}
+    for pack, verb in sorted(stopped):
         message = f"the last {verb} of '{pack}' was stopped halfway"
         yield codes.UNFINISHED_RUN.at(base.at(LEDGER), message, f"run that {base.place.command(verb)} again")
 
@@ -77,9 +77,8 @@ def _damage(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnosti
         if destination.found is None:
             yield missing(base, destination, f"run {base.place.command('repair')}")
         else:
-            hint = (
-                f"make the change in the pack, or run {base.place.command('repair --force')} to back it up and undo it"
-            )
+            undo = base.place.command("repair --force")
+            hint = f"make the change in the pack, or run {undo} to back it up and undo it"
             found = codes.EDITED_FILE.at(base.at(destination.path), f"{described(destination)} was edited", hint)
             yield replace(found, severity=Severity.ERROR)
 
@@ -111,7 +110,7 @@ def _consent(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnost
 
 
 def _registered_twice(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
-    shared = {claim.path for claim in whole.claims if claim.mark}
+    shared = whole.files_with_items
     for (pack, target), record in installs.items():
         events = read_shared(base, record.hooks)[1].get(("hooks",)) if record.hooks in shared else None
         for event, groups in events.items() if isinstance(events, dict) else ():
@@ -140,7 +139,7 @@ def _in_both_scopes(base: Base, whole: Ledger, installs: Installs) -> Iterator[D
 
 
 def _crashes(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
-    env = {"HOME": str(base.place.home), **base.place.env}
+    env = base.place.hook_env
     logged = crashes.read(env)
     for (pack, target), record in installs.items():
         support = real(base.root / record.support)

@@ -4,27 +4,27 @@ import json
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from harnessc.build.bundle import Bundle
 from harnessc.diagnostics import install_codes as codes
 from harnessc.install.desired import desired_of, private_files, programs_of
 from harnessc.install.install_result import InstallResult
 from harnessc.install.launches import launches_of
-from harnessc.install.packs import Job, Ledgers, bundles_of, compiled
-from harnessc.install.place import Base, Place
+from harnessc.install.packs import Job, compiled
+from harnessc.install.place import Base, Ledgers, Place
 from harnessc.install.plan import Goal, described
 from harnessc.install.scripts import with_attributes
 from harnessc.install.sharing import overlap
-from harnessc.write.claims import Desired, owner
+from harnessc.link.runtime import hooks_in
+from harnessc.write.claims import Desired, owner, pack_and_target
 from harnessc.write.decide import Destination
 from harnessc.write.ledger import Ledger
 from harnessc.write.paths import parents
 from harnessc_ir import Diagnostic
 from harnessc_runtime import recorded
-from harnessc_targets.emit.hook_manifest import manifest_path
+from harnessc_targets import TARGETS
 from harnessc_targets.spec.layout import Scope
 
 
@@ -33,7 +33,8 @@ def goals_of(jobs: Iterable[Job], place: Place, ledgers: Ledgers, result: Instal
     goals: defaultdict[Base, Goal] = defaultdict(Goal)
     for job in jobs:
         compilations = compiled(job, place)
-        bundles = bundles_of(compilations)
+        bundles = [bundle for compilation in compilations for bundle in compilation.bundles]
+        bundles.sort(key=lambda bundle: list(TARGETS).index(bundle.name))
         result.compilations += compilations
         result.bundles += bundles
         result.is_recording |= any(_records_sessions(each, job.records[each.name].hook_profile) for each in bundles)
@@ -49,8 +50,7 @@ def goals_of(jobs: Iterable[Job], place: Place, ledgers: Ledgers, result: Instal
 
 def _records_sessions(bundle: Bundle, hook_profile: str | None) -> bool:
     """Whether a hook that this harness runs in that profile keeps something of a session."""
-    manifest = bundle.files.get(manifest_path(bundle.plan.layout))
-    hooks = (hook for group in json.loads(manifest.content)["hooks"].values() for hook in group) if manifest else ()
+    hooks = hooks_in(json.loads(bundle.manifest.content)) if bundle.manifest else ()
     profile = hook_profile or "standard"
     return recorded.is_recording(hook["builtin"] for hook in hooks if profile in hook.get("profiles", ()))
 
@@ -60,11 +60,9 @@ def _settle_links(goals: Mapping[Base, Goal], ledgers: Ledgers) -> Iterator[Diag
 
     def turn(each: tuple[Base, Desired, str]) -> tuple[bool, bool]:
         base, desired, file = each
-        return (desired.claim.path, desired.claim.keys) not in held[base], not file.startswith(
-            os.path.join(base.root, "")
-        )
+        return desired.claim.place not in held[base], not file.startswith(os.path.join(base.root, ""))
 
-    held = {base: {(claim.path, claim.keys) for claim in ledgers[base].claims} for base in goals}
+    held = {base: {claim.place for claim in ledgers[base].claims} for base in goals}
     places = [
         (base, desired, base.real(desired.claim.path)) for base, goal in goals.items() for desired in goal.desired
     ]
@@ -101,33 +99,31 @@ def _settle_rivals(goal: Goal, base: Base, ledger: Ledger) -> Iterator[Diagnosti
     """Where two packs of one run want a place, it goes to the one that has it, or else to the first."""
     if len(goal.origins) < 2:
         return
-    holders = {(claim.path, claim.keys): owners for claim, owners in ledger.claims.items()}
+    holders = {claim.place: owners for claim, owners in ledger.claims.items()}
 
     def turn(desired: Desired) -> tuple[bool, bool]:
-        held = holders.get((desired.claim.path, desired.claim.keys), frozenset())
+        held = holders.get(desired.claim.place, frozenset())
         return not desired.claim.path.endswith("/SKILL.md"), not held & desired.owners
 
-    winners: dict[Any, Desired] = {}
+    winners: dict[Hashable, Desired] = {}
     lost_skills: set[tuple[str, str]] = set()
     for desired in sorted(goal.desired, key=turn):
         claim, pack = desired.claim, _pack(desired)
         if any((folder, pack) in lost_skills for folder in parents(claim.path)):
             continue
-        destination = claim if claim.mark else (claim.path, claim.keys)
-        winner = winners.setdefault(destination, desired)
+        winner = winners.setdefault(claim.identity, desired)
         if winner.claim == claim:
-            winners[destination] = replace(winner, owners=winner.owners | desired.owners)
+            winners[claim.identity] = replace(winner, owners=winner.owners | desired.owners)
             continue
         lost_skills |= {(posixpath.dirname(claim.path), pack)} if claim.path.endswith("/SKILL.md") else set()
-        message = (
-            f"{described(Destination(claim.path, claim.keys))} goes to the pack '{_pack(winner)}', and not to '{pack}'"
-        )
+        what = described(Destination(claim.path, claim.keys))
+        message = f"{what} goes to the pack '{_pack(winner)}', and not to '{pack}'"
         yield codes.INSTALL_CONFLICT.at(base.at(claim.path), message, "leave one of the two out with --without")
     goal.desired = list(winners.values())
 
 
 def _pack(desired: Desired) -> str:
-    return min(desired.owners).partition(":")[0]
+    return pack_and_target(min(desired.owners))[0]
 
 
 def as_recorded(goal: Goal, ledger: Ledger, targets: Sequence[str]) -> Goal:

@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +14,14 @@ from harnessc.diagnostics import install_codes as codes
 from harnessc.diagnostics.errors import PackError
 from harnessc.install.place import Base, Place, installable, read_shared
 from harnessc.install.plan import InstallPlan
-from harnessc.write.claims import owner
 from harnessc.write.entries import entry_destinations
-from harnessc.write.ledger import Ledger, Record
+from harnessc.write.ledger import Installs, Ledger, Record
 from harnessc.write.shared_files import SharedFile
 from harnessc.write.shared_files.jsonc import liberties
 from harnessc_ir import Diagnostic, Location
 from harnessc_targets import load_target
 from harnessc_targets.emit.hook_wiring import INTERPRETER
 from harnessc_targets.spec.host import Installed, ManualStep, host_of
-
-Installs = Mapping[tuple[str, str], Record]
 
 _OLDEST_PYTHON = (3, 9)
 _SECONDS_TO_ANSWER = 30
@@ -76,18 +74,15 @@ def steps_left(base: Base, ledger: Ledger, installs: Installs) -> Iterator[Manua
 def _installed(base: Base, ledger: Ledger, pack: str, target: str) -> Installed:
     record, place = ledger.records[pack, target], base.place
     layout = replace(load_target(target).layouts[place.scope].named(pack), hooks=record.hooks)
-    claims = {claim: owners for claim, owners in ledger.claims.items() if owner(pack, target) in owners}
+    claims = ledger.claims_of([(pack, target)])
     hooks = []
     if items := {claim: owners for claim, owners in claims.items() if claim.mark and claim.path == record.hooks}:
         with suppress(PackError):
             document = read_shared(base, record.hooks)[1]
-            for destination in (
-                destination
-                for destination in entry_destinations(document, items, (), frozenset())
-                if destination.is_intact
-            ):
-                at = destination.at[: len(destination.keys) + 1]
-                hooks.append((str(at[-2]), int(at[-1]), document.get(at)))
+            for destination in entry_destinations(document, items):
+                if destination.is_intact:
+                    at = destination.at[: len(destination.keys) + 1]
+                    hooks.append((str(at[-2]), int(at[-1]), document.get(at)))
     return Installed(
         layout=layout,
         base=base.root,
@@ -97,33 +92,26 @@ def _installed(base: Base, ledger: Ledger, pack: str, target: str) -> Installed:
         files=sorted({claim.path for claim in claims}),
         hooks=hooks,
         has_servers=any(claim.path == layout.mcp and claim.keys[1:] and not claim.mark for claim in claims),
-        read=_Records().read,
+        read=cache(_trust_record),
     )
 
 
-class _Records:
-    def __init__(self) -> None:
-        self._read: dict[Path, Mapping[str, Any]] = {}
-
-    def read(self, file: Path) -> Mapping[str, Any]:
-        if file not in self._read:
-            self._read[file] = {}
-            with suppress(OSError, ValueError):  # A record that cannot be read grants nothing.
-                self._read[file] = SharedFile(file.name, file.read_bytes()).data
-        return self._read[file]
+def _trust_record(file: Path) -> Mapping[str, Any]:
+    data: Mapping[str, Any] = {}
+    with suppress(OSError, ValueError):  # A record that cannot be read grants nothing.
+        data = SharedFile(file.name, file.read_bytes()).data
+    return data
 
 
 def unread_hooks(base: Base, ledger: Ledger, installs: Installs) -> Iterator[Diagnostic]:
     """We merge into more than a harness parses, and most of them skip such a file without a word."""
-    shared = {claim.path for claim in ledger.claims if claim.mark}
+    shared = ledger.files_with_items
     for (_, name), record in installs.items():
         target = load_target(name)
         if record.hooks in shared and (refused := host_of(target).refuses):
             text = (read_shared(base, record.hooks)[0] or b"").decode(errors="replace")
-            if found := [each for each in liberties(text) if each in refused]:
-                message = (
-                    f"{target.title} does not read this file, and so runs no hook, as it has {' and '.join(found)}"
-                )
+            if found := " and ".join(each for each in liberties(text) if each in refused):
+                message = f"{target.title} does not read this file, and so runs no hook, as it has {found}"
                 yield codes.HIDDEN_FILE.at(base.at(record.hooks), message, "make it plain JSON")
 
 
@@ -141,16 +129,13 @@ def hidden_files(plan: InstallPlan) -> Iterator[Diagnostic]:
             elif first in plan.after.made and not is_source and _is_another_file(base.root / second, base.root / first):
                 message = f"{title} reads {first}, which the install made, and so no longer this file"
                 yield codes.HIDDEN_FILE.at(base.at(second), message, f"copy what {title} needs of it into {first}")
-        if layout.context in ours and layout.context_cap:
+        if layout.context in ours and (cap := layout.context_cap):
             file = base.root / layout.context
             size = len(written.get(layout.context) or b"") or (file.stat().st_size if file.exists() else 0)
-            if size > layout.context_cap:
-                message = (
-                    f"this has {size:,} bytes, and {title} cuts it at about {layout.context_cap:,}, in the pack's rules"
-                )
-                yield codes.HIDDEN_FILE.at(
-                    base.at(layout.context), message, "shorten it, or lower budgets.rules in pack.yaml"
-                )
+            if size > cap:
+                message = f"this has {size:,} bytes, and {title} cuts it at about {cap:,}, in the pack's rules"
+                hint = "shorten it, or lower budgets.rules in pack.yaml"
+                yield codes.HIDDEN_FILE.at(base.at(layout.context), message, hint)
 
 
 def _is_another_file(file: Path, other: Path) -> bool:

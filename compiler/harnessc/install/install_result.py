@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from harnessc.diagnostics.codes import errors_among
 from harnessc.install.plan import InstallPlan
-from harnessc_ir import Diagnostic, Severity
+from harnessc_ir import Diagnostic
 
 if TYPE_CHECKING:
     from harnessc.build.bundle import Bundle
@@ -26,8 +27,7 @@ class InstallResult:
 
     @property
     def ok(self) -> bool:
-        has_error = any(diagnostic.severity is Severity.ERROR for diagnostic in self.diagnostics)
-        return not has_error and all(compilation.ok for compilation in self.compilations)
+        return not errors_among(self.diagnostics) and all(compilation.ok for compilation in self.compilations)
 
     @property
     def changes_anything(self) -> bool:

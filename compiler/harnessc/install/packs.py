@@ -1,29 +1,27 @@
 """Reading and compiling the packs that an install is about, whether the user names one or the ledger does."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from harnessc.build.bundle import Bundle
 from harnessc.build.pipeline import Compilation, compile_reading
 from harnessc.build.request import CORE, Request, pack_folder
 from harnessc.diagnostics import install_codes as codes
+from harnessc.diagnostics.codes import errors_among
 from harnessc.diagnostics.errors import UsageError
-from harnessc.install.place import Base, Place, real
+from harnessc.install.place import Base, Ledgers, Place, real
 from harnessc.install.sharing import in_place, layout_among
 from harnessc.read import Reading, listed_plugins, read
 from harnessc.read.source import Source
 from harnessc.write.ledger import Choice, Ledger, Origin, Record
 from harnessc.write.paths import LEDGER
-from harnessc_ir import Diagnostic, Severity
-from harnessc_targets import TARGETS, load_target
+from harnessc_ir import Diagnostic
+from harnessc_targets import load_target
 from harnessc_targets.emit.naming import slug
 from harnessc_targets.spec.layout import Layout, Scope
 from harnessc_targets.spec.target import Target
-
-Ledgers = Mapping[Base, Ledger]
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ def _relative(path: Path | str, base: Base) -> str:
     return Path(os.path.relpath(real(folder) / name, base.root)).as_posix()
 
 
-def records_of(pack: str, ledgers: Ledgers) -> dict[str, Record]:
+def _records_of(pack: str, ledgers: Ledgers) -> dict[str, Record]:
     return {target: r for ledger in ledgers.values() for (name, target), r in ledger.records.items() if name == pack}
 
 
@@ -71,7 +69,7 @@ def named_jobs(request: Request, place: Place, ledgers: Ledgers, hook_profile: s
         request = replace(request, config=next((each.config for each in known), None))
     reading = _read(request, place, ledgers)
     for source in reading.sources:
-        records = _chosen(request, records_of(source.pack.name, ledgers), hook_profile)
+        records = _chosen(request, _records_of(source.pack.name, ledgers), hook_profile)
         if records:
             yield Job(request, replace(reading, sources=[source]), records)
 
@@ -99,7 +97,7 @@ def recorded_jobs(request: Request, place: Place, ledgers: Ledgers, hook_profile
             hint = f"run {place.command('install PACK')} with its new place, or "
             hint += place.command(f"uninstall --pack {name}")
             raise codes.MISSING_FILE.refusal(next(iter(found_in)).at(LEDGER), message, hint)
-        records = _chosen(request, records_of(name, found_in), hook_profile)
+        records = _chosen(request, _records_of(name, found_in), hook_profile)
         yield Job(origin, replace(reading, sources=sources), records)
 
 
@@ -118,8 +116,7 @@ def delisted(request: Request | None, ledgers: Ledgers) -> Iterator[tuple[str, B
     def packs_in(whole: Request) -> set[str] | None:
         """A plugin's manifest may name it otherwise than the list does. After an error, nothing is certain."""
         reading = read(whole.pack, whole.config)
-        has_error = any(found.severity is Severity.ERROR for found in reading.diagnostics)
-        return None if has_error else {source.pack.name for source in reading.sources}
+        return None if errors_among(reading.diagnostics) else {source.pack.name for source in reading.sources}
 
     for (name, base), origin in _recorded(ledgers):
         is_meant = not request or (real(request.pack) == real(origin.pack) and not request.plugin)
@@ -145,11 +142,14 @@ def mistaken_identities(job: Job, ledgers: Ledgers) -> Iterator[Diagnostic]:
             yield codes.INSTALL_CONFLICT.at(base.at(LEDGER), message, hint)
 
 
-def is_outside(origin: Origin, base: Base) -> bool:
-    """Whether a project's ledger, which may be a stranger's, would have us read beyond the project."""
-    paths = [path for path in (origin.source, origin.config) if path and path != CORE]
-    leads_out = any(not real(base.root / path).is_relative_to(base.root) for path in paths)
-    return leads_out and base.place.scope is Scope.PROJECT
+def refuse_outside_packs(ledgers: Ledgers) -> None:
+    """A project's ledger may be a stranger's, so it alone never has us read beyond the project."""
+    for base, ledger in ledgers.items():
+        for name, origin in ledger.origins.items() if base.place.scope is Scope.PROJECT else ():
+            paths = [path for path in (origin.source, origin.config) if path and path != CORE]
+            if any(not real(base.root / path).is_relative_to(base.root) for path in paths):
+                hint = f"harnessc install {origin.source}"
+                raise UsageError(f"'{name}' came from outside the project, so name it: {hint}")
 
 
 def _read(request: Request, place: Place, ledgers: Ledgers) -> Reading:
@@ -174,23 +174,15 @@ def compiled(job: Job, place: Place) -> list[Compilation]:
     targets = [load_target(name) for name in job.records]
 
     def layout_for(target: Target, source: Source) -> Layout:
-        is_own = source.pack.is_project and place.scope is Scope.PROJECT and real(source.tree.root) == place.anchor
-        layout = layout_among(target, targets, place.scope)
-        if (
-            place.scope is Scope.USER
-            and place.root_of(target.name) == real(Path(source.tree.root, ".claude"))
-            and source.pack.is_project
-        ):
+        root, layout = source.tree.root, layout_among(target, targets, place.scope)
+        if not source.pack.is_project:
+            return layout
+        if place.scope is Scope.USER and place.root_of(target.name) == real(Path(root, ".claude")):
             raise UsageError(f"{target.title} reads this pack where it is, so leave out --target {target.name}")
-        return in_place(layout, place) if is_own else layout
+        return in_place(layout, place) if place.scope is Scope.PROJECT and real(root) == place.anchor else layout
 
     by_choice: dict[Choice, list[str]] = {}
     for target, record in job.records.items():
         by_choice.setdefault(record.choice, []).append(target)
     requests = (replace(job.request, targets=tuple(names), **asdict(choice)) for choice, names in by_choice.items())
     return [compile_reading(job.reading, request, layout_for) for request in requests]
-
-
-def bundles_of(compilations: Sequence[Compilation]) -> list[Bundle]:
-    bundles = (bundle for compilation in compilations for bundle in compilation.bundles)
-    return sorted(bundles, key=lambda bundle: list(TARGETS).index(bundle.name))

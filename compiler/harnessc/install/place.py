@@ -31,6 +31,11 @@ class Place:
         """What a layout's `reads_too` is relative to."""
         return real(self.project if self.scope is Scope.PROJECT else self.home)
 
+    @property
+    def hook_env(self) -> dict[str, str]:
+        """What the runtime finds its state folder by."""
+        return {"HOME": str(self.home), **self.env}
+
     def root_of(self, target: str) -> Path:
         return real(self.project) if self.scope is Scope.PROJECT else self.user_root_of(target)
 
@@ -126,6 +131,9 @@ class Base:
     def disk(self) -> Disk:
         """In the home, a folder may be a link to the user's dotfiles."""
         return Disk(self.root, enters_links=True)
+
+
+Ledgers = Mapping[Base, Ledger]
 
 
 def read_ledger(base: Base) -> Ledger:

@@ -11,7 +11,7 @@ from harnessc.diagnostics import install_codes as codes
 from harnessc.install.place import Base, read_shared
 from harnessc.install.scripts import faults, folder_of_hooks
 from harnessc.write.apply import Change
-from harnessc.write.claims import Claim, Desired, Owners, owner
+from harnessc.write.claims import Claim, Desired, Owners, owner, pack_and_target
 from harnessc.write.decide import Decision, Destination, decide
 from harnessc.write.entries import by_shared_file, edit_entries, entry_destinations
 from harnessc.write.ledger import Ledger, Origin, Record
@@ -23,6 +23,8 @@ from harnessc_targets.spec.layout import Scope
 
 if TYPE_CHECKING:
     from harnessc.install.launches import Launch
+
+_FORCE_HINT = "pass --force to back it up and replace it"
 
 
 @dataclass
@@ -117,11 +119,8 @@ class InstallPlan:
             if change := self._file_change(file, decision):
                 self.changes.append(change)
         self.after.executable &= {claim.path for claim in self.after.claims}
-        if equal := [
-            each.path
-            for each in files
-            if each.desired and each.desired.claim.digest in (each.found or ()) and not each.owned
-        ]:
+        unowned = ((file, file.desired.claim) for file in files if file.desired and not file.owned)
+        if equal := [file.path for file, claim in unowned if claim.digest in (file.found or ())]:
             others = f", like {len(equal) - 1:,} more," if equal[1:] else ""
             message = f"this file{others} equals the pack's but is not in the ledger, so it is never updated or removed"
             hint = f"if an earlier install wrote it, restore {LEDGER}; or remove it and install again"
@@ -137,10 +136,9 @@ class InstallPlan:
 
     def _file_change(self, file: Destination, decision: Decision) -> Change | None:
         path, is_private = file.path, file.path in self.goal.private
-        back_up = file.found is not None and not file.is_intact
         if decision is Decision.REMOVE:
-            return Change(path, None, is_private=is_private, back_up=back_up)
-        is_ours = decision is Decision.LEAVE and not back_up
+            return Change(path, None, is_private=is_private, back_up=file.is_edited)
+        is_ours = decision is Decision.LEAVE and not file.is_edited
         if not (file.desired and (is_ours or decision is Decision.WRITE)):
             return None
         claim, value = file.desired.claim, file.desired.value
@@ -149,7 +147,7 @@ class InstallPlan:
         (self.after.executable.add if executable else self.after.executable.discard)(path)
         if is_ours and not (any(faults(self._disk, file, claim.digest, executable)) or self._is_too_open(path)):
             return None
-        is_new = file.found is None
+        is_new, back_up = file.found is None, file.is_edited
         return Change(path, value.content, is_new=is_new, executable=executable, is_private=is_private, back_up=back_up)
 
     def _plan_shared_files(self) -> None:
@@ -187,7 +185,7 @@ class InstallPlan:
         if not (is_claimed and document.containers):
             del self.after.containers[path]
         if content != before or (is_claimed and self._is_too_open(path)):
-            back_up = any(entry.found is not None and not entry.is_intact for entry, _ in changing)
+            back_up = any(entry.is_edited for entry, _ in changing)
             change = Change(path, content, is_new=before is None, is_private=path in self.goal.private, back_up=back_up)
             self.changes.append(change._replace(is_durable=True, is_shared=True, before=before))
 
@@ -210,23 +208,19 @@ class InstallPlan:
 
     def _diagnostic(self, destination: Destination, decision: Decision) -> Iterator[Diagnostic]:
         at, what = self.base.at(destination.path), described(destination)
-        if decision is Decision.EDITED:
-            outcome = "it is not updated" if destination.desired else "it is left to you"
-            hint = (
-                "pass --force to back it up and replace it"
-                if destination.desired
-                else "delete it if you do not need it"
-            )
-            yield codes.EDITED_FILE.at(at, f"{what} was edited, so {outcome}", hint)
+        if decision is Decision.EDITED and destination.desired:
+            yield codes.EDITED_FILE.at(at, f"{what} was edited, so it is not updated", _FORCE_HINT)
+        elif decision is Decision.EDITED:
+            hint = "delete it if you do not need it"
+            yield codes.EDITED_FILE.at(at, f"{what} was edited, so it is left to you", hint)
         elif decision is Decision.ANOTHER_PACKS:
-            pack = min(min(owners) for owners in destination.staying(self.goal.leaving).values()).partition(":")[0]
-            hint = (
-                f"leave one of the two out with --without, or run {self.base.place.command(f'uninstall --pack {pack}')}"
-            )
+            pack = pack_and_target(min(map(min, destination.staying(self.goal.leaving).values())))[0]
+            uninstall = self.base.place.command(f"uninstall --pack {pack}")
+            hint = f"leave one of the two out with --without, or run {uninstall}"
             yield codes.INSTALL_CONFLICT.at(at, f"{what} belongs to the pack '{pack}', and stays as it is", hint)
         elif self._hooks_need(destination):
             message = "the hooks need this path, and the file there is not in the ledger"
-            yield codes.UNSAFE_DESTINATION.at(at, message, "pass --force to back it up and replace it")
+            yield codes.UNSAFE_DESTINATION.at(at, message, _FORCE_HINT)
         else:
             hint = "rename or remove yours to get the pack's"
             yield codes.INSTALL_CONFLICT.at(at, f"{what} is yours, so the pack's is not installed", hint)
@@ -260,10 +254,10 @@ class InstallPlan:
         supports = {record.support for record in self.before.records.values()}
         folders = {path.rpartition("/")[0]: path for path, content in contents.items() if content is None}
         going = {folder for path in folders.values() if (folder := folder_of_hooks(path, supports))}
-        registered = (
-            {(claim.path, name) for claim, owners in self.after.claims.items() for name in owners} if going else ()
-        )
-        for key, record in self.before.records.items() if going and not self._force else ():
+        if self._force or not going:
+            return
+        registered = {(claim.path, name) for claim, owners in self.after.claims.items() for name in owners}
+        for key, record in self.before.records.items():
             if owner(*key) not in self.goal.leaving or (record.hooks, owner(*key)) in registered:
                 continue
             file = self.base.root / record.hooks
@@ -279,11 +273,10 @@ def described(destination: Destination) -> str:
     if not destination.keys:
         return "this file"
     name = ".".join(map(str, destination.keys))
+    if is_text(destination.path):
+        return f"the block of '{name}'"
     claims: Iterable[Claim] = [destination.desired.claim] if destination.desired else destination.owned
-    is_item = any(claim.mark for claim in claims)
-    return (
-        f"the block of '{name}'" if is_text(destination.path) else f"an entry of '{name}'" if is_item else f"'{name}'"
-    )
+    return f"an entry of '{name}'" if any(claim.mark for claim in claims) else f"'{name}'"
 
 
 def _skills_and_removals_first(destination: Destination) -> tuple[bool, bool, str]:

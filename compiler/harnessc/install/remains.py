@@ -26,7 +26,7 @@ def purge(place: Place) -> None:
 
 
 def _scope(place: Place) -> tuple[dict[str, str], str | None]:
-    return {"HOME": str(place.home), **place.env}, str(place.anchor) if place.scope is Scope.PROJECT else None
+    return place.hook_env, str(place.anchor) if place.scope is Scope.PROJECT else None
 
 
 @contextmanager

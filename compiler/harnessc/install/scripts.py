@@ -16,11 +16,8 @@ from harnessc_targets.spec.outputs import File
 
 def faults(disk: Disk, file: Destination, written: str, was_executable: bool) -> Iterator[str]:
     """Of a file that is as we wrote it, but perhaps for its line ends. `written` is the hash that it had."""
-    if (
-        file.found
-        and file.found[0] != written
-        and may_serve_a_script(file.path, disk.content(file.path, file.status) or b"")
-    ):
+    is_converted = file.found and file.found[0] != written
+    if is_converted and may_serve_a_script(file.path, disk.content(file.path, file.status) or b""):
         yield "has CRLF line ends"
     if was_executable and HAS_MODES and file.status and not is_executable(file.status):
         yield "is no longer executable"

@@ -91,18 +91,17 @@ def defused(text: str, readers: Sequence[Bundle], form: Kind) -> str:
 
 def guarded(fragment: Fragment, bundle: Bundle, bundles: Sequence[Bundle]) -> Fragment:
     """Hooks that another harness would also run stand back for it, for as long as it has a dispatcher of its own."""
+    guests = (other.plan.layout for other in bundles if other is not bundle and _is_guest(other, fragment.path))
     guard = "".join(
         f'[ -n "${layout.hook_variable}" ] && [ -f "${layout.hook_variable}/{manifest_path(layout)}" ] && exit 0; '
-        for layout in (
-            guest.plan.layout for guest in bundles if guest is not bundle and _is_guest(guest, fragment.path)
-        )
+        for layout in guests
     )
     return replace(fragment, content=_prefixed(fragment.content, guard)) if guard else fragment
 
 
 def _is_guest(bundle: Bundle, hooks_file: str) -> bool:
     layout = bundle.plan.layout
-    return bool(layout.hook_variable) and hooks_file in layout.reads_too and manifest_path(layout) in bundle.files
+    return bool(layout.hook_variable and hooks_file in layout.reads_too and bundle.manifest)
 
 
 def _prefixed(value: Any, guard: str) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from harnessc.link.runtime import manifest_among
 from harnessc.read.reach import Need, Reached
 from harnessc.read.tree import inside
-from harnessc.write.line_ends import is_a_script
+from harnessc.write.line_ends import is_a_script, with_lf
 from harnessc_ir import Location, Pack, PartKind, Resource, with_inner
 from harnessc_ir.nodes.values import PackPath
 from harnessc_targets.emit.hook_manifest import relocated
@@ -34,7 +34,7 @@ def _copy(plan: Plan, file: Resource, is_asset: bool) -> File:
     """The output does not depend on how an editor saved the assets, and a guard runs however it was saved."""
     content = file.content.removeprefix(b"\xef\xbb\xbf")
     is_text = is_asset or (is_a_script(file.path, content) and b"\0" not in content)
-    content = content.replace(b"\r\n", b"\n") if is_text else file.content
+    content = with_lf(content) if is_text else file.content
     return File(f"{plan.carried}/{file.path}", content, file.path, file.executable)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import harnessc_targets
 from harnessc.link.runtime_modules import ON_DEMAND, PACKAGE, closure, imports, paths, text
+from harnessc.write.paths import RUNTIMES
 from harnessc_runtime import cli, entry
 from harnessc_runtime.dispatch import catalogue
 from harnessc_runtime.dispatch.serve import DIALECT_MODULE
@@ -22,8 +23,8 @@ from harnessc_targets.spec.layout import Layout, Scope
 from harnessc_targets.spec.outputs import File
 
 LAUNCHER = "scripts/harnessc-runtime.py"
+TARGETS_FOLDER = Path(harnessc_targets.__file__).parent
 
-_TARGETS = Path(harnessc_targets.__file__).parent
 _IN_A_BUNDLE = 'RUNTIME, DIALECT = "", ""'
 _NOT_IGNORED = "# The hooks need every module, even where the project ignores `lib/`.\n!*/\n!*.py\n__pycache__/\n"
 
@@ -33,12 +34,16 @@ def manifest_among(emitted: Iterable[File], layout: Layout) -> Mapping[str, Any]
     return next((json.loads(file.content) for file in emitted if file.path == wanted), {})
 
 
+def hooks_in(manifest: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    return [hook for group in manifest["hooks"].values() for hook in group]
+
+
 def runtime_files(plan: Plan, emitted: Sequence[File]) -> Iterator[File]:
     folder, modules = runtime_folder(plan.layout), set[str]()
     if manifest := manifest_among(emitted, plan.layout):
         script, dialect = _hook_files(plan)
         yield from (script, dialect)
-        hooks = [hook for group in manifest["hooks"].values() for hook in group]
+        hooks = hooks_in(manifest)
         modules |= imports(script.content.decode()) | imports(dialect.content.decode())
         modules |= {catalogue.locate(catalogue.entry(hook["builtin"]))[0] for hook in hooks if "builtin" in hook}
         modules |= {module for key, module in ON_DEMAND.items() if any(key in hook for hook in hooks)}
@@ -60,19 +65,19 @@ def runtime_folder(layout: Layout) -> str:
     """
     if layout.scope is Scope.BUNDLE:
         return layout.support
-    return f"{'.harnessc' if layout.scope is Scope.PROJECT else layout.support}/runtime/{_version()}"
+    return f"{RUNTIMES}/{_version()}" if layout.scope is Scope.PROJECT else f"{layout.support}/runtime/{_version()}"
 
 
 @cache
 def _version() -> str:
-    dialects = {file.parent.name: _dialect(file.parent.name) for file in _TARGETS.glob("*/dialect.py")}
+    dialects = {file.parent.name: _dialect(file.parent.name) for file in TARGETS_FOLDER.glob("*/dialect.py")}
     sources = {path: text(path) for path in paths().values()} | dialects | {".gitignore": _NOT_IGNORED}
     return hashlib.sha256(json.dumps(sources, sort_keys=True).encode()).hexdigest()[:10]
 
 
 @cache
 def _dialect(harness: str) -> str:
-    return (_TARGETS / harness / "dialect.py").read_text("utf-8")
+    return (TARGETS_FOLDER / harness / "dialect.py").read_text("utf-8")
 
 
 def _hook_files(plan: Plan) -> tuple[File, File]:

@@ -8,9 +8,10 @@ from harnessc.build.bundle import Bundle
 from harnessc.build.pipeline import compile_reading, read_request
 from harnessc.build.request import Request
 from harnessc.checks.credentials import without_credentials
+from harnessc.diagnostics.codes import errors_among
 from harnessc.diagnostics.errors import PackError, UsageError
 from harnessc.select import select
-from harnessc_ir import Kind, Loss, Node, Severity
+from harnessc_ir import Kind, Loss, Node
 from harnessc_targets.spec.outputs import Placement
 
 KINDS = tuple(kind for kind in Kind if kind is not Kind.SETTING)
@@ -37,7 +38,7 @@ def inventory(request: Request) -> tuple[Sequence[Bundle], list[AssetRow]]:
         raise UsageError("this marketplace has several plugins; choose one with --plugin")
     compilation = compile_reading(reading, replace(request, adapt=without_credentials))
     if not compilation.ok:
-        raise PackError(*(found for found in compilation.diagnostics if found.severity is Severity.ERROR))
+        raise PackError(*errors_among(compilation.diagnostics))
     pack, _ = select(reading.sources[0], request)
     rows = {(node.kind, node.name): AssetRow(node) for node in without_credentials(pack).nodes}
     for bundle in compilation.bundles:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,6 +13,12 @@ def owner(pack: str, target: str) -> str:
     return f"{pack}:{target}"
 
 
+def pack_and_target(name: str) -> tuple[str, str]:
+    """Undoes `owner`."""
+    pack, _, target = name.partition(":")
+    return pack, target
+
+
 class Claim(NamedTuple):
     """A whole file, or with `keys` an entry in a shared one."""
 
@@ -20,6 +26,15 @@ class Claim(NamedTuple):
     digest: str
     keys: tuple[str, ...] = ()
     mark: str = ""  # For an item of the list at `keys`: the hash of its command, which finds it again after an edit.
+
+    @property
+    def place(self) -> tuple[str, tuple[str, ...]]:
+        return self.path, self.keys
+
+    @property
+    def identity(self) -> Hashable:
+        """Two claims with the same are rivals. A list has room for any number of items."""
+        return self if self.mark else self.place
 
 
 @dataclass(frozen=True, slots=True)

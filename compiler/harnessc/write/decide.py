@@ -25,6 +25,10 @@ class Destination:
     def is_intact(self) -> bool:
         return any(claim.digest in (self.found or ()) for claim in self.owned)
 
+    @property
+    def is_edited(self) -> bool:
+        return self.found is not None and not self.is_intact
+
     def staying(self, leaving: Owners) -> dict[Claim, Owners]:
         return {claim: owners - leaving for claim, owners in self.owned.items() if not owners <= leaving}
 

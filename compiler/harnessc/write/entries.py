@@ -38,7 +38,7 @@ def by_shared_file(claims: Mapping[Claim, Owners]) -> defaultdict[str, dict[Clai
 
 
 def entry_destinations(
-    document: SharedFile, owned: Mapping[Claim, Owners], desired: Iterable[Desired], leaving: Owners
+    document: SharedFile, owned: Mapping[Claim, Owners], desired: Iterable[Desired] = (), leaving: Owners = frozenset()
 ) -> Iterator[Destination]:
     """`owned` and `desired` are those of the document's file."""
     lists: defaultdict[Keys, dict[Claim, Destination]] = defaultdict(dict)

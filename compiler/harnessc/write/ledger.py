@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
@@ -12,7 +12,7 @@ from typing import Any
 from harnessc.diagnostics import install_codes as codes
 from harnessc.diagnostics.errors import PackError
 from harnessc.diagnostics.violations import violations
-from harnessc.write.claims import Claim, Owners
+from harnessc.write.claims import Claim, Owners, owner
 from harnessc.write.shared_files import Containers
 from harnessc_ir import Location
 
@@ -43,6 +43,9 @@ class Record(Choice):
         return Choice(profile=self.profile, include=self.include, exclude=self.exclude, mcp=self.mcp)
 
 
+Installs = Mapping[tuple[str, str], Record]  # By pack and target.
+
+
 @dataclass(frozen=True, kw_only=True)
 class Origin:
     source: str  # `@core`, or a folder as seen from the base.
@@ -65,6 +68,19 @@ class Ledger:
     made_above: int = 0  # How many folders we made to have a base, itself included.
     executable: set[str] = field(default_factory=set)
     commands: dict[str, set[str]] = field(default_factory=dict)  # By owner, the hashes of those that were shown.
+
+    def installs(self, targets: Collection[str]) -> Installs:
+        """Those for the targets, or all if none is named."""
+        return {key: record for key, record in self.records.items() if key[1] in targets or not targets}
+
+    def claims_of(self, installs: Iterable[tuple[str, str]]) -> dict[Claim, Owners]:
+        owners = frozenset(owner(*key) for key in installs)
+        return {claim: held for claim, held in self.claims.items() if held & owners}
+
+    @property
+    def files_with_items(self) -> set[str]:
+        """The shared files in which we have items of a list, as hooks are."""
+        return {claim.path for claim in self.claims if claim.mark}
 
 
 def load(file: Path, at: Location, canonical: Callable[[str, bool], str]) -> Ledger:

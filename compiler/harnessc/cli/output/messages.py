@@ -1,6 +1,7 @@
 """Diagnostics as text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ Entry = Mapping[str, Any]
 
 _SHOWN_IN_FULL = 3
 _EXCERPT_WIDTH = 110
-_COLOURS = {"error": "red", "warning": "yellow"}
+COLOURS = {"error": "red", "warning": "yellow"}
 # A pack's text must not steer the terminal, nor reorder what it shows.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff]")
 
@@ -42,9 +43,14 @@ def print_entries(entries: Sequence[Entry], every_warning: bool = False) -> None
         click.echo("\n".join(lines), err=True)
 
 
-def tally(entries: Sequence[Entry]) -> str:
-    errors = sum(entry["severity"] == "error" for entry in entries)
-    return f"{counted(errors, 'error')}, {counted(len(entries) - errors, 'warning')}"
+def tally(severities: Iterable[str]) -> str:
+    counts = Counter(severities)
+    return f"{counted(counts['error'], 'error')}, {counted(counts['warning'], 'warning')}"
+
+
+def print_lines(*lines: str) -> None:
+    """For lines that hold a pack's text."""
+    click.echo("\n".join(map(printable, lines)))
 
 
 def counted(number: int, noun: str) -> str:
@@ -56,7 +62,7 @@ def printable(text: str) -> str:
 
 
 def _headline(entry: Entry) -> str:
-    label = click.style(f"{entry['severity']}[{entry['code']}]", fg=_COLOURS[entry["severity"]], bold=True)
+    label = click.style(f"{entry['severity']}[{entry['code']}]", fg=COLOURS[entry["severity"]], bold=True)
     return f"{printable(entry['path'])}:{entry['line']}:{entry['column']}: {label}: {printable(entry['message'])}"
 
 

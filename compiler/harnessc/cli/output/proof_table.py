@@ -1,10 +1,9 @@
-"""The result as a person reads it, and as JSON."""
+"""The proofs as a person reads them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
-from typing import Any
 
+from harnessc.cli.output.table import table as columns
 from harnessc.verify.findings import Aspect, Finding, Proof, Status
 
 COLUMNS = {
@@ -46,8 +45,7 @@ def table(proofs: Sequence[Proof]) -> list[str]:
     rows = [["harness", "check", *(COLUMNS[kind] for kind in kinds)]]
     is_marketplace = len({proof.pack for proof in proofs}) > 1
     rows += [row for proof in proofs for row in _rows(proof, kinds, is_marketplace)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return columns(rows).split("\n")
 
 
 def notes(proof: Proof) -> Iterator[str]:
@@ -72,7 +70,3 @@ def misses(proof: Proof) -> Iterator[str]:
     for found in {(f.kind, f.asset, f.message): f for f in proof.misses}.values():
         subject = f"{found.path}: {found.kind} '{found.asset}'" if found.path else "something was"
         yield f"{subject} not {found.check} in {proof.target}: {found.message}"
-
-
-def document(proofs: Sequence[Proof]) -> dict[str, Any]:
-    return {"targets": [asdict(proof) for proof in proofs]}
