@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from harnessc.diagnostics import install_codes as codes
 from harnessc.install.place import Base, read_shared
-from harnessc.install.scripts import faults, folder_of_hooks
+from harnessc.install.scripts import faults, folder_of_hooks, loses_its_runtime
 from harnessc.write.apply import Change
 from harnessc.write.claims import Claim, Desired, Owners, owner, pack_and_target
 from harnessc.write.decide import Decision, Destination, decide
@@ -208,7 +208,10 @@ class InstallPlan:
 
     def _diagnostic(self, destination: Destination, decision: Decision) -> Iterator[Diagnostic]:
         at, what = self.base.at(destination.path), described(destination)
-        if decision is Decision.EDITED and destination.desired:
+        if decision is Decision.EDITED and loses_its_runtime(destination, self.base.root / destination.path):
+            message = "this file was edited, and starts a version of the runtime that the update would take from it"
+            yield codes.STILL_REGISTERED.at(at, message, f"undo the edit, or {_FORCE_HINT}")
+        elif decision is Decision.EDITED and destination.desired:
             yield codes.EDITED_FILE.at(at, f"{what} was edited, so it is not updated", _FORCE_HINT)
         elif decision is Decision.EDITED:
             hint = "delete it if you do not need it"

@@ -1,6 +1,7 @@
 """Keeping installed scripts able to run. A harness lets the call through when a guard cannot start."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -13,6 +14,9 @@ from harnessc.write.observe import HAS_MODES, Disk, is_executable
 from harnessc.write.paths import RUNTIMES, parents
 from harnessc_targets.spec.outputs import File
 
+# How `hook.py` and a skill's launcher name the version of the runtime that they start.
+_RUNTIME_NAMED = re.compile(rb'(?:RUNTIME, DIALECT = |find_runtime\(__file__, )"([^"]+)"')
+
 
 def faults(disk: Disk, file: Destination, written: str, was_executable: bool) -> Iterator[str]:
     """Of a file that is as we wrote it, but perhaps for its line ends. `written` is the hash that it had."""
@@ -21,6 +25,14 @@ def faults(disk: Disk, file: Destination, written: str, was_executable: bool) ->
         yield "has CRLF line ends"
     if was_executable and HAS_MODES and file.status and not is_executable(file.status):
         yield "is no longer executable"
+
+
+def loses_its_runtime(edited: Destination, file: Path) -> bool:
+    """Whether an update moves on to a version of the runtime that this script, which is kept, does not start."""
+    if edited.keys or not edited.desired or edited.owned.keys() == {edited.desired.claim}:
+        return False
+    runtime = _RUNTIME_NAMED.search(edited.desired.value.content)
+    return runtime is not None and file.is_file() and runtime[1] not in file.read_bytes()
 
 
 def as_written(file: Path, claim: Claim) -> File:

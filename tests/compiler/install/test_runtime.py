@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -67,6 +68,33 @@ def test_a_pack_keeps_its_version_of_the_runtime_until_it_is_updated(machine, mo
     machine.install(machine.pack(GUARDED, "other"), "codex")
     assert len(runtimes(machine.project)) == 2 and denies(machine)
     machine.install(machine.pack(GUARDED), "codex")
+    assert not machine.has(".harnessc/runtime/earlier") and denies(machine)
+
+
+@pytest.mark.parametrize("scope", ["project", "user"])
+@pytest.mark.parametrize("name, works", [("hook.py", denies), ("harnessc-runtime.py", recalls)])
+def test_an_update_does_not_take_its_runtime_from_an_edited_script(machine, monkeypatch, scope, name, works):
+    install = partial(machine.install, machine.pack(GUARDED | RECALLING), "codex", "--scope", scope)
+    root = machine.project if scope == "project" else machine.home
+    with monkeypatch.context() as earlier:
+        earlier.setattr(runtime, "_version", lambda: "earlier")
+        install()
+        (script,) = root.rglob(name)
+        script.write_text(script.read_text() + "# Mine.\n")
+        assert "[edited-file]" in install()
+    before = snapshot(root)
+    assert re.search(rf"{name}: error\[still-registered\].*\n.*--force", install(code=1))
+    assert snapshot(root) == before and works(machine, script)
+    install("--force")
+    assert not list(root.glob("**/earlier/**/*.py")) and works(machine, script)
+
+
+def test_an_edited_script_that_was_pointed_at_the_new_runtime_does_not_stop_the_update(machine, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(runtime, "_version", lambda: "earlier")
+        machine.install(machine.pack(GUARDED), "codex")
+    machine.edit(HOOK, '/earlier", "codex"', f'/{runtime._version()}", "codex"  # Mine.')
+    assert "[edited-file]" in machine.install(machine.pack(GUARDED), "codex")
     assert not machine.has(".harnessc/runtime/earlier") and denies(machine)
 
 
