@@ -35,10 +35,12 @@ class Compilation:
     ok: bool
 
 
-def compile_pack(request: Request, progress: Progress = lambda step: None) -> Compilation:
+def compile_pack(
+    request: Request, layout_for: LayoutFor | None = None, progress: Progress = lambda step: None
+) -> Compilation:
     """Raises UsageError for a request that names what does not exist."""
     progress("reading")
-    return compile_reading(read_request(request), request, progress=progress)
+    return compile_reading(read_request(request), request, layout_for, progress)
 
 
 def read_request(request: Request) -> Reading:

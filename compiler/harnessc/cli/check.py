@@ -23,7 +23,7 @@ from harnessc.cli.output.progress import progress_line
 def check(pack: str | None, form: str, **options: Any) -> None:
     """Run every check of a build on PACK, and write nothing."""
     with progress_line() as progress:
-        compilation = compile_pack(request_for(pack, **options), progress)
+        compilation = compile_pack(request_for(pack, **options), progress=progress)
     root = compilation.reading.tree.root
     if form in ("sarif", "github"):
         from harnessc.cli.output.pull_requests import github, sarif

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import shutil
+import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -13,7 +15,6 @@ from harnessc.diagnostics.errors import PackError
 from harnessc.read.claude.sidecar import default_id, fingerprint, sidecar_of
 from harnessc.read.syntax.document import Document, read_json
 from harnessc.read.tree import Tree
-from harnessc.write.apply import Change, write_file
 from harnessc_ir import Diagnostic
 
 _FINGERPRINT = re.compile(r"[0-9a-f]{12}")
@@ -66,7 +67,12 @@ def updated_sidecar(tree: Tree, hooks_file: str, by_position: bool = False) -> S
 
 def save(tree: Tree, update: SidecarUpdate) -> None:
     path = os.path.realpath(os.path.join(tree.root, update.path))
-    write_file(path, Change(update.path, update.text.encode()), like=os.stat(path))
+    with tempfile.TemporaryDirectory(prefix=".harnessc-", dir=os.path.dirname(path)) as scratch:
+        draft = os.path.join(scratch, "sidecar")
+        with open(draft, "wb") as file:
+            file.write(update.text.encode())
+        shutil.copymode(path, draft)
+        os.replace(draft, path)
 
 
 def _read_sidecar(tree: Tree, path: str) -> Document:
