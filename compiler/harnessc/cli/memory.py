@@ -1,14 +1,19 @@
 """`harnessc memory`: the runtime's own commands, which bundles also carry, and the MCP server, which they do not."""
 
-from harnessc.cli.options import runtime_command
+import click
+
 from harnessc_runtime import cli
 
 
-@runtime_command
-def memory(arguments: tuple[str, ...]) -> None:
+@click.command(
+    add_help_option=False, context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False}
+)
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+@click.pass_context
+def memory(context: click.Context, arguments: tuple[str, ...]) -> None:
     """Save and recall notes and handoffs across harnesses."""
     if arguments == ("mcp",):
         from harnessc.memory_server import serve
 
-        raise SystemExit(serve())
-    raise SystemExit(cli.main(["memory", *arguments]))
+        context.exit(serve())
+    context.exit(cli.main(["memory", *arguments]))

@@ -53,13 +53,6 @@ def selection_options(function: Function) -> Function:
     return function
 
 
-def runtime_command(function: Callable[[tuple[str, ...]], None]) -> click.Command:
-    """For a command whose arguments, `--help` among them, are the runtime's to parse."""
-    settings = {"ignore_unknown_options": True, "allow_interspersed_args": False}
-    with_arguments = click.argument("arguments", nargs=-1, type=click.UNPROCESSED)(function)
-    return click.command(add_help_option=False, context_settings=settings)(with_arguments)
-
-
 def format_option(*choices: str) -> Callable[[Function], Function]:
     return click.option("--format", "form", type=click.Choice(choices or ("text", "json")), default="text")
 
