@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from harnessc.cli.output.messages import counted, print_entries, printable
+from harnessc.cli.output.messages import COLOURS, counted, print_entries, printable
 from harnessc.diagnostics.install_codes import MISSING_FILE
 from harnessc.install import InstallResult, Place
 from harnessc.write.apply import Change
@@ -32,6 +32,14 @@ def this_place(scope: str) -> Place:
     return Place(Path.cwd(), Path.home(), dict(os.environ), Scope(scope))
 
 
+def with_targets(installs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """From pairs of a pack and a target: each pack once, with its targets in words."""
+    targets: dict[str, list[str]] = {}
+    for pack, target in installs:
+        targets.setdefault(pack, []).append(target)
+    return ((pack, ", ".join(names)) for pack, names in targets.items())
+
+
 def nothing_installed(scope: str, is_narrowed: bool) -> str:
     where = "in your home" if scope == Scope.USER else "in this folder; for your home, pass --scope user"
     return f"Nothing{' like that' * is_narrowed} is installed {where}."
@@ -45,36 +53,36 @@ def print_place_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
         many = f"{missing[0].message}, and so are {len(missing) - 1:,} more files and entries"
         ordered[ordered.index(missing[0]) : ordered.index(missing[-1]) + 1] = [replace(missing[0], message=many)]
     for found in ordered:
-        label = click.style(f"{found.severity}[{found.code}]", fg="red" if found.severity == "error" else "yellow")
+        label = click.style(f"{found.severity}[{found.code}]", fg=COLOURS[found.severity])
         click.echo(f"{printable(found.location.path)}: {label}: {printable(found.message)}", err=True)
         if found.help and found.help != last:
             click.echo(f"  help: {printable(found.help)}", err=True)
         last = found.help
 
 
-def report(outcome: InstallResult, listing: bool = False, diffs: bool = False) -> None:
-    """Ends the command if the outcome has an error."""
-    for compilation in outcome.compilations:
+def report(result: InstallResult, listing: bool = False, diffs: bool = False) -> None:
+    """Ends the command if the result has an error."""
+    for compilation in result.compilations:
         from harnessc.build.result import diagnostic_data  # It loads the compiler, which an uninstall does not need.
 
         print_entries(diagnostic_data(compilation.diagnostics, compilation.reading.tree.root))
-    print_place_diagnostics(outcome.diagnostics)
-    if not outcome.ok:
-        click.echo(f"Changed {changed(outcome)}." if outcome.is_applied else "Nothing was changed.", err=True)
+    print_place_diagnostics(result.diagnostics)
+    if not result.ok:
+        click.echo(f"Changed {changed(result)}." if result.is_applied else "Nothing was changed.", err=True)
         raise click.exceptions.Exit(1)
-    for plan in outcome.plans if listing else ():
+    for plan in result.plans if listing else ():
         for change in sorted(plan.changes, key=lambda change: (change.is_shared, change.path)):
             click.echo(f"{verb_for(change):7} {printable(plan.base.at(change.path).path)}")
             for line in _diff(change) if diffs and change.is_shared else ():
                 click.secho(f"    {line}", fg={"+": "green", "-": "red"}.get(line[:1]))
-    for backup in outcome.backups:
+    for backup in result.backups:
         click.echo(f"Saved your version as {printable(backup)}")
 
 
 def verb_for(change: Change) -> str:
-    return (
-        "remove" if change.content is None else "create" if change.is_new else "merge" if change.is_shared else "update"
-    )
+    if change.content is None:
+        return "remove"
+    return "create" if change.is_new else "merge" if change.is_shared else "update"
 
 
 def _diff(change: Change) -> Iterator[str]:
@@ -85,7 +93,7 @@ def _diff(change: Change) -> Iterator[str]:
     return (printable(line) for line in list(unified_diff(before, after, lineterm="", n=2))[2:])
 
 
-def changed(outcome: InstallResult) -> str:
-    verbs = [verb_for(change) for plan in outcome.plans for change in plan.changes]
+def changed(result: InstallResult) -> str:
+    verbs = [verb_for(change) for plan in result.plans for change in plan.changes]
     counts = [f"{verbs.count(verb):,} {verb}d" for verb in ("create", "update", "merge", "remove") if verb in verbs]
     return f"{counted(len(verbs), 'file')} ({', '.join(counts)})" if verbs else "no file"

@@ -36,6 +36,7 @@ config_option = click.option(
 )
 strict_option = click.option("--strict", is_flag=True, help="Fail on any warning that pack.yaml does not accept.")
 _SELECTION = (
+    target_option,
     click.option("--profile", metavar="P", help="Take only this profile of the pack."),
     click.option("--with", "include", multiple=True, metavar="SEL", help="Add assets, such as skill:python-*."),
     click.option("--without", "exclude", multiple=True, metavar="SEL", help="Leave assets out, such as hook:*."),
@@ -46,7 +47,7 @@ _SELECTION = (
 
 
 def selection_options(function: Function) -> Function:
-    """Adds the keyword arguments that `request_for` takes, except `targets` and `strict`."""
+    """Adds the keyword arguments that `request_for` takes, except `strict`."""
     for option in reversed(_SELECTION):
         function = option(function)
     return function

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics import install_codes as codes
 from harnessc.install.place import Base, read_shared
-from harnessc.install.scripts import faults, folder_of_hooks
+from harnessc.install.scripts import faults, folder_of_hooks, loses_its_runtime
 from harnessc.write.apply import Change
-from harnessc.write.claims import Claim, Desired, Owners, owner
+from harnessc.write.claims import Claim, Desired, Owners, owner, pack_and_target
 from harnessc.write.decide import Decision, Destination, decide
 from harnessc.write.entries import by_shared_file, edit_entries, entry_destinations
 from harnessc.write.ledger import Ledger, Origin, Record
@@ -24,13 +24,15 @@ from harnessc_targets.spec.layout import Scope
 if TYPE_CHECKING:
     from harnessc.install.launches import Launch
 
+_FORCE_HINT = "pass --force to back it up and replace it"
+
 
 @dataclass
 class Goal:
-    """What a command asks of one base. Whatever belongs to neither `leaving` nor `wants` is not looked at."""
+    """What a command asks of one base. Whatever belongs to neither `leaving` nor `desired` is not looked at."""
 
     leaving: Owners = frozenset()
-    wants: list[Desired] = field(default_factory=list)
+    desired: list[Desired] = field(default_factory=list)
     origins: dict[str, Origin] = field(default_factory=dict)
     records: dict[tuple[str, str], Record] = field(default_factory=dict)
     launches: dict[str, list["Launch"]] = field(default_factory=dict)  # By owner.
@@ -90,7 +92,7 @@ class InstallPlan:
         """The owner, file and key (or none) of each place where the user or another pack has something instead."""
         paths = {launch.path for launches in self.goal.launches.values() for launch in launches}
         desired, held = set(), set()
-        for each in (each for each in self.goal.wants if each.claim.path in paths):
+        for each in (each for each in self.goal.desired if each.claim.path in paths):
             places = {(name, each.claim.path, key) for name in each.owners for key in ("", *each.claim.keys)}
             desired |= places
             held |= {place for place in places if place[0] in self.after.claims.get(each.claim, ())}
@@ -102,7 +104,7 @@ class InstallPlan:
         return bool((self.base.root / path).stat().st_mode & 0o077)
 
     def _plan_files(self) -> None:
-        files = sorted(file_destinations(self.before.claims, self.goal.wants), key=_skills_and_removals_first)
+        files = sorted(file_destinations(self.before.claims, self.goal.desired), key=_skills_and_removals_first)
         taken: set[str] = set()  # Skills whose SKILL.md is someone else's, which our other files would only corrupt.
         for file in files:
             if taken and taken.intersection(parents(file.path)):
@@ -112,20 +114,17 @@ class InstallPlan:
             decision = self._settle(file)
             if decision in (Decision.USERS, Decision.ANOTHER_PACKS) and file.path.endswith("/SKILL.md"):
                 taken.add(posixpath.dirname(file.path))
-            if decision is Decision.REMOVE and self.goal.wants:
+            if decision is Decision.REMOVE and self.goal.desired:
                 self._disk.vacate(file.path)
             if change := self._file_change(file, decision):
                 self.changes.append(change)
         self.after.executable &= {claim.path for claim in self.after.claims}
-        if equal := [
-            each.path
-            for each in files
-            if each.desired and each.desired.claim.digest in (each.found or ()) and not each.owned
-        ]:
+        unowned = ((file, file.desired.claim) for file in files if file.desired and not file.owned)
+        if equal := [file.path for file, claim in unowned if claim.digest in (file.found or ())]:
             others = f", like {len(equal) - 1:,} more," if equal[1:] else ""
             message = f"this file{others} equals the pack's but is not in the ledger, so it is never updated or removed"
             hint = f"if an earlier install wrote it, restore {LEDGER}; or remove it and install again"
-            self.diagnostics.append(problems.INSTALL_CONFLICT.at(self.base.at(equal[0]), message, hint))
+            self.diagnostics.append(codes.INSTALL_CONFLICT.at(self.base.at(equal[0]), message, hint))
 
     def _observe(self, file: Destination) -> None:
         """A folder that we made, and that this run empties, is in no file's way."""
@@ -137,10 +136,9 @@ class InstallPlan:
 
     def _file_change(self, file: Destination, decision: Decision) -> Change | None:
         path, is_private = file.path, file.path in self.goal.private
-        back_up = file.found is not None and not file.is_intact
         if decision is Decision.REMOVE:
-            return Change(path, None, is_private=is_private, back_up=back_up)
-        is_ours = decision is Decision.LEAVE and not back_up
+            return Change(path, None, is_private=is_private, back_up=file.is_edited)
+        is_ours = decision is Decision.LEAVE and not file.is_edited
         if not (file.desired and (is_ours or decision is Decision.WRITE)):
             return None
         claim, value = file.desired.claim, file.desired.value
@@ -149,13 +147,13 @@ class InstallPlan:
         (self.after.executable.add if executable else self.after.executable.discard)(path)
         if is_ours and not (any(faults(self._disk, file, claim.digest, executable)) or self._is_too_open(path)):
             return None
-        is_new = file.found is None
+        is_new, back_up = file.found is None, file.is_edited
         return Change(path, value.content, is_new=is_new, executable=executable, is_private=is_private, back_up=back_up)
 
     def _plan_shared_files(self) -> None:
         owned = by_shared_file(self.before.claims)
         desired: defaultdict[str, list[Desired]] = defaultdict(list)
-        for each in (each for each in self.goal.wants if each.claim.keys):
+        for each in (each for each in self.goal.desired if each.claim.keys):
             desired[each.claim.path].append(each)
         for path in sorted({*owned, *desired}):
             if desired[path] or any(owners & self.goal.leaving for owners in owned[path].values()):
@@ -174,11 +172,11 @@ class InstallPlan:
         except (ValueError, LookupError, RecursionError) as error:
             message = f"our entries cannot be merged into it: {error}"
             hint = "write the keys that we add to without anchors, aliases or inline tables; nothing was changed"
-            raise problems.UNMERGEABLE_FILE.refusal(self.base.at(path), message, hint) from error
+            raise codes.UNMERGEABLE_FILE.refusal(self.base.at(path), message, hint) from error
         for claim, cause in refused.items():
             del self.after.claims[claim]
             message = f"{cause}, so the pack's entries are not added to it"
-            self.diagnostics.append(problems.INSTALL_CONFLICT.at(self.base.at(path), message, "mend or remove it"))
+            self.diagnostics.append(codes.INSTALL_CONFLICT.at(self.base.at(path), message, "mend or remove it"))
         is_ours = before is None or path in self.before.made
         content = None if is_ours and not (content or b"").strip() else content
         is_claimed = any(claim.path == path for claim in self.after.claims)
@@ -187,7 +185,7 @@ class InstallPlan:
         if not (is_claimed and document.containers):
             del self.after.containers[path]
         if content != before or (is_claimed and self._is_too_open(path)):
-            back_up = any(entry.found is not None and not entry.is_intact for entry, _ in changing)
+            back_up = any(entry.is_edited for entry, _ in changing)
             change = Change(path, content, is_new=before is None, is_private=path in self.goal.private, back_up=back_up)
             self.changes.append(change._replace(is_durable=True, is_shared=True, before=before))
 
@@ -210,26 +208,25 @@ class InstallPlan:
 
     def _diagnostic(self, destination: Destination, decision: Decision) -> Iterator[Diagnostic]:
         at, what = self.base.at(destination.path), described(destination)
-        if decision is Decision.EDITED:
-            outcome = "it is not updated" if destination.desired else "it is left to you"
-            hint = (
-                "pass --force to back it up and replace it"
-                if destination.desired
-                else "delete it if you do not need it"
-            )
-            yield problems.EDITED_FILE.at(at, f"{what} was edited, so {outcome}", hint)
+        if decision is Decision.EDITED and loses_its_runtime(destination, self.base.root / destination.path):
+            message = "this file was edited, and starts a version of the runtime that the update would take from it"
+            yield codes.STILL_REGISTERED.at(at, message, f"undo the edit, or {_FORCE_HINT}")
+        elif decision is Decision.EDITED and destination.desired:
+            yield codes.EDITED_FILE.at(at, f"{what} was edited, so it is not updated", _FORCE_HINT)
+        elif decision is Decision.EDITED:
+            hint = "delete it if you do not need it"
+            yield codes.EDITED_FILE.at(at, f"{what} was edited, so it is left to you", hint)
         elif decision is Decision.ANOTHER_PACKS:
-            pack = min(min(owners) for owners in destination.staying(self.goal.leaving).values()).partition(":")[0]
-            hint = (
-                f"leave one of the two out with --without, or run {self.base.place.command(f'uninstall --pack {pack}')}"
-            )
-            yield problems.INSTALL_CONFLICT.at(at, f"{what} belongs to the pack '{pack}', and stays as it is", hint)
+            pack = pack_and_target(min(map(min, destination.staying(self.goal.leaving).values())))[0]
+            uninstall = self.base.place.command(f"uninstall --pack {pack}")
+            hint = f"leave one of the two out with --without, or run {uninstall}"
+            yield codes.INSTALL_CONFLICT.at(at, f"{what} belongs to the pack '{pack}', and stays as it is", hint)
         elif self._hooks_need(destination):
             message = "the hooks need this path, and the file there is not in the ledger"
-            yield problems.UNSAFE_DESTINATION.at(at, message, "pass --force to back it up and replace it")
+            yield codes.UNSAFE_DESTINATION.at(at, message, _FORCE_HINT)
         else:
             hint = "rename or remove yours to get the pack's"
-            yield problems.INSTALL_CONFLICT.at(at, f"{what} is yours, so the pack's is not installed", hint)
+            yield codes.INSTALL_CONFLICT.at(at, f"{what} is yours, so the pack's is not installed", hint)
 
     def _plan_folders(self) -> None:
         root = self.base.root
@@ -237,7 +234,7 @@ class InstallPlan:
         obstacles = self._disk.obstacles(folders)
         for folder in obstacles:
             message = "this is not a folder, and the install needs one here"
-            self.diagnostics.append(problems.UNSAFE_DESTINATION.at(self.base.at(folder), message, "move it away"))
+            self.diagnostics.append(codes.UNSAFE_DESTINATION.at(self.base.at(folder), message, "move it away"))
         new = {folder for folder in folders if not self._disk.has_folder(folder)}.difference(obstacles)
         shared = [change.path for change in self.changes if change.is_shared and not change.is_new]
         written = {path.rpartition("/")[0] for path in (*(change.path for change in self.changes), *new)} - new
@@ -246,7 +243,7 @@ class InstallPlan:
         for path, on_disk in sorted(needed.items()):
             if not os.access(on_disk, os.W_OK) and os.path.exists(on_disk):
                 message, hint = f"{on_disk} is read-only", "make it writable; nothing was changed"
-                self.diagnostics.append(problems.UNSAFE_DESTINATION.at(self.base.at(path), message, hint))
+                self.diagnostics.append(codes.UNSAFE_DESTINATION.at(self.base.at(path), message, hint))
         in_use = folders_of(claim.path for claim in self.after.claims)
         in_use |= {claim.path for claim in self.after.claims if claim.keys}
         # Whoever made them, the runtime's folders are ours, and the ledger's goes with the ledger.
@@ -260,10 +257,10 @@ class InstallPlan:
         supports = {record.support for record in self.before.records.values()}
         folders = {path.rpartition("/")[0]: path for path, content in contents.items() if content is None}
         going = {folder for path in folders.values() if (folder := folder_of_hooks(path, supports))}
-        registered = (
-            {(claim.path, name) for claim, owners in self.after.claims.items() for name in owners} if going else ()
-        )
-        for key, record in self.before.records.items() if going and not self._force else ():
+        if self._force or not going:
+            return
+        registered = {(claim.path, name) for claim, owners in self.after.claims.items() for name in owners}
+        for key, record in self.before.records.items():
             if owner(*key) not in self.goal.leaving or (record.hooks, owner(*key)) in registered:
                 continue
             file = self.base.root / record.hooks
@@ -272,18 +269,17 @@ class InstallPlan:
                 if "/".join([*folder.split("/")[-2:], ""]).encode() in (left or b""):
                     message = f"a hook that was edited or added here runs a script in {folder}, which would go"
                     hint = "remove that hook, or pass --force; nothing was changed"
-                    yield problems.STILL_REGISTERED.at(self.base.at(record.hooks), message, hint)
+                    yield codes.STILL_REGISTERED.at(self.base.at(record.hooks), message, hint)
 
 
 def described(destination: Destination) -> str:
     if not destination.keys:
         return "this file"
     name = ".".join(map(str, destination.keys))
+    if is_text(destination.path):
+        return f"the block of '{name}'"
     claims: Iterable[Claim] = [destination.desired.claim] if destination.desired else destination.owned
-    is_item = any(claim.mark for claim in claims)
-    return (
-        f"the block of '{name}'" if is_text(destination.path) else f"an entry of '{name}'" if is_item else f"'{name}'"
-    )
+    return f"an entry of '{name}'" if any(claim.mark for claim in claims) else f"'{name}'"
 
 
 def _skills_and_removals_first(destination: Destination) -> tuple[bool, bool, str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from harnessc.build.bundle import Bundle
-from harnessc.diagnostics import install_codes as problems
+from harnessc.diagnostics import install_codes as codes
 from harnessc.install.place import Place
 from harnessc.write.shared_files import SharedFile
 from harnessc_ir import Diagnostic, Kind, Location
@@ -91,18 +91,17 @@ def defused(text: str, readers: Sequence[Bundle], form: Kind) -> str:
 
 def guarded(fragment: Fragment, bundle: Bundle, bundles: Sequence[Bundle]) -> Fragment:
     """Hooks that another harness would also run stand back for it, for as long as it has a dispatcher of its own."""
+    guests = (other.plan.layout for other in bundles if other is not bundle and _is_guest(other, fragment.path))
     guard = "".join(
         f'[ -n "${layout.hook_variable}" ] && [ -f "${layout.hook_variable}/{manifest_path(layout)}" ] && exit 0; '
-        for layout in (
-            guest.plan.layout for guest in bundles if guest is not bundle and _is_guest(guest, fragment.path)
-        )
+        for layout in guests
     )
     return replace(fragment, content=_prefixed(fragment.content, guard)) if guard else fragment
 
 
 def _is_guest(bundle: Bundle, hooks_file: str) -> bool:
     layout = bundle.plan.layout
-    return bool(layout.hook_variable) and hooks_file in layout.reads_too and manifest_path(layout) in bundle.files
+    return bool(layout.hook_variable and hooks_file in layout.reads_too and bundle.manifest)
 
 
 def _prefixed(value: Any, guard: str) -> Any:
@@ -125,7 +124,7 @@ def overlap(place: Place, bundles: Sequence[Bundle]) -> Iterator[Diagnostic]:
         read = [path for path in layout.reads_too if path not in unread and not _is_guarded(bundle, bundles, path)]
         if twice := [path for path in read if path in others or _has_below(others, f"{path}/")]:
             message = f"{title} also reads {', '.join(twice)}, so it meets some of '{bundle.plan.pack.name}' twice"
-            yield problems.SHARED_FOLDER.at(Location(place.shown(place.anchor / twice[0])), message)
+            yield codes.SHARED_FOLDER.at(Location(place.shown(place.anchor / twice[0])), message)
         yield from _read_untranslated(bundle) if layout.in_place else ()
 
 
@@ -156,4 +155,4 @@ def _read_untranslated(bundle: Bundle) -> Iterator[Diagnostic]:
     for feature, paths in limits.items():
         for path in paths if target.support[feature] is not Support.NATIVE else ():
             message = f"{target.title} reads this agent from the source, and so does not hold it to its tool list"
-            yield problems.SHARED_FOLDER.at(Location(path), message)
+            yield codes.SHARED_FOLDER.at(Location(path), message)
