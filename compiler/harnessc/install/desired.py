@@ -63,8 +63,8 @@ def _files(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record])
             borrowers[lender.name] |= _owners([bundle for bundle, _ in versions])
     for path, file in chosen.items():
         owners, lender = _owners([bundle for bundle, _ in by_path[path]]), by_path[path][0][0]
-        # A shared skill names one harness's copy of a script, which must outlive that install.
-        if file.path.startswith(f"{lender.plan.carried}/"):
+        # A shared skill names one harness's copy of a script or of the runtime, which must outlive that install.
+        if file.path.startswith((f"{lender.plan.carried}/", f"{lender.plan.layout.support}/runtime/")):
             owners |= borrowers[lender.name]
         yield Desired(Claim(path, digest(file.content)), file, owners)
 

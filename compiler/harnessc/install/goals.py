@@ -4,7 +4,7 @@ import json
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from harnessc.build.bundle import Bundle
@@ -15,9 +15,11 @@ from harnessc.install.launches import launches_of
 from harnessc.install.packs import Job, compiled
 from harnessc.install.place import Base, Ledgers, Place
 from harnessc.install.plan import Goal, described
-from harnessc.install.scripts import with_attributes
+from harnessc.install.scripts import with_git_files
 from harnessc.install.sharing import overlap
 from harnessc.link.runtime import hooks_in
+from harnessc.read.source import Source
+from harnessc.read.tree import inside
 from harnessc.write.claims import Desired, owner, pack_and_target
 from harnessc.write.decide import Destination
 from harnessc.write.ledger import Ledger
@@ -92,7 +94,14 @@ def _extend(goal: Goal, base: Base, job: Job, bundles: Sequence[Bundle]) -> Iter
     yield from (each for each in found if not isinstance(each, Desired))
     desired = [each for each in found if isinstance(each, Desired)]
     supports = {goal.records[job.name, bundle.name].support for bundle in bundles}
-    goal.desired += with_attributes(desired, supports) if base.place.scope is Scope.PROJECT else desired
+    is_shared = base.place.scope is Scope.PROJECT
+    goal.desired += with_git_files(desired, supports, _is_public(job.source)) if is_shared else desired
+
+
+def _is_public(source: Source) -> Callable[[str], bool]:
+    """Whether a file of the pack would be part of it even without `carry`."""
+    let_in = {inside("", written) for written in source.config.carry or () if source.tree.is_let_in(written)}
+    return lambda path: let_in.isdisjoint((path, *parents(path)))
 
 
 def _settle_rivals(goal: Goal, base: Base, ledger: Ledger) -> Iterator[Diagnostic]:

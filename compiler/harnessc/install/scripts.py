@@ -1,15 +1,16 @@
 """Keeping installed scripts able to run. A harness lets the call through when a guard cannot start."""
 
+import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from harnessc.write.claims import Claim, Desired, Owners, digest
 from harnessc.write.decide import Destination
-from harnessc.write.line_ends import ATTRIBUTES, KEEP_AN_INSTALL, may_serve_a_script, with_lf
+from harnessc.write.line_ends import ATTRIBUTES, KEEP_AN_INSTALL, PROGRAMS, may_serve_a_script, with_lf
 from harnessc.write.observe import HAS_MODES, Disk, is_executable
 from harnessc.write.paths import RUNTIMES, parents
 from harnessc_targets.spec.outputs import File
@@ -48,20 +49,42 @@ def folder_of_hooks(path: str, supports: Collection[str]) -> str | None:
     return next((folder for folder in parents(path) if folder in supports), None)
 
 
-def with_attributes(desired: Sequence[Desired], supports: Collection[str]) -> list[Desired]:
-    """Adds a `.gitattributes` to each folder of the hooks, and to each skill that has a script. The nearest such file
-    wins, so neither `core.autocrlf` nor the project's own attributes convert what lies below it."""
+def with_git_files(
+    desired: Sequence[Desired], supports: Collection[str], may_commit: Callable[[str], bool]
+) -> list[Desired]:
+    """Adds what keeps the hooks' folders, and each skill that has a script, whole in a clone.
+
+    The nearest `.gitattributes` and `.gitignore` win. So neither `core.autocrlf` nor the project's attributes convert
+    what lies below them, and a pattern of the project such as `lib/` leaves out no folder of programs. `may_commit`
+    is asked about each program's source.
+    """
     files = {each.claim.path: each for each in desired if not each.claim.keys}
     skills = {posixpath.dirname(path) for path in files if path.endswith("/SKILL.md")}
+    lines: defaultdict[str, set[bytes]] = defaultdict(set)
     owners: defaultdict[str, Owners] = defaultdict(frozenset)
     for path, each in files.items():
-        folder = folder_of_hooks(path, supports)
-        if not folder and may_serve_a_script(path, each.value.content):
+        file, folder = each.value, folder_of_hooks(path, supports)
+        is_program = path.endswith(PROGRAMS) or file.content.startswith(b"#!")
+        needs_its_line_ends = folder or may_serve_a_script(path, file.content)
+        if not folder and (is_program or needs_its_line_ends):
             folder = min(skills.intersection(parents(path)), default=None)
-        if folder:
-            owners[f"{folder}/{ATTRIBUTES}"] |= each.owners
-    for path, holders in owners.items():
+        if not folder:
+            continue
+        owners[folder] |= each.owners
+        if needs_its_line_ends:
+            lines[f"{folder}/{ATTRIBUTES}"].add(KEEP_AN_INSTALL)
+        if is_program and (may_commit(file.source) if file.source else folder in supports):
+            for below in parents(path.removeprefix(f"{folder}/")):
+                lines[f"{folder}/.gitignore"].add(_not_ignored(below))
+    for path, added in lines.items():
         own = files[path].value if path in files else File(path, b"")
-        content = b"\n".join(filter(None, (own.content, KEEP_AN_INSTALL)))
+        content = b"\n".join(filter(None, (own.content, b"".join(sorted(added)))))
+        holders = owners[posixpath.dirname(path)]
         files[path] = Desired(Claim(path, digest(content)), replace(own, content=content), holders)
     return [*files.values(), *(each for each in desired if each.claim.keys)]
+
+
+def _not_ignored(folder: str) -> bytes:
+    """A line end cannot be escaped, so a wildcard stands for it."""
+    pattern = re.sub(r"[\r\n]", "?", re.sub(r"[\\*?\[]", r"\\\g<0>", folder))
+    return os.fsencode(f"!/{pattern}/\n")

@@ -65,7 +65,8 @@ def runtime_folder(layout: Layout) -> str:
     """
     if layout.scope is Scope.BUNDLE:
         return layout.support
-    return f"{RUNTIMES}/{_version()}" if layout.scope is Scope.PROJECT else f"{layout.support}/runtime/{_version()}"
+    is_shared = layout.scope is Scope.PROJECT and not layout.keeps_own_runtime
+    return f"{RUNTIMES}/{_version()}" if is_shared else f"{layout.support}/runtime/{_version()}"
 
 
 @cache

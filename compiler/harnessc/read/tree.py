@@ -11,12 +11,12 @@ from harnessc.diagnostics import codes, limits
 from harnessc.diagnostics.errors import PackError
 from harnessc.read import private
 from harnessc.read.checkout import Checkout
+from harnessc.write.line_ends import PROGRAMS
 from harnessc.write.paths import LOCK
 from harnessc_ir import Diagnostic, Location, Resource
 
 EntryType = Literal["file", "folder", "refused"]  # The last is a pipe, a device, or a symlink that leads astray.
 IGNORED = "git ignores it"
-_PROGRAMS = (".js", ".cjs", ".mjs", ".ts", ".py", ".sh", ".rb", ".jar", ".wasm")
 
 
 class Tree:
@@ -53,7 +53,7 @@ class Tree:
 
     def why_script_is_withheld(self, path: str) -> str:
         """The same for a program that is really there. A log or a `.env` that a script names is each user's own."""
-        cause = self.why_withheld(path) if path.endswith(_PROGRAMS) else ""
+        cause = self.why_withheld(path) if path.endswith(PROGRAMS) else ""
         return cause if cause and os.path.isfile(os.path.join(self.root, path)) else ""
 
     def is_let_in(self, written: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from harnessc_targets.spec.outputs import File
 
 ATTRIBUTES = ".gitattributes"
+PROGRAMS = (".js", ".cjs", ".mjs", ".ts", ".py", ".sh", ".rb", ".jar", ".wasm")
 _KEEP_A_BUNDLE = b"# A script whose line ends git has changed no longer runs.\n* -text\n"
 KEEP_AN_INSTALL = b"# Written by harnessc. A script does not run if git changes its line ends.\n* -text\n"
 # What reads these takes either line end.

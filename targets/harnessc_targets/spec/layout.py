@@ -54,6 +54,7 @@ class Layout:
     # Set by an install for harnesses that share `skills`, so that they agree on its names and hold no command there.
     shares_skills: bool = False
     reserved_skills: frozenset[str] = frozenset()
+    keeps_own_runtime: bool = False  # Set by an install into a project where the shared runtime would not be committed.
 
     def named(self, pack: str) -> "Layout":
         values = {field.name: getattr(self, field.name) for field in fields(self)}

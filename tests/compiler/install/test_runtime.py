@@ -116,15 +116,56 @@ def test_the_version_follows_the_source_and_not_its_line_ends(tmp_path, monkeypa
         runtime_modules.text.cache_clear()
 
 
-def test_a_clone_has_the_whole_runtime_though_the_project_ignores_lib(machine, monkeypatch):
-    machine.write({".gitignore": "lib/\nmemory/\n"})
-    machine.install(machine.pack(GUARDED | RECALLING), "codex")
-    machine.env["PATH"] += os.pathsep + os.defpath
-    for words in ("init", "add -A", "commit -m Install", "clone -c core.autocrlf=true . ../clone"):
+def move_to_a_clone(machine):
+    for words in ("add -A", "commit -m Install", "clone -c core.autocrlf=true . ../clone"):
         git(machine.project, *words.split())
     shutil.rmtree(machine.project)
     machine.project = machine.root / "clone"
+
+
+def start_repository(machine, ignored):
+    machine.env["PATH"] += os.pathsep + os.defpath
+    machine.write({".gitignore": ignored})
+    git(machine.project, "init")
+
+
+@pytest.mark.parametrize(
+    "ignored", ["lib/\nmemory/\n", ".harnessc/\nlib/\n", "/.harnessc/*\n!ledger.json\n", "runtime/"]
+)
+def test_a_clone_has_the_whole_runtime_whatever_the_project_ignores(machine, ignored):
+    start_repository(machine, ignored)
+    machine.install(machine.pack(GUARDED | RECALLING), "codex")
+    move_to_a_clone(machine)
     assert denies(machine) and recalls(machine)
+
+
+def test_an_install_that_git_ignores_whole_shares_its_runtime(machine):
+    start_repository(machine, ".harnessc/\n.codex/\n.gemini/\n")
+    machine.install(machine.pack(GUARDED), "codex,gemini")
+    assert [folder.parts[0] for folder in runtimes(machine.project)] == [".harnessc"]
+
+
+def test_a_shared_skill_keeps_the_runtime_of_a_harness_that_is_uninstalled(machine):
+    start_repository(machine, ".harnessc/\n")
+    machine.install(machine.pack(GUARDED | RECALLING), "codex,gemini")
+    machine.run("uninstall", "--target", "codex")
+    assert recalls(machine)
+
+
+def test_a_clone_has_the_packs_programs_but_not_what_only_carry_lets_in(machine):
+    start_repository(machine, "lib/\nnode_modules/\n\\[*\n*.log\n")
+    programs = ["scripts/lib/check.sh", "scripts/[a]/b.py", "skills/s/scripts/lib/a.py"]
+    left_out = ["node_modules/x/index.js", "scripts/lib/run.log"]
+    files = dict.fromkeys(["scripts/guard.sh", *programs, *left_out], "true\n") | {
+        "hooks/hooks.json": hooks("sh ${CLAUDE_PLUGIN_ROOT}/scripts/guard.sh"),
+        "skills/s/SKILL.md": document(name="s"),
+        "pack.yaml": "name: demo\ncarry: [scripts, node_modules]\n",
+    }
+    machine.install(machine.pack(files), "codex")
+    assert all(any(machine.project.rglob(os.path.basename(path))) for path in left_out)
+    move_to_a_clone(machine)
+    names = {path.name for path in machine.project.rglob("*")}
+    assert {"check.sh", "b.py", "a.py"} <= names and names.isdisjoint(["index.js", "run.log"])
 
 
 @pytest.mark.parametrize("is_linked_first", [True, False])
