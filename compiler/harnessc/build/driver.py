@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from harnessc.build import cache
@@ -13,7 +13,7 @@ from harnessc.build.request import Request
 from harnessc.build.survey import Survey
 from harnessc.diagnostics import limits
 from harnessc.diagnostics.errors import PackError, UsageError
-from harnessc.memo import Steps, remembering
+from harnessc.memo import Steps
 from harnessc.read import Reading
 from harnessc_ir import Diagnostic
 from harnessc_targets import TARGETS
@@ -27,7 +27,6 @@ class Build:
     surveys: Sequence[Survey] = ()  # Of the folders that were brought up to date.
     faults: Sequence[Diagnostic] = ()  # In the output folder.
     started_ns: int = 0
-    steps: Steps = field(default_factory=dict)
 
     @property
     def ok(self) -> bool:
@@ -40,12 +39,9 @@ def run_build(
     force: bool = False,
     only_compare: bool = False,
     progress: Progress = lambda step: None,
-    earlier_steps: Steps | None = None,
 ) -> Build:
     started_ns = time.time_ns()
-    with remembering(earlier_steps or {}) as steps:
-        build = _build(request, out, force, only_compare, progress)
-    return replace(build, started_ns=started_ns, steps=steps)
+    return replace(_build(request, out, force, only_compare, progress), started_ns=started_ns)
 
 
 def _build(request: Request, out: str, force: bool, only_compare: bool, progress: Progress) -> Build:
@@ -67,7 +63,7 @@ def _build(request: Request, out: str, force: bool, only_compare: bool, progress
         return Build(compilation, faults=error.diagnostics)
 
 
-def remember(key: str, build: Build, out: str, result: dict[str, Any]) -> None:
+def remember(key: str, build: Build, out: str, result: dict[str, Any], steps: Steps) -> None:
     """Puts the build into the cache. `result` is what to report while nothing changes."""
     reading = build.compilation.reading
     read: dict[str, cache.Stamp] = {}
@@ -81,7 +77,7 @@ def remember(key: str, build: Build, out: str, result: dict[str, Any]) -> None:
         folders = {path.rpartition("/")[0] for path in survey.files}
         written += (f"{survey.folder}/{path}" for path in (*folders, *survey.missing, *survey.changed))
         outputs |= {f"{survey.folder}/{path}": cache.stamp_of(status) for path, status in survey.unchanged.items()}
-    memory = cache.Memory(result, cache.compiler_stamps(), read, build.steps)
+    memory = cache.Memory(result, cache.compiler_stamps(), read, steps)
     cache.remember(key, memory, outputs | {path: cache.stamp(path) for path in written}, build.started_ns)
 
 

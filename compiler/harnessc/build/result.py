@@ -12,6 +12,7 @@ from harnessc.build.driver import Build
 from harnessc.diagnostics import limits
 from harnessc.diagnostics.accept import accepts_loss
 from harnessc.diagnostics.errors import PackError
+from harnessc.memo import remembered
 from harnessc.read import seen_from_root
 from harnessc.read.tree import read_file
 from harnessc_ir import Diagnostic, Grade, Kind
@@ -52,11 +53,8 @@ def diagnostic_data(diagnostics: Iterable[Diagnostic], root: str | None = None) 
         line = "" if is_about_the_file else "".join(lines(at.path)[at.line - 1 : at.line]).rstrip()
         if not line or len(line) > _LONGEST_EXCERPT or found.code.endswith(("secret", "credential")):
             return ""
-        # A line with a secret is left out whole: what stands beside the part that we recognise may be secret too.
-        # Where a list has a line for each word, only the lines above say that this one is a password.
         above = [each.rstrip()[-_LONGEST_EXCERPT:] for each in lines(at.path)[max(at.line - 9, 0) : at.line - 1]]
-        is_kept = redact(line) == line and redact("\n".join([*above, line])).endswith(line)
-        return line if is_kept else ""
+        return line if _may_be_shown(line, above) else ""
 
     return [
         {
@@ -72,6 +70,15 @@ def diagnostic_data(diagnostics: Iterable[Diagnostic], root: str | None = None) 
         }
         for found in diagnostics
     ]
+
+
+@remembered
+def _may_be_shown(line: str, above: list[str]) -> bool:
+    """A line with a secret is left out whole: what stands beside the part that we recognise may be secret too.
+
+    Where a list has a line for each word, only the lines above say that this one is a password.
+    """
+    return redact(line) == line and redact("\n".join([*above, line])).endswith(line)
 
 
 def loss_data(bundle: Bundle) -> list[Data]:

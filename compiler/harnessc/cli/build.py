@@ -53,11 +53,13 @@ def _result(request: Request, out: str, force: bool, only_compare: bool) -> Any:
     with without_cycle_collection(), progress_line() as progress:
         from harnessc.build.driver import remember, run_build
         from harnessc.build.result import result_of
+        from harnessc.memo import remembering
 
-        build = run_build(request, out, force, only_compare, progress, memory.steps if memory else {})
-        result = result_of(build, out)
+        with remembering(memory.steps if memory else {}) as steps:
+            build = run_build(request, out, force, only_compare, progress)
+            result = result_of(build, out)
         if build.ok and not only_compare:
-            remember(key, build, out, result | {"written": 0, "removed": 0})
+            remember(key, build, out, result | {"written": 0, "removed": 0}, steps)
         return result
 
 
