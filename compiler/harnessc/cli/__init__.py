@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from harnessc.cli.collector import without_cycle_collection
 from harnessc.diagnostics.errors import PackError, UsageError, unknown
 
 COMMANDS = {
@@ -28,6 +29,7 @@ COMMANDS = {
     "memory": "memory",
     "instinct": "instinct",
 }
+_ON_A_WHOLE_PACK = frozenset("build check install repair uninstall list report ir".split())
 
 
 class _Commands(click.Group):
@@ -35,6 +37,8 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _ON_A_WHOLE_PACK:
+            ctx.with_resource(without_cycle_collection())
         if cmd_name in COMMANDS:
             command: click.Command = getattr(import_module(f"{__name__}.{COMMANDS[cmd_name]}"), COMMANDS[cmd_name])
             return command

@@ -9,7 +9,6 @@ import click
 
 from harnessc.build import cache
 from harnessc.build.request import Request
-from harnessc.cli.collector import without_cycle_collection
 from harnessc.cli.options import format_option, pack_argument, request_for, selection_options, strict_option
 from harnessc.cli.output.messages import counted, print_entries, tally
 from harnessc.cli.output.progress import progress_line
@@ -50,7 +49,7 @@ def _result(request: Request, out: str, force: bool, only_compare: bool) -> Any:
     memory = None if only_compare else cache.recall(key)
     if memory and memory.is_current:
         return memory.result
-    with without_cycle_collection(), progress_line() as progress:
+    with progress_line() as progress:
         from harnessc.build.driver import remember, run_build
         from harnessc.build.result import result_of
         from harnessc.memo import remembering

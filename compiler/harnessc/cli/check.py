@@ -8,7 +8,6 @@ import click
 
 from harnessc.build.pipeline import compile_pack
 from harnessc.build.result import diagnostic_data
-from harnessc.cli.collector import without_cycle_collection
 from harnessc.cli.options import format_option, pack_argument, request_for, selection_options, strict_option
 from harnessc.cli.output.messages import print_entries, tally
 from harnessc.cli.output.progress import progress_line
@@ -19,7 +18,6 @@ from harnessc.cli.output.progress import progress_line
 @selection_options
 @strict_option
 @format_option("text", "json", "sarif", "github")
-@without_cycle_collection()
 def check(pack: str | None, form: str, **options: Any) -> None:
     """Run every check of a build on PACK, and write nothing."""
     with progress_line() as progress:

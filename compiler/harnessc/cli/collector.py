@@ -14,4 +14,6 @@ def without_cycle_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()  # With `unfreeze`, this makes all objects old. Else the first collection would look at each.
+        gc.unfreeze()
         gc.enable()

@@ -12,7 +12,6 @@ import click
 
 from harnessc import install as installer
 from harnessc.cli import installing, options
-from harnessc.cli.collector import without_cycle_collection
 from harnessc.cli.output.messages import print_lines
 from harnessc.diagnostics.install_codes import EDITED_FILE
 from harnessc.install import InstallResult, NoTarget
@@ -31,7 +30,6 @@ from harnessc_runtime.recorded import SWITCH
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the install is not up to date.")
 @installing.force_option
 @options.format_option()
-@without_cycle_collection()
 def install(
     pack: str | None,
     scope: str,

@@ -6,7 +6,6 @@ import click
 
 from harnessc.build.request import pack_folder
 from harnessc.checks.credentials import without_credentials
-from harnessc.cli.collector import without_cycle_collection
 from harnessc.cli.options import config_option, pack_argument, plugin_option
 from harnessc.read import read
 from harnessc_ir.export import SCHEMA, export
@@ -17,7 +16,6 @@ from harnessc_ir.export import SCHEMA, export
 @plugin_option
 @config_option
 @click.option("--schema", is_flag=True, help="Print the JSON Schema of the output instead.")
-@without_cycle_collection()
 def ir(pack: str | None, plugin: str | None, config: str | None, schema: bool) -> None:
     """Print the Agent IR of PACK as JSON.
 

@@ -10,7 +10,6 @@ import click
 
 from harnessc.build.budget import context_cost
 from harnessc.build.bundle import Bundle
-from harnessc.cli.collector import without_cycle_collection
 from harnessc.cli.options import format_option, pack_argument, request_for, selection_options
 from harnessc.cli.output.table import table
 from harnessc.report.inventory import KINDS, inventory
@@ -23,7 +22,6 @@ from harnessc.report.inventory import KINDS, inventory
 @click.option("--search", default="", metavar="WORDS", help="Only what has these words in its name or description.")
 @click.option("--sort", "order", type=click.Choice(["name", "cost"]), default="name")
 @format_option()
-@without_cycle_collection()
 def listing(pack: str | None, kinds: Sequence[str], search: str, order: str, form: str, **options: Any) -> None:
     """List the assets of PACK, with the characters that each adds to every request.
 

@@ -4,7 +4,6 @@ import click
 
 from harnessc import install as installer
 from harnessc.cli import installing, options
-from harnessc.cli.collector import without_cycle_collection
 
 
 @click.command("repair")
@@ -12,7 +11,6 @@ from harnessc.cli.collector import without_cycle_collection
 @installing.scope_option
 @installing.dry_run_option
 @installing.force_option
-@without_cycle_collection()
 def repair(targets: tuple[str, ...], scope: str, dry_run: bool, force: bool) -> None:
     """Restore the installed files and settings that are missing; with --force, those that were edited too."""
     result = installer.repair(installing.this_place(scope), targets, force=force, dry_run=dry_run)

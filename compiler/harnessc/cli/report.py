@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from harnessc.cli.collector import without_cycle_collection
 from harnessc.cli.options import pack_argument, request_for, selection_options
 from harnessc.cli.output.progress import progress_line
 from harnessc.diagnostics.errors import UsageError
@@ -18,7 +17,6 @@ from harnessc.report.inventory import inventory
 @pack_argument
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The HTML file to write.")
 @selection_options
-@without_cycle_collection()
 def report(pack: str | None, out: Path, **options: Any) -> None:
     """Write one web page that shows each asset of PACK beside what every harness receives."""
     if out.is_file() and out.stat().st_size and not is_report(out.read_bytes()):

@@ -4,7 +4,6 @@ import click
 
 from harnessc import install as installer
 from harnessc.cli import installing, options
-from harnessc.cli.collector import without_cycle_collection
 from harnessc.cli.output.messages import print_lines
 from harnessc.install import remains
 from harnessc.write.claims import pack_and_target
@@ -18,7 +17,6 @@ from harnessc_runtime.recorded import Remainder
 @click.option("--purge", is_flag=True, help="Also remove what the hooks recorded. Memories and instincts stay.")
 @installing.dry_run_option
 @installing.force_option
-@without_cycle_collection()
 def uninstall(
     targets: tuple[str, ...], scope: str, packs: tuple[str, ...], purge: bool, dry_run: bool, force: bool
 ) -> None:

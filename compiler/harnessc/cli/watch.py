@@ -1,5 +1,6 @@
 """`harnessc build --watch`."""
 
+import gc
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -37,6 +38,7 @@ def keep_building(request: Request, out: str, build: Callable[[], object]) -> No
         build()
         click.echo("Watching for changes. Press Ctrl-C to stop.", err=True)
         for _ in filter(None, changes):
+            gc.collect()  # `build` runs with the collector switched off.
             try:
                 build()
             except (UsageError, OSError) as error:  # An edit may remove the profile, or a file while it is read.
