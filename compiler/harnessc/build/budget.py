@@ -1,7 +1,7 @@
 """What a bundle adds to every request, in characters, against what its harness will take."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from harnessc.build.bundle import Bundle
 from harnessc.diagnostics import codes
@@ -12,8 +12,7 @@ from harnessc_targets.spec.target import Feature, Support
 _NAMED_IN_A_WARNING = 3
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     kind: Kind
     name: str
     source: str
@@ -22,8 +21,7 @@ class Item:
     is_cut: bool = False  # The harness shows only the start of its description.
 
 
-@dataclass(frozen=True)
-class Cost:
+class Cost(NamedTuple):
     total: int
     listing: int
     limit: int  # On the listing; 0 if the harness has none.

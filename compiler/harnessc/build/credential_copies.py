@@ -23,7 +23,7 @@ def files_with_credentials(source: Source) -> dict[str, str]:
 def with_blanked_copies(bundle: Bundle, texts: Mapping[str, str]) -> Bundle:
     """`texts` is what `files_with_credentials` gave. Nothing starts a server from such a copy."""
     copies = {
-        path: replace(file, content=_blanked_json(texts[file.source], file.source))
+        path: file._replace(content=_blanked_json(texts[file.source], file.source))
         for path, file in bundle.files.items()
         if file.source in texts and file.data is None and as_text(file.content) == texts[file.source]
     }

@@ -23,9 +23,9 @@ Data = dict[str, Any]
 _LONGEST_EXCERPT = 2_000
 
 
-def result_of(build: Build, out: str) -> Data:
+def result_of(build: Build, out: str, most_excerpts: int | None = None) -> Data:
     compilation = build.compilation
-    diagnostics = diagnostic_data(compilation.diagnostics, compilation.reading.tree.root)
+    diagnostics = diagnostic_data(compilation.diagnostics, compilation.reading.tree.root, most_excerpts)
     return {
         "ok": build.ok,
         "diagnostics": diagnostics + diagnostic_data(build.faults),
@@ -36,8 +36,11 @@ def result_of(build: Build, out: str) -> Data:
     }
 
 
-def diagnostic_data(diagnostics: Iterable[Diagnostic], root: str | None = None) -> list[Data]:
-    """With the `root` that their paths start at, each gets the line that it points to."""
+def diagnostic_data(
+    diagnostics: Iterable[Diagnostic], root: str | None = None, most_excerpts: int | None = None
+) -> list[Data]:
+    """With the `root` that their paths start at, each gets the line that it points to, or only so many of each code."""
+    seen = Counter[tuple[str, str]]()
 
     @lru_cache(maxsize=1)
     def lines(path: str) -> list[str]:
@@ -48,6 +51,9 @@ def diagnostic_data(diagnostics: Iterable[Diagnostic], root: str | None = None) 
         return []
 
     def excerpt(found: Diagnostic) -> str:
+        seen[found.severity, found.code] += 1
+        if most_excerpts and seen[found.severity, found.code] > most_excerpts:
+            return ""
         at = found.location
         is_about_the_file = (at.line, at.column) == (1, 1)
         line = "" if is_about_the_file else "".join(lines(at.path)[at.line - 1 : at.line]).rstrip()

@@ -10,7 +10,7 @@ import click
 from harnessc.build import cache
 from harnessc.build.request import Request
 from harnessc.cli.options import format_option, pack_argument, request_for, selection_options, strict_option
-from harnessc.cli.output.messages import counted, print_entries, tally
+from harnessc.cli.output.messages import SHOWN_IN_FULL, counted, print_entries, tally
 from harnessc.cli.output.progress import progress_line
 from harnessc.cli.output.summary import bundle_table
 from harnessc.diagnostics.errors import UsageError
@@ -32,7 +32,7 @@ def build(pack: str | None, out: str, only_compare: bool, force: bool, watch: bo
         raise UsageError("--out needs a folder")
 
     def once() -> bool:
-        result = _result(request, out, force, only_compare)
+        result = _result(request, out, force, only_compare, None if form == "json" else SHOWN_IN_FULL)
         click.echo(json.dumps(result)) if form == "json" else _print(result, request.strict, only_compare)
         return bool(result["ok"])
 
@@ -44,8 +44,9 @@ def build(pack: str | None, out: str, only_compare: bool, force: bool, watch: bo
         raise SystemExit(1)
 
 
-def _result(request: Request, out: str, force: bool, only_compare: bool) -> Any:
-    key = repr((request, out, [os.path.realpath(path) for path in (request.pack, out, request.config or "")]))
+def _result(request: Request, out: str, force: bool, only_compare: bool, most_excerpts: int | None) -> Any:
+    places = [os.path.realpath(path) for path in (request.pack, out, request.config or "")]
+    key = repr((request, out, places, most_excerpts))
     memory = None if only_compare else cache.recall(key)
     if memory and memory.is_current:
         return memory.result
@@ -56,7 +57,7 @@ def _result(request: Request, out: str, force: bool, only_compare: bool) -> Any:
 
         with remembering(memory.steps if memory else {}) as steps:
             build = run_build(request, out, force, only_compare, progress)
-            result = result_of(build, out)
+            result = result_of(build, out, most_excerpts)
         if build.ok and not only_compare:
             remember(key, build, out, result | {"written": 0, "removed": 0}, steps)
         return result

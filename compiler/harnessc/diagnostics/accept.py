@@ -1,15 +1,14 @@
 """`accept` in pack.yaml: the warnings and losses that a pack's author knows of."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from harnessc.diagnostics.codes import WIDENED_PERMISSION
 from harnessc_ir import Diagnostic, Grade, Location, Loss, Severity
 
 
-@dataclass(frozen=True)
-class Acceptance:
+class Acceptance(NamedTuple):
     code: str
     where: tuple[str, ...]
     targets: tuple[str, ...]

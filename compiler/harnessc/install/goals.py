@@ -122,7 +122,7 @@ def _settle_rivals(goal: Goal, base: Base, ledger: Ledger) -> Iterator[Diagnosti
             continue
         winner = winners.setdefault(claim.identity, desired)
         if winner.claim == claim:
-            winners[claim.identity] = replace(winner, owners=winner.owners | desired.owners)
+            winners[claim.identity] = winner._replace(owners=winner.owners | desired.owners)
             continue
         lost_skills |= {(posixpath.dirname(claim.path), pack)} if claim.path.endswith("/SKILL.md") else set()
         what = described(Destination(claim.path, claim.keys))
@@ -141,7 +141,7 @@ def as_recorded(goal: Goal, ledger: Ledger, targets: Sequence[str]) -> Goal:
     owners = {owner(*key) for key in keys}
     held = ((desired, ledger.claims.get(desired.claim, frozenset()) & owners) for desired in goal.desired)
     return Goal(
-        desired=[replace(desired, owners=holders) for desired, holders in held if holders],
+        desired=[desired._replace(owners=holders) for desired, holders in held if holders],
         records={key: replace(ledger.records[key], unfinished="") for key in keys},
         private=goal.private,
     )

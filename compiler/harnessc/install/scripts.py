@@ -5,7 +5,6 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from harnessc.write.claims import Claim, Desired, Owners, digest
@@ -80,7 +79,7 @@ def with_git_files(
         own = files[path].value if path in files else File(path, b"")
         content = b"\n".join(filter(None, (own.content, b"".join(sorted(added)))))
         holders = owners[posixpath.dirname(path)]
-        files[path] = Desired(Claim(path, digest(content)), replace(own, content=content), holders)
+        files[path] = Desired(Claim(path, digest(content)), own._replace(content=content), holders)
     return [*files.values(), *(each for each in desired if each.claim.keys)]
 
 

@@ -65,7 +65,7 @@ def common_file(versions: Sequence[tuple[Bundle, File]]) -> tuple[Bundle, File]:
         header |= {key: value for key, value in (other.data or {}).items() if key not in header}
     header["description"] = min((str((other.data or {})["description"]) for _, other in versions), key=len)
     body = defused(file.content.decode().partition(_HEADER_END)[2], [each for each, _ in versions], Kind.SKILL)
-    return bundle, replace(file, content=markdown_text(header, body).encode())
+    return bundle, file._replace(content=markdown_text(header, body).encode())
 
 
 def _is_adapted(file: File, versions: Sequence[tuple[Bundle, File]]) -> bool:
@@ -96,7 +96,7 @@ def guarded(fragment: Fragment, bundle: Bundle, bundles: Sequence[Bundle]) -> Fr
         f'[ -n "${layout.hook_variable}" ] && [ -f "${layout.hook_variable}/{manifest_path(layout)}" ] && exit 0; '
         for layout in guests
     )
-    return replace(fragment, content=_prefixed(fragment.content, guard)) if guard else fragment
+    return fragment._replace(content=_prefixed(fragment.content, guard)) if guard else fragment
 
 
 def _is_guest(bundle: Bundle, hooks_file: str) -> bool:

@@ -95,9 +95,9 @@ def _hook_files(plan: Plan) -> tuple[File, File]:
 def _launchers(plan: Plan, emitted: Sequence[File]) -> Iterator[File]:
     """One for each skill that tells the model to run it, unless the skill brings its own."""
     taken = {file.path for file in emitted}
-    for file in emitted:
-        folder, name = posixpath.split(file.path)
-        if name == "SKILL.md" and LAUNCHER.encode() in file.content and f"{folder}/{LAUNCHER}" not in taken:
+    for file in (file for file in emitted if file.path.endswith("/SKILL.md") and LAUNCHER.encode() in file.content):
+        folder = posixpath.dirname(file.path)
+        if f"{folder}/{LAUNCHER}" not in taken:
             launcher = render(
                 "emit/templates/launcher.py.j2",
                 find_runtime=inspect.getsource(entry.find_runtime),

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 Owners = frozenset[str]  # In a ledger, each is `pack:target`.
@@ -37,8 +36,7 @@ class Claim(NamedTuple):
         return self if self.mark else self.place
 
 
-@dataclass(frozen=True, slots=True)
-class Desired:
+class Desired(NamedTuple):
     claim: Claim
     value: Any  # A File, or the data of an entry.
     owners: Owners

@@ -1,7 +1,7 @@
 """Which rules stay native, which fit the context file, and which load on demand as a skill."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from harnessc_ir import Kind, Pack, PartKind, Rule, plain_text
 from harnessc_ir.nodes.body import without_mentions
@@ -14,8 +14,7 @@ _FRAME = 160
 _NAME_IN_INDEX = 64
 
 
-@dataclass(frozen=True)
-class RuleSplit:
+class RuleSplit(NamedTuple):
     native: Sequence[Rule]
     in_context: Sequence[Rule]
     on_demand: Mapping[str, Sequence[Rule]]  # By top folder.

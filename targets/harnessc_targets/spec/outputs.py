@@ -1,14 +1,12 @@
 """What emitting gives. Nothing here touches the disk."""
 
 from collections.abc import Generator, Mapping
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from harnessc_ir import Diagnostic, Kind, Loss
 
 
-@dataclass(frozen=True, slots=True)
-class File:
+class File(NamedTuple):
     path: str
     content: bytes
     source: str = ""  # The file of the pack that it comes from.
@@ -18,8 +16,7 @@ class File:
     schema: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Fragment:
+class Fragment(NamedTuple):
     """Our part of a file that others share: data for JSON, TOML or YAML (told by the suffix), or a block of text."""
 
     path: str
@@ -29,8 +26,7 @@ class Fragment:
     depth: int = 2  # An install merges this many levels of keys. What lies deeper is one entry, ours or the user's.
 
 
-@dataclass(frozen=True, slots=True)
-class Placement:
+class Placement(NamedTuple):
     """What one asset became."""
 
     kind: Kind

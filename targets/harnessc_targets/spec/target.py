@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from harnessc_ir import Kind, PartKind
 from harnessc_targets.spec.assets import AssetFile
@@ -34,8 +35,7 @@ def native_except(others: Mapping[Feature, Support]) -> dict[Feature, Support]:
     return {feature: others.get(feature, Support.NATIVE) for feature in Feature}
 
 
-@dataclass(frozen=True)
-class Trap:
+class Trap(NamedTuple):
     """Plain text that a harness would misread, and the smallest edit that stops it."""
 
     pattern: re.Pattern[str]

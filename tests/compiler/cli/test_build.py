@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
@@ -162,3 +163,12 @@ def test_watch_survives_a_broken_edit(here):
             os.kill(process.pid, signal.SIGTERM)
             reader.join()
     assert (here / "dist/claude/agents/a.md").read_text().endswith("Mended.\n")
+
+
+def test_json_has_every_source_line_though_the_text_before_it_showed_one(here):
+    make_pack(here / "source", {f"agents/a{n}.md": document(tools=f"Grpe{n}") for n in range(5)})
+    time.sleep(0.015)  # Nothing is remembered of a file that changed within the clock's last tick.
+    assert run("build", "--target", "pi").stderr.count("| tools: Grpe") == 1
+    diagnostics = json.loads(run("build", "--target", "pi", "--format", "json").stdout)["diagnostics"]
+    excerpts = [each["excerpt"] for each in diagnostics if each["code"] == "unknown-tool"]
+    assert excerpts == [f"tools: Grpe{n}" for n in range(5)]

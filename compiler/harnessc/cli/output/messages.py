@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 Entry = Mapping[str, Any]
 
-_SHOWN_IN_FULL = 3
+SHOWN_IN_FULL = 3
 _EXCERPT_WIDTH = 110
 COLOURS = {"error": "red", "warning": "yellow"}
 # A pack's text must not steer the terminal, nor reorder what it shows.
@@ -33,7 +33,7 @@ def print_entries(entries: Sequence[Entry], every_warning: bool = False) -> None
         groups.setdefault((entry["severity"], entry["code"]), []).append(entry)
     lines: list[str] = []
     for (severity, code), group in groups.items():
-        if len(group) <= _SHOWN_IN_FULL:
+        if len(group) <= SHOWN_IN_FULL:
             lines += (line for entry in group for line in _in_full(entry))
         elif severity == "error" or every_warning:
             lines += [*_in_full(group[0]), *map(_headline, group[1:])]

@@ -3,8 +3,8 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from harnessc.diagnostics import codes, limits
 from harnessc.read.claude.fields import LOWER_CASE_KEYS, attributes, fields
@@ -26,8 +26,7 @@ _HINTED_ARGUMENT = re.compile(r"\[[^]]*+\]?|<[^>]*+>?|\S+")
 _FIRST_LINE = re.compile(r"^(?!<!--|---)[#> \t]*+(\S[^\n]{0,199})", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(NamedTuple):
     """What the rest of the pack means for one asset."""
 
     pack: str
@@ -102,7 +101,7 @@ def _with_restrictions(tree: Tree, entries: dict[str, HeaderEntry]) -> dict[str,
         if key and key not in entries:
             message = f"'{written}' is no key of an agent; it is read as '{key}', or the agent would get every tool"
             tree.report(codes.MISSPELT_TOOLS.at(entry.location, message, f"write `{key}:`"))
-            entries[key] = replace(entries.pop(written), key=key)
+            entries[key] = entries.pop(written)._replace(key=key)
     return entries
 
 

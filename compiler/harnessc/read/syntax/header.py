@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from harnessc.diagnostics import codes, limits
 from harnessc.diagnostics.errors import PackError
@@ -25,8 +24,7 @@ _SIMPLE_BLOCKS = {">": (" ", "\n"), ">-": (" ", ""), "|": ("\n", "\n"), "|-": ("
 _SIMPLE_DEPTH = 4
 
 
-@dataclass(frozen=True, slots=True)
-class HeaderEntry:
+class HeaderEntry(NamedTuple):
     key: str
     value: Any
     location: Location
@@ -42,8 +40,7 @@ class HeaderEntry:
         return self.location.after(self.written, max(self.written.find(word, len(self.key)), 0))
 
 
-@dataclass(frozen=True)
-class Split:
+class Split(NamedTuple):
     entries: tuple[HeaderEntry, ...]
     body: str
     body_start: Location

@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
+from typing import NamedTuple
 
 from harnessc.diagnostics import codes, limits
 from harnessc.memo import remembered
@@ -17,8 +17,7 @@ Span = tuple[int, int]
 Range = tuple[str, int, int, str]  # A field of Outline, a start, an end, and a link's destination.
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(NamedTuple):
     """It is complete only in the blocks that were asked about."""
 
     fences: Sequence[Span] = ()  # From the opening run to the end of the closing one.

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -34,8 +33,7 @@ class Mark(NamedTuple):
     value: str = ""
 
 
-@dataclass(frozen=True)
-class BodyContext:
+class BodyContext(NamedTuple):
     """How one asset's text is to be read."""
 
     tree: Tree
