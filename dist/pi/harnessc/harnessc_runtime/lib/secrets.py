@@ -58,6 +58,8 @@ SHAPES = (
     ("jwt", ("eyJ",), r"(?<!-eyJ)[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}"),
 )
 
+_SHORTEST_WORD = 15  # That a prefix is part of in any shape. Prose has few such words, so they are quick to search.
+
 # Too long or too regular to come about by chance in a real token.
 _STAND_IN = (
     r"EXAMPLE|[Ee]xample|x{8}|X{8}|0{16}|(?i:placeholder|redacted|(?:^|[_-])your[_-]|[_-]here$)"
@@ -79,11 +81,12 @@ class Encoded:
 
 
 def _spans(text: str) -> list[tuple[int, int, str]]:
+    long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST_WORD])
     return sorted(
         (*match.span(match.lastindex or 0), kind)
         for kind, prefixes, rest in SHAPES
         for prefix in prefixes
-        if prefix in text
+        if prefix in long_words or (" " in prefix and prefix in text)
         for match in re.finditer(rf"{re.escape(prefix)}(?<![A-Za-z0-9]{re.escape(prefix)}){rest}", text, re.ASCII)
         if not (_has_no_key(match) if kind == "private-key" else re.search(_STAND_IN, match[match.lastindex or 0]))
     )
