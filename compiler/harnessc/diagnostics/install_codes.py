@@ -77,6 +77,13 @@ BROKEN_SCRIPT = error(
     Harnesses let a call through when a hook cannot start. `harnessc repair` mends the file, and needs no pack for that.
     A project's own scripts are yours to mend. If git lost the exec bit, commit it with `git add --chmod=+x FILE`.""",
 )
+IGNORED_RUNTIME = error(
+    "ignored-runtime",
+    """Git ignores the project's runtime in `.harnessc/runtime/`, but not the hooks that start it.
+
+    In a clone those hooks cannot start, and harnesses then let every call through. Take the pattern out of
+    `.gitignore`, or run `harnessc install` again, which gives each harness a runtime beside its hooks.""",
+)
 DUPLICATE_HOOK = error(
     "duplicate-hook",
     """A pack's hooks are registered twice for one harness.

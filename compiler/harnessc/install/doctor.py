@@ -14,13 +14,14 @@ from typing import Any
 from harnessc.diagnostics import install_codes as codes
 from harnessc.diagnostics.codes import errors_among
 from harnessc.diagnostics.errors import PackError, UsageError
+from harnessc.install.clones import clones_lack_the_runtime
 from harnessc.install.damage import damaged, missing, unrunnable
 from harnessc.install.hosts import broken_programs, steps_left, unread_hooks, version_of, which
 from harnessc.install.place import Base, Place, read_ledger, read_shared, real
 from harnessc.install.plan import described
-from harnessc.write.claims import strings
+from harnessc.write.claims import owner, strings
 from harnessc.write.ledger import Installs, Ledger, Origin, Record
-from harnessc.write.paths import LEDGER
+from harnessc.write.paths import LEDGER, RUNTIMES
 from harnessc_ir import Diagnostic, Location, Severity
 from harnessc_runtime.dispatch import manifest
 from harnessc_runtime.lib import crashes
@@ -45,7 +46,17 @@ class Checkup:
 
 def doctor(place: Place, targets: tuple[str, ...] = ()) -> Checkup:
     checkup, records = Checkup(), list[Record]()
-    checks = (_unfinished, _consent, _crashes, _in_both_scopes, _damage, _own_scripts, _registered_twice, unread_hooks)
+    checks = (
+        _unfinished,
+        _consent,
+        _crashes,
+        _in_both_scopes,
+        _damage,
+        _own_scripts,
+        _ignored_runtime,
+        _registered_twice,
+        unread_hooks,
+    )
     for base in place.bases(targets):
         try:
             whole = read_ledger(base)
@@ -93,6 +104,15 @@ def _own_scripts(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diag
                 hint = f"save it with LF line ends, and add `{path} text eol=lf` to .gitattributes"
                 message = "this script has CRLF line ends, so the hook that runs it may not work"
                 yield codes.BROKEN_SCRIPT.at(base.at(path), message, hint)
+
+
+def _ignored_runtime(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
+    users = {name for claim, names in whole.claims.items() if claim.path.startswith(f"{RUNTIMES}/") for name in names}
+    supports = [record.support for key, record in installs.items() if owner(*key) in users]
+    if supports and clones_lack_the_runtime(base.root, supports):
+        message = "git ignores this folder, so the hooks may not start in a clone"
+        hint = f"stop ignoring it, or run {base.place.command('install')}, which moves the runtime beside the hooks"
+        yield codes.IGNORED_RUNTIME.at(base.at(RUNTIMES), message, hint)
 
 
 def _manifest(base: Base, support: str) -> dict[str, Any]:

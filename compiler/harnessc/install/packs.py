@@ -1,7 +1,7 @@
 """Reading and compiling the packs that an install is about, whether the user names one or the ledger does."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -11,13 +11,13 @@ from harnessc.build.request import CORE, Request, pack_folder
 from harnessc.diagnostics import install_codes as codes
 from harnessc.diagnostics.codes import errors_among
 from harnessc.diagnostics.errors import UsageError
+from harnessc.install.clones import clones_lack_the_runtime
 from harnessc.install.place import Base, Ledgers, Place, real
 from harnessc.install.sharing import in_place, layout_among
 from harnessc.read import Reading, listed_plugins, read
-from harnessc.read.checkout import Checkout
 from harnessc.read.source import Source
 from harnessc.write.ledger import Choice, Ledger, Origin, Record
-from harnessc.write.paths import LEDGER, RUNTIMES
+from harnessc.write.paths import LEDGER
 from harnessc_ir import Diagnostic
 from harnessc_targets import load_target
 from harnessc_targets.emit.naming import slug
@@ -170,17 +170,11 @@ def _as_installed_here(source: Source, ledger: Ledger) -> Source:
     return replace(source, pack=replace(pack, folder=pack.name))
 
 
-def _clones_lack_the_runtime(project: Path, pack: str, targets: Iterable[Target]) -> bool:
-    """Whether git ignores the project's runtime, but not the hooks that would start it."""
-    ignores = Checkout(consult=lambda file: None).ignores
-    supports = (project / target.layouts[Scope.PROJECT].named(pack).support for target in targets)
-    return ignores(str(project / RUNTIMES), True) and not all(ignores(str(folder), True) for folder in supports)
-
-
 def compiled(job: Job, place: Place) -> list[Compilation]:
     """One for each selection."""
     targets = [load_target(name) for name in job.records]
-    keeps_own_runtime = place.scope is Scope.PROJECT and _clones_lack_the_runtime(place.anchor, job.name, targets)
+    supports = (target.layouts[place.scope].named(job.name).support for target in targets)
+    keeps_own_runtime = place.scope is Scope.PROJECT and clones_lack_the_runtime(place.anchor, supports)
 
     def layout_for(target: Target, source: Source) -> Layout:
         root, layout = source.tree.root, layout_among(target, targets, place.scope)

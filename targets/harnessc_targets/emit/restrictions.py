@@ -5,6 +5,7 @@ from typing import Any
 
 from harnessc_ir import Agent, Asset, Effect, Field, Grade, Handler, Hook, Invocable
 from harnessc_ir.nodes.assets import ATTRIBUTES
+from harnessc_runtime.dispatch.catalogue import GUARDS
 from harnessc_runtime.dispatch.matchers import MATCH_ALL, matches_tool, plain_names
 from harnessc_targets.emit.hook_tools import has_tool
 from harnessc_targets.emit.plan import Plan
@@ -19,8 +20,6 @@ _OTHER_GATES = (
     "UserPromptSubmit UserPromptExpansion PreSkillShellCommand PreModelSwitch ConfigChange Elicitation "
     "ElicitationResult"
 ).split()
-# The other built-in hooks remind, record, or spare a call that would fail.
-BUILT_IN_GUARDS = "block-no-verify commit-quality config-protection gateguard-file gateguard-shell hookify".split()
 
 Test = Callable[[Plan, Any], object]  # Whether a key's value restricts anything that this target could do.
 
@@ -174,7 +173,7 @@ def _is_confined(plan: Plan, written: str) -> bool:
 
 def is_guard(plan: Plan, hook: Hook, handler: Handler) -> bool:
     """Whether the handler can refuse, in the source, something that this harness can do."""
-    can_refuse = not handler.builtin or handler.builtin in BUILT_IN_GUARDS
+    can_refuse = not handler.builtin or handler.builtin in GUARDS
     return can_refuse and _guards(plan, hook.event, hook.matcher, handler.written)
 
 

@@ -139,6 +139,20 @@ def test_a_clone_has_the_whole_runtime_whatever_the_project_ignores(machine, ign
     assert denies(machine) and recalls(machine)
 
 
+@pytest.mark.parametrize("is_tracked", [True, False])
+def test_a_runtime_that_is_ignored_later_is_reported_and_then_moved(machine, is_tracked):
+    start_repository(machine, "")
+    machine.install(machine.pack({"hooks/hooks.json": hooks("harnessc-hook doc-file-warning")}), "cursor")
+    if is_tracked:
+        git(machine.project, "add", "-A")
+    machine.write({".gitignore": ".harnessc/\n"})
+    assert "ignored-runtime" in machine.run("doctor", code=1)
+    machine.install(machine.pack(GUARDED), "cursor,codex")
+    machine.run("doctor", "--target", "cursor")
+    move_to_a_clone(machine)
+    assert denies(machine)
+
+
 def test_an_install_that_git_ignores_whole_shares_its_runtime(machine):
     start_repository(machine, ".harnessc/\n.codex/\n.gemini/\n")
     machine.install(machine.pack(GUARDED), "codex,gemini")

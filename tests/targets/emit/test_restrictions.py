@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from harnessc_runtime.dispatch.catalogue import BUILT_INS
+from harnessc_runtime.dispatch.catalogue import BUILT_INS, GUARDS
 from harnessc_targets import TARGETS
-from harnessc_targets.emit.restrictions import BUILT_IN_GUARDS
 from tests.support import bundle_of, document, make_pack, run
 from tests.targets.emitted import codes, header, hooks, server
 
@@ -80,7 +79,7 @@ def test_a_guard_on_one_server_is_widened_where_hooks_are_not_told_the_server(tm
 
 
 def test_every_built_in_guard_exists():
-    assert set(BUILT_IN_GUARDS) <= BUILT_INS.keys()
+    assert set(GUARDS) <= BUILT_INS.keys()
 
 
 @pytest.mark.parametrize("target", HARNESSES)

@@ -37,6 +37,9 @@ BUILT_INS: dict[str, str] = {
     "observer": "hooks.learning:after_turn",
 }
 
+# A target that cannot run one of these widens a permission. The others remind, record, or spare a call that would fail.
+GUARDS = ("block-no-verify", "commit-quality", "config-protection", "gateguard-file", "gateguard-shell", "hookify")
+
 # The hooks that keep something of a session after it has ended, and the setting that stops them all.
 RECORDERS = ("observe", "session-notes", "session-summary", "skill-tracker", "cost-tracker", "end-marker")
 RECORDING_VARIABLE = "HARNESSC_RECORDING"
