@@ -26,7 +26,7 @@ class Build:
     compilation: Compilation
     surveys: Sequence[Survey] = ()  # Of the folders that were brought up to date.
     faults: Sequence[Diagnostic] = ()  # In the output folder.
-    started_ns: int = 0
+    started_ns: int = 0  # Of a build that wrote, for the cache.
 
     @property
     def ok(self) -> bool:
@@ -41,10 +41,6 @@ def run_build(
     progress: Progress = lambda step: None,
 ) -> Build:
     started_ns = time.time_ns()
-    return replace(_build(request, out, force, only_compare, progress), started_ns=started_ns)
-
-
-def _build(request: Request, out: str, force: bool, only_compare: bool, progress: Progress) -> Build:
     request = replace(request, hidden=(*request.hidden, *output_folders(request.pack, out)))
     progress("reading")
     reading = read_request(request)
@@ -58,7 +54,7 @@ def _build(request: Request, out: str, force: bool, only_compare: bool, progress
         return Build(compilation, faults=drift(compilation.bundles, out, is_complete))
     progress("writing")
     try:
-        return Build(compilation, write(compilation.bundles, out, force, is_complete))
+        return Build(compilation, write(compilation.bundles, out, force, is_complete), started_ns=started_ns)
     except PackError as error:
         return Build(compilation, faults=error.diagnostics)
 

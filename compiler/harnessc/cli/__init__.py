@@ -37,14 +37,19 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in _ON_A_WHOLE_PACK:
-            ctx.with_resource(without_cycle_collection())
         if cmd_name in COMMANDS:
             command: click.Command = getattr(import_module(f"{__name__}.{COMMANDS[cmd_name]}"), COMMANDS[cmd_name])
             return command
         if ctx.resilient_parsing:
             return None
         raise click.UsageError(str(unknown("command", cmd_name, COMMANDS)), ctx)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in _ON_A_WHOLE_PACK:
+            ctx.with_resource(without_cycle_collection())
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         """The one place where an exception becomes a message and an exit code."""

@@ -9,7 +9,7 @@ import click
 from harnessc.build.pipeline import compile_pack
 from harnessc.build.result import diagnostic_data
 from harnessc.cli.options import format_option, pack_argument, request_for, selection_options, strict_option
-from harnessc.cli.output.messages import print_entries, tally
+from harnessc.cli.output.messages import print_diagnostics, tally
 from harnessc.cli.output.progress import progress_line
 
 
@@ -31,7 +31,7 @@ def check(pack: str | None, form: str, **options: Any) -> None:
     elif form == "json":
         click.echo(json.dumps({"ok": compilation.ok, "diagnostics": diagnostic_data(compilation.diagnostics, root)}))
     else:
-        print_entries(diagnostic_data(compilation.diagnostics, root), every_warning=True)
+        print_diagnostics(compilation.diagnostics, root, every_warning=True)
         click.echo(f"{tally(found.severity for found in compilation.diagnostics)}.")
     if not compilation.ok:
         raise SystemExit(1)

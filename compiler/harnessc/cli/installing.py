@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from harnessc.cli.output.messages import COLOURS, SHOWN_IN_FULL, counted, print_entries, printable
+from harnessc.cli.output.messages import COLOURS, counted, print_diagnostics, printable
 from harnessc.diagnostics.install_codes import MISSING_FILE
 from harnessc.install import InstallResult, Place
 from harnessc.write.apply import Change
@@ -63,9 +63,7 @@ def print_place_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
 def report(result: InstallResult, listing: bool = False, diffs: bool = False) -> None:
     """Ends the command if the result has an error."""
     for compilation in result.compilations:
-        from harnessc.build.result import diagnostic_data  # It loads the compiler, which an uninstall does not need.
-
-        print_entries(diagnostic_data(compilation.diagnostics, compilation.reading.tree.root, SHOWN_IN_FULL))
+        print_diagnostics(compilation.diagnostics, compilation.reading.tree.root)
     print_place_diagnostics(result.diagnostics)
     if not result.ok:
         click.echo(f"Changed {changed(result)}." if result.is_applied else "Nothing was changed.", err=True)

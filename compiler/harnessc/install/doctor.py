@@ -19,10 +19,11 @@ from harnessc.install.damage import damaged, missing, unrunnable
 from harnessc.install.hosts import broken_programs, steps_left, unread_hooks, version_of, which
 from harnessc.install.place import Base, Place, read_ledger, read_shared, real
 from harnessc.install.plan import described
-from harnessc.write.claims import owner, strings
+from harnessc.write.claims import owner
 from harnessc.write.ledger import Installs, Ledger, Origin, Record
 from harnessc.write.paths import LEDGER, RUNTIMES
 from harnessc_ir import Diagnostic, Location, Severity
+from harnessc_ir.nodes.values import strings_in
 from harnessc_runtime.dispatch import manifest
 from harnessc_runtime.lib import crashes
 from harnessc_runtime.lib.state import NewerFormat
@@ -98,7 +99,7 @@ def _own_scripts(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diag
     """A project's own scripts run where they are. They are source, so only the user may mend them."""
     supports = (record.support for (pack, _), record in installs.items() if whole.origins[pack].source == ".claude")
     manifests = [_manifest(base, support) for support in supports]
-    for path in sorted({path for text in strings(manifests) for path in _OWN_SCRIPT.findall(text)}):
+    for path in sorted({path for text in strings_in(manifests) for path in _OWN_SCRIPT.findall(text)}):
         with suppress(OSError):
             if (base.root / path).is_file() and b"\r\n" in (base.root / path).read_bytes():
                 hint = f"save it with LF line ends, and add `{path} text eol=lf` to .gitattributes"
@@ -143,7 +144,7 @@ def _registered_twice(base: Base, whole: Ledger, installs: Installs) -> Iterator
 def _calls(groups: Sequence[Any], support: str) -> Iterator[object]:
     """The dispatcher is known by its argument alone, since another version may have spelt the rest differently."""
     for group in (group for group in groups if isinstance(group, dict)):
-        for command in (text for text in strings(group) if f"{support}/" in text):
+        for command in (text for text in strings_in(group) if f"{support}/" in text):
             dispatcher = re.search(rf"{re.escape(f'{support}/{ENTRY}')}\W+(\w+)", command)
             yield dispatcher[1] if dispatcher else json.dumps([command, group], default=str)
 

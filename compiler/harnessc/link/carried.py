@@ -25,7 +25,7 @@ def needs_of(plan: Plan, emitted: Iterable[File]) -> frozenset[Need]:
 def carried_files(plan: Plan, reached: Reached) -> Iterator[File]:
     assets = {node.location.path for node in plan.pack.nodes}
     yield from (_copy(plan, file, is_asset=file.path in assets) for file in reached.files.values())
-    if "package.json" not in reached.files and any(path.endswith((".js", ".ts")) for path in reached.files):
+    if reached.module_type is not None:
         # Node would otherwise take the type of the bundle's own package, or of the project that it is installed in.
         yield File(f"{plan.carried}/package.json", json_text(reached.module_type).encode())
 

@@ -60,7 +60,7 @@ class Need(NamedTuple):
 class Reached(NamedTuple):
     files: Mapping[str, Resource] = {}  # By path, in order.
     diagnostics: Sequence[Diagnostic] = ()
-    module_type: Mapping[str, str] = {}  # What the pack's package.json says of its scripts.
+    module_type: Mapping[str, str] | None = None  # For scripts that go without the pack's package.json: what it says.
 
 
 _REACHED: WeakKeyDictionary[Tree, dict[object, Reached]] = WeakKeyDictionary()  # Most bundles carry the same files.
@@ -105,10 +105,11 @@ class _Search:
         self.diagnostics += (replace(found, severity=Severity.WARNING) for found in refusals)
         return Reached(dict(sorted(self.files.items())), self.diagnostics, self.module_type())
 
-    def module_type(self) -> dict[str, str]:
-        if any(path.endswith((".js", ".ts")) for path in self.files):
-            with suppress(PackError, ValueError, KeyError, TypeError):
-                return {"type": str(json.loads(self.tree.text("package.json"))["type"])}
+    def module_type(self) -> dict[str, str] | None:
+        if "package.json" in self.files or not any(path.endswith((".js", ".ts")) for path in self.files):
+            return None
+        with suppress(PackError, ValueError, KeyError, TypeError):
+            return {"type": str(json.loads(self.tree.text("package.json"))["type"])}
         return {}
 
     def meet(self, need: Need) -> None:

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from typing import Any, NamedTuple
+
+from harnessc_ir.nodes.values import strings_in
 
 Owners = frozenset[str]  # In a ledger, each is `pack:target`.
 
@@ -57,14 +59,6 @@ def _sortable(value: Any) -> Any:
     return [_sortable(item) for item in value] if isinstance(value, list) else value
 
 
-def strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from strings(item)
-
-
 def mark_of(item: Any) -> str:
     """The hash of a list item's command, which finds the item again after an edit."""
-    return entry_digest(max(strings(item), key=len, default=item))[:16]
+    return entry_digest(max(strings_in(item), key=len, default=item))[:16]

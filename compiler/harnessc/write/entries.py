@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from harnessc.write.claims import Claim, Desired, Owners, entry_digest, mark_of, strings
+from harnessc.write.claims import Claim, Desired, Owners, entry_digest, mark_of
 from harnessc.write.decide import Decision, Destination
 from harnessc.write.shared_files import Occupied, SharedFile, blocks, is_text
 from harnessc.write.shared_files.nodes import Keys
+from harnessc_ir.nodes.values import strings_in
 from harnessc_targets.spec.outputs import Fragment
 
 _Signs = Iterator[tuple[str, Keys]]  # The hashes by which a list item may be known, each with its place in the item.
@@ -95,7 +96,7 @@ def _joined_by_others(item: Any) -> _Signs:
 
 
 def _edited(item: Any) -> _Signs:
-    return ((mark_of(text), ()) for text in strings(item))
+    return ((mark_of(text), ()) for text in strings_in(item))
 
 
 def _paired(destinations: Sequence[Destination], leaving: Owners) -> list[Destination]:

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from harnessc.write import ledger
-from harnessc.write.claims import Claim, entry_digest, mark_of, strings
+from harnessc.write.claims import Claim, entry_digest, mark_of
 from harnessc.write.paths import FOLDER
 from harnessc.write.shared_files import Containers, SharedFile
 from harnessc.write.shared_files.nodes import Keys
 from harnessc_ir import Location
+from harnessc_ir.nodes.values import strings_in
 
 
 class OwnedPaths:
@@ -69,5 +70,5 @@ class OwnedPaths:
                 yield (index,)
 
     def _is_ours(self, handler: Any, hashes: set[str]) -> bool:
-        texts = strings(handler | {"type": None} if isinstance(handler, dict) else handler)
+        texts = strings_in(handler | {"type": None} if isinstance(handler, dict) else handler)
         return any(mark_of(text) in hashes or any(support in text for support in self._supports) for text in texts)

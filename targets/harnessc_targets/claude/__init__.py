@@ -133,4 +133,5 @@ TARGET = Target(
     lowered_rule_syntax=replace(_EXPANDED, traps=_RULE_TRAPS),
     model_pattern=r"haiku|sonnet|opus|fable|\S*claude-\S+",
     gateway_models=True,
+    is_source_harness=True,
 )

@@ -32,7 +32,7 @@ def native_tools(plan: Plan, matcher: str) -> list[str] | None:
 def has_tool(plan: Plan, name: str) -> bool:
     """Whether the harness can do what this tool of the source format does."""
     target = plan.target
-    if target.harness == "claude" or name.startswith("mcp__") or "*" in name:
+    if target.is_source_harness or name.startswith("mcp__") or "*" in name:
         return True
     if not (target.hooks or target.tools):  # Nothing says what it lacks.
         return True

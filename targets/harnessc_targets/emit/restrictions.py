@@ -29,7 +29,7 @@ def _is_set(plan: Plan, value: Any) -> bool:
 
 
 def _is_set_for_claude(plan: Plan, value: Any) -> bool:
-    return bool(value) and plan.target.harness == "claude"
+    return bool(value) and plan.target.is_source_harness
 
 
 def _is_limiting_mode(plan: Plan, mode: Any) -> bool:

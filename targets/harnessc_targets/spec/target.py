@@ -103,6 +103,7 @@ class Target:
     models: Mapping[str, str] = field(default_factory=dict)  # Tiers that have a valid name with no configuration.
     model_pattern: str = r"\S+"  # What a model id must look like.
     gateway_models: bool = False  # A gateway may serve any id, so one that pack.yaml configures need not match.
+    is_source_harness: bool = False  # The source format is its own, so it has every tool and setting that one names.
     curated: bool = False  # Built from the pack's curation manifest, behind the safety gate.
 
     @property

@@ -19,11 +19,13 @@ COLOURS = {"error": "red", "warning": "yellow"}
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff]")
 
 
-def print_diagnostics(diagnostics: "Iterable[Diagnostic]", root: str | None = None) -> None:
+def print_diagnostics(
+    diagnostics: "Iterable[Diagnostic]", root: str | None = None, every_warning: bool = False
+) -> None:
     """`root` is the real path of the pack, for the source lines."""
     from harnessc.build.result import diagnostic_data
 
-    print_entries(diagnostic_data(sorted(set(diagnostics)), root))
+    print_entries(diagnostic_data(sorted(set(diagnostics)), root, SHOWN_IN_FULL), every_warning)
 
 
 def print_entries(entries: Sequence[Entry], every_warning: bool = False) -> None:

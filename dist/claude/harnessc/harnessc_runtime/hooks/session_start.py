@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache
+
 from harnessc_runtime.hooks import housekeeping, summaries
 from harnessc_runtime.hooks.inputs import number
 from harnessc_runtime.instincts import identity, recall
@@ -11,6 +14,8 @@ from harnessc_runtime.lib.console import Refusal, one_line, quoted
 from harnessc_runtime.lib.events import Event, Verdict
 from harnessc_runtime.lib.secrets import redact
 from harnessc_runtime.memory.vault import Vault
+
+Section = tuple[str, list[str]]  # A label, and the lines below it.
 
 MAX_HANDOFFS = 5
 MAX_SUMMARY_CHARS = 5_000
@@ -25,9 +30,16 @@ def handle(event: Event, call: Call) -> Verdict | None:
     root = worktree.of_session(event.cwd, call.project)
     room = number(call, "ECC_SESSION_START_MAX_CHARS", 8_000)
     parts = []
-    for section in (_handoffs, _instincts, _other_work, _history):
+    earlier = cache(lambda: _earlier(event, call, root))
+    sections: tuple[Callable[[], Section], ...] = (
+        lambda: _handoffs(event, call, root),
+        lambda: _instincts(event, call, root),
+        lambda: _other_work(earlier()[1]),
+        lambda: _history(earlier()[0]),
+    )
+    for section in sections:
         try:
-            label, lines = section(event, call, root)
+            label, lines = section()
         except (Refusal, OSError) as error:  # One unreadable store must not silence the others.
             crashes.log(call, event.name, error)
             continue
@@ -54,7 +66,7 @@ def _threshold(call: Call) -> float:
         return 0.7
 
 
-def _handoffs(event: Event, call: Call, root: str) -> tuple[str, list[str]]:
+def _handoffs(event: Event, call: Call, root: str) -> Section:
     found = Vault(call.env, root, event.harness).handoffs() if event.source not in ("resume", "compact") else []
     lines = [
         f"- {each['id']} (from {each['sourceHarness']}, {each['updatedAt'][:10]}): {one_line(each['title'], 200)}"
@@ -69,7 +81,7 @@ def _handoffs(event: Event, call: Call, root: str) -> tuple[str, list[str]]:
     return label, lines
 
 
-def _instincts(event: Event, call: Call, root: str) -> tuple[str, list[str]]:
+def _instincts(event: Event, call: Call, root: str) -> Section:
     chosen = recall.top(
         identity.identify(root, call.env),
         event.harness,
@@ -87,13 +99,12 @@ def _earlier(event: Event, call: Call, root: str) -> tuple[tuple[dict[str, str],
     return summaries.last_summary(root, event.harness, call) if is_fresh else (None, False)
 
 
-def _other_work(event: Event, call: Call, root: str) -> tuple[str, list[str]]:
+def _other_work(exists: bool) -> Section:
     """What a person typed was meant for one vendor, so no word of it goes to another."""
-    return "", [OTHER_WORK] if _earlier(event, call, root)[1] else []
+    return "", [OTHER_WORK] if exists else []
 
 
-def _history(event: Event, call: Call, root: str) -> tuple[str, list[str]]:
-    found, _ = _earlier(event, call, root)
+def _history(found: tuple[dict[str, str], str] | None) -> Section:
     if not found:
         return "", []
     header, text = found
