@@ -19,6 +19,7 @@ from harnessc_ir.nodes.body import Body, Part, PartKind, plain_text, with_inner
 from harnessc_ir.nodes.hooks import Handler, Hook
 from harnessc_ir.nodes.mcp import McpServer
 from harnessc_ir.nodes.permissions import Effect, Permission
+from harnessc_ir.nodes.plugin import Option, Plugin
 from harnessc_ir.nodes.values import ValueKind, ValuePart
 from harnessc_ir.pack import Curation, Node, Pack, ScanExemption
 from harnessc_ir.tools import ToolGrant
@@ -44,10 +45,12 @@ __all__ = [
     "McpServer",
     "Model",
     "Node",
+    "Option",
     "Pack",
     "Part",
     "PartKind",
     "Permission",
+    "Plugin",
     "Reference",
     "Resource",
     "Rule",

@@ -15,12 +15,12 @@ from harnessc_ir.pack import Node, Pack
 
 FORMAT = 1
 SCHEMA = Path(__file__).with_name("schema.json")
-# The first is a file's content, and the second depends on where the pack was checked out.
-_LEFT_OUT = ("license_text", "folder")
+# These are a file's content, which may hold anything, or depend on where the pack was checked out.
+_LEFT_OUT = frozenset(["license_text", "written_header", "manifest", "other_manifests", "folder"])
 
 
 def export(pack: Pack) -> dict[str, Any]:
-    return {"format": FORMAT} | {key: value for key, value in _data(pack).items() if key not in _LEFT_OUT}
+    return {"format": FORMAT} | _record(pack)
 
 
 def _data(value: Any) -> Any:
@@ -38,7 +38,7 @@ def _data(value: Any) -> Any:
 
 def _record(value: Any) -> dict[str, Any]:
     record: dict[str, Any] = {"kind": value.kind} if isinstance(value, Node) else {}
-    record |= {field.name: _data(getattr(value, field.name)) for field in fields(value)}
+    record |= {field.name: _data(getattr(value, field.name)) for field in fields(value) if field.name not in _LEFT_OUT}
     if isinstance(value, Asset):
         record |= {"body": plain_text(value.body), "parts": record["body"]}
     if isinstance(value, McpServer):

@@ -9,6 +9,7 @@ from harnessc_ir.nodes.assets import Agent, Asset, Command, Field, Resource, Rul
 from harnessc_ir.nodes.hooks import Handler, Hook
 from harnessc_ir.nodes.mcp import McpServer
 from harnessc_ir.nodes.permissions import Permission
+from harnessc_ir.nodes.plugin import Option, Plugin
 
 Node = Asset | Hook | McpServer
 
@@ -51,6 +52,7 @@ class Pack:
     homepage: str = ""
     is_project: bool = False  # Read from a `.claude/` folder, whose scripts name `CLAUDE_PROJECT_DIR`.
     folder: str = ""  # The name of the folder that it was read from. No output depends on it.
+    plugin: Plugin | None = None  # None for a project.
 
     agents: tuple[Agent, ...] = ()
     skills: tuple[Skill, ...] = ()
@@ -73,6 +75,10 @@ class Pack:
     @property
     def nodes(self) -> tuple[Node, ...]:
         return (*self.assets, *self.hooks, *self.mcp_servers)
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        return self.plugin.options if self.plugin else ()
 
     @property
     def handlers(self) -> list[tuple[Hook, Handler]]:

@@ -85,12 +85,20 @@ class Asset:
     location: Location
     pack: str = ""  # The name of the pack that it was read from.
     declared_name: str | None = None  # The name in its header, which need not be the one that counts.
+    invoked_as: str = ""  # What Claude Code calls it after its plugin's name, where `name` does not tell.
     description: str = ""
     header: tuple[Field, ...] = ()
+    # The text above its body. None where that was repaired or changed, and so says less than `header` does.
+    written_header: str | None = None
     body: Body = ()
     references: tuple[Reference, ...] = ()
     only: tuple[str, ...] = ()  # The targets that get this asset; empty for all.
     skip: tuple[str, ...] = ()
+
+    @property
+    def called(self) -> str:
+        """What Claude Code calls it in the source, without the plugin's name: `review:sec`."""
+        return self.invoked_as or self.name.replace("/", ":")
 
     def field(self, key: str) -> Field | None:
         for field in self.header:

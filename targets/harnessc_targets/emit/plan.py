@@ -30,6 +30,10 @@ class Plan:
         """The name by which the harness invokes it."""
         return (self.layout.prefix if placement.form in self.layout.prefixed else "") + placement.name
 
+    def stays(self, asset: Asset) -> bool:
+        """It is at its own path in its own harness, so its text means there what it meant in the source."""
+        return self.layout.mirrors and asset.kind is not Kind.RULE
+
     def loss(self, node: Node, field: str, grade: Grade, message: str, at: Location | None = None) -> Loss:
         """A loss, located at the header key of that name where there is one."""
         location = at or (node.locate_key(field) if isinstance(node, Asset) else node.location)

@@ -46,6 +46,7 @@ class Layout:
     prefixed: frozenset[Kind] = frozenset(Kind)  # The forms that get it.
     namespaced: bool = False  # A person types the pack's name before each of its names, so no built-in hides one.
     in_place: bool = False  # The pack is the base's own `.claude/`, so its scripts run where they are.
+    mirrors: bool = False  # The base is the plugin that the pack was read from, with each file at its own path.
     home: Home | None = None
     reads_too: tuple[str, ...] = ()  # Paths of other harnesses that this one also loads, such as `.claude/skills`.
     first_found: tuple[tuple[str, str], ...] = ()  # Pairs of files of which it reads the second only without the first.
