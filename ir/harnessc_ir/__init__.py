@@ -19,7 +19,7 @@ from harnessc_ir.nodes.body import Body, Part, PartKind, plain_text, with_inner
 from harnessc_ir.nodes.hooks import Handler, Hook
 from harnessc_ir.nodes.mcp import McpServer
 from harnessc_ir.nodes.permissions import Effect, Permission
-from harnessc_ir.nodes.plugin import Option, Plugin
+from harnessc_ir.nodes.plugin import Option, OwnManifest, Plugin
 from harnessc_ir.nodes.values import ValueKind, ValuePart
 from harnessc_ir.pack import Curation, Node, Pack, ScanExemption
 from harnessc_ir.tools import ToolGrant
@@ -46,6 +46,7 @@ __all__ = [
     "Model",
     "Node",
     "Option",
+    "OwnManifest",
     "Pack",
     "Part",
     "PartKind",

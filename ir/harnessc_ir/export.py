@@ -16,7 +16,9 @@ from harnessc_ir.pack import Node, Pack
 FORMAT = 1
 SCHEMA = Path(__file__).with_name("schema.json")
 # These are a file's content, which may hold anything, or depend on where the pack was checked out.
-_LEFT_OUT = frozenset(["license_text", "written_header", "manifest", "other_manifests", "folder"])
+_LEFT_OUT = frozenset(
+    ["license_text", "license_file", "written_header", "manifest", "listing", "own_manifests", "folder"]
+)
 
 
 def export(pack: Pack) -> dict[str, Any]:

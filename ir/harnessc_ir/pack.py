@@ -49,6 +49,7 @@ class Pack:
     author: str = ""
     license: str = ""
     license_text: str = ""
+    license_file: str = "LICENSE"  # The name that it has in the pack.
     homepage: str = ""
     is_project: bool = False  # Read from a `.claude/` folder, whose scripts name `CLAUDE_PROJECT_DIR`.
     folder: str = ""  # The name of the folder that it was read from. No output depends on it.
@@ -75,6 +76,16 @@ class Pack:
     @property
     def nodes(self) -> tuple[Node, ...]:
         return (*self.assets, *self.hooks, *self.mcp_servers)
+
+    @property
+    def has_content(self) -> bool:
+        """A plugin may consist of what we do not model, such as a language server."""
+        return bool(self.nodes or self.hook_rules or (self.is_declared and self.settings))
+
+    @property
+    def is_declared(self) -> bool:
+        """It is a plugin with a manifest, or with an entry in a marketplace."""
+        return bool(self.plugin and self.plugin.manifest)
 
     @property
     def options(self) -> tuple[Option, ...]:

@@ -11,10 +11,13 @@ from typing import Any
 from harnessc.diagnostics import codes
 from harnessc.diagnostics.violations import violations
 from harnessc.link import link
-from harnessc.link.carried import left_out, needs_of
+from harnessc.link.carried import left_out, needs_of, skill_packages
 from harnessc.link.runtime import TARGETS_FOLDER
 from harnessc.read.beside import leaving_links
+from harnessc.read.module_types import of_skills
+from harnessc.read.own_manifests import with_own_manifests
 from harnessc.read.reach import files_for
+from harnessc.read.rest_of_plugin import with_the_rest
 from harnessc.read.source import Source
 from harnessc.select.specialise import specialise
 from harnessc.write.line_ends import git_attributes
@@ -64,18 +67,21 @@ def make_bundle(
     source: Source, pack: Pack, target: Target, layout: Layout, earlier: dict[tuple[str, int], File] | None = None
 ) -> Bundle:
     """`pack` is what was selected from the source. `earlier` gathers the files of bundles that are kept together."""
+    pack, unread = with_own_manifests(source.tree, pack, target) if layout.scope is Scope.BUNDLE else (pack, [])
     plan = plan_for(target, specialise(pack, target), layout)
     outputs: defaultdict[type, list[Any]] = defaultdict(list)
     for output in emit(plan):
         outputs[type(output)].append(output)
     files, fragments, diagnostics = outputs[File], outputs[Fragment], outputs[Diagnostic]
-    diagnostics += _schema_faults(plan, [*files, *fragments])
+    diagnostics += [*unread, *_schema_faults(plan, [*files, *fragments])]
     if layout.scope is Scope.BUNDLE:
         files, fragments = [*files, *_merged(fragments)], []
     if not target.curated:  # That holds skills and prompts, and nothing that the safety gate has not seen.
-        reached = files_for(source, needs_of(plan, files), left_out(plan, source.pack))
+        absent = left_out(plan, source.pack)
+        reached = files_for(source, needs_of(plan, files), absent)
+        reached = with_the_rest(source, reached, absent) if plan.layout.mirrors else reached
         linked, broken = link(plan, files, reached, leaving_links(source.tree, plan.pack.skills))
-        files += linked
+        files += [*linked, *skill_packages(plan, of_skills(source.tree, plan.pack.skills))]
         files += git_attributes(files) if layout.scope is Scope.BUNDLE else ()
         diagnostics += reached.diagnostics
         outputs[Loss] += broken

@@ -93,7 +93,7 @@ def _bundles(source: Source, request: Request, layout_for: LayoutFor, found: lis
     pack, warnings = select(source, request)
     found += warnings if is_sound else ()
     pack = request.adapt(pack) if request.adapt else pack
-    if not (pack.nodes or pack.hook_rules):
+    if not pack.has_content:
         return
     pack, earlier = pack if is_sound else _safe_to_emit(pack), dict[tuple[str, int], File]()
     private = files_with_credentials(source)

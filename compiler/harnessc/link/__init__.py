@@ -14,4 +14,4 @@ from harnessc_targets.spec.outputs import File
 
 def link(plan: Plan, emitted: Sequence[File], reached: Reached, leaving: LeavingLinks) -> tuple[list[File], list[Loss]]:
     """`reached` is what the reader found for this plan's needs."""
-    return [*runtime_files(plan, emitted), *carried_files(plan, reached)], list(broken_links(plan, leaving))
+    return [*runtime_files(plan, emitted), *carried_files(plan, reached, emitted)], list(broken_links(plan, leaving))

@@ -1,13 +1,16 @@
 """The pack's own files that a bundle needs: what its text, servers and hooks name, and what those scripts mention."""
 
-from collections.abc import Iterable, Iterator
+import posixpath
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 from harnessc.link.runtime import manifest_among
+from harnessc.read.module_types import ModuleType
 from harnessc.read.reach import Need, Reached
 from harnessc.read.tree import inside
 from harnessc.write.line_ends import is_a_script, with_lf
 from harnessc_ir import Location, Pack, PartKind, Resource, with_inner
-from harnessc_ir.nodes.values import PackPath
+from harnessc_ir.nodes.values import PackPath, pack_paths, strings_in
 from harnessc_targets.emit.hook_manifest import relocated
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.render import json_text
@@ -19,15 +22,36 @@ def needs_of(plan: Plan, emitted: Iterable[File]) -> frozenset[Need]:
         return frozenset()
     runs_natively = plan.target.hooks and plan.target.hooks.runs_foreign and plan.pack.has_foreign_hooks
     by_hooks = _named_by_hooks(plan) if runs_natively or "pack_root" in manifest_among(emitted, plan.layout) else ()
-    return frozenset([*_named_by_bodies(plan), *_named_by_servers(plan), *_named_by_headers(plan), *by_hooks])
+    named = (_named_by_bodies(plan), _named_by_servers(plan), _named_by_headers(plan), by_hooks, _of_a_plugin(plan))
+    return frozenset(chain(*named))
 
 
-def carried_files(plan: Plan, reached: Reached) -> Iterator[File]:
+def carried_files(plan: Plan, reached: Reached, emitted: Iterable[File]) -> Iterator[File]:
     assets = {node.location.path for node in plan.pack.nodes}
-    yield from (_copy(plan, file, is_asset=file.path in assets) for file in reached.files.values())
-    if reached.module_type is not None:
-        # Node would otherwise take the type of the bundle's own package, or of the project that it is installed in.
+    files = _not_loaded(plan, reached, emitted) if plan.layout.mirrors else reached.files.values()
+    yield from (_copy(plan, file, is_asset=file.path in assets) for file in files)
+    # Node would otherwise take the type of the bundle's own package, or of the project that it is installed in.
+    if reached.module_type is not None and not plan.layout.mirrors:
         yield File(f"{plan.carried}/package.json", json_text(reached.module_type).encode())
+
+
+def skill_packages(plan: Plan, module_types: Mapping[str, ModuleType]) -> Iterator[File]:
+    """The same for the scripts beside each skill."""
+    for skill in (skill for skill in plan.pack.skills if skill.name in module_types and not plan.stays(skill)):
+        path = posixpath.join(posixpath.dirname(plan.placement(skill).path), "package.json")
+        yield File(path, json_text(module_types[skill.name]).encode())
+
+
+def _not_loaded(plan: Plan, reached: Reached, emitted: Iterable[File]) -> Iterator[Resource]:
+    """In the plugin's own places Claude Code would load a copy, so only what was built may lie there."""
+    layout, linked = plan.layout, {need.path for need in _named_by_bodies(plan)}
+    built = {file.path for file in emitted} | {layout.hooks, layout.mcp}
+    for path, file in reached.files.items():
+        top, _, below = path.partition("/")
+        is_a_skill = top == layout.skills and below.partition("/")[2].upper() == "SKILL.MD"
+        is_a_document = top in (layout.agents, layout.commands) and path.lower().endswith(".md") and path not in linked
+        if not (path in built or is_a_skill or is_a_document):
+            yield file
 
 
 def _copy(plan: Plan, file: Resource, is_asset: bool) -> File:
@@ -35,7 +59,7 @@ def _copy(plan: Plan, file: Resource, is_asset: bool) -> File:
     content = file.content.removeprefix(b"\xef\xbb\xbf")
     is_text = is_asset or (is_a_script(file.path, content) and b"\0" not in content)
     content = with_lf(content) if is_text else file.content
-    return File(f"{plan.carried}/{file.path}", content, file.path, file.executable)
+    return File(posixpath.normpath(f"{plan.carried}/{file.path}"), content, file.path, file.executable)
 
 
 def left_out(plan: Plan, whole: Pack) -> frozenset[str]:
@@ -53,6 +77,17 @@ def _named_by_bodies(plan: Plan) -> Iterator[Need]:
             yield Need(part.location, inside("", part.value) or "")
         elif part.kind in (PartKind.LINK, PartKind.FILE) and part.value != "." and not plan.placed_at(part.value):
             yield Need(part.location, part.value, is_run=False)
+
+
+def _of_a_plugin(plan: Plan) -> Iterator[Need]:
+    """What only Claude Code loads, and the programs that its manifest starts."""
+    plugin = plan.pack.plugin
+    if plugin and plan.layout.mirrors:
+        yield from (Need(Location(path), path) for path in plugin.places)
+        for field in plugin.manifest:
+            yield from _needs(field.location, pack_paths(strings_in(field.value)))
+        if any(file.path.endswith((".js", ".ts")) for skill in plan.pack.skills for file in skill.resources):
+            yield Need(Location("."), None, "package.json")
 
 
 def _named_by_servers(plan: Plan) -> Iterator[Need]:

@@ -4,11 +4,9 @@ A script may load anything in its top folder, and any other top folder or file t
 pack's folder, such as its README or the product that it sits beside, stays behind.
 """
 
-import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -17,12 +15,13 @@ from weakref import WeakKeyDictionary
 from harnessc.diagnostics import codes
 from harnessc.diagnostics.errors import PackError
 from harnessc.read.claude.about import LICENSE_FILES
+from harnessc.read.module_types import ModuleType, module_type
 from harnessc.read.source import Source
 from harnessc.read.tree import Tree, inside, private_file
 from harnessc_ir import Diagnostic, Location, Resource, Severity
 
 # These are taken only for what a command names in them.
-_NOT_AT_THE_TOP = frozenset("docs test tests .claude/worktrees".split())
+APART = frozenset("docs test tests .claude/worktrees".split())
 # A file in one of these stands alone, unless it is a script beside a skill.
 _DOCUMENTS = frozenset(["agents", "commands", "docs", "rules", "skills", "node_modules"])
 # `~/.claude` also holds transcripts, history and more with each release, so there only what people write is taken.
@@ -60,7 +59,7 @@ class Need(NamedTuple):
 class Reached(NamedTuple):
     files: Mapping[str, Resource] = {}  # By path, in order.
     diagnostics: Sequence[Diagnostic] = ()
-    module_type: Mapping[str, str] | None = None  # For scripts that go without the pack's package.json: what it says.
+    module_type: ModuleType | None = None  # For scripts that go without the pack's package.json: what it says.
 
 
 _REACHED: WeakKeyDictionary[Tree, dict[object, Reached]] = WeakKeyDictionary()  # Most bundles carry the same files.
@@ -103,21 +102,14 @@ class _Search:
                 self.follow(self.unread.pop())
         # A symlink that leads out is not followed. Most have nothing to do with the hooks, so it stops no build.
         self.diagnostics += (replace(found, severity=Severity.WARNING) for found in refusals)
-        return Reached(dict(sorted(self.files.items())), self.diagnostics, self.module_type())
-
-    def module_type(self) -> dict[str, str] | None:
-        if "package.json" in self.files or not any(path.endswith((".js", ".ts")) for path in self.files):
-            return None
-        with suppress(PackError, ValueError, KeyError, TypeError):
-            return {"type": str(json.loads(self.tree.text("package.json"))["type"])}
-        return {}
+        return Reached(dict(sorted(self.files.items())), self.diagnostics, module_type(self.tree, "", self.files))
 
     def meet(self, need: Need) -> None:
         self.unread.append(Resource("", need.command.encode()))
         if need.path is None:
             self.take_tops([".claude-plugin", *(top for top in self.unmentioned if top.lower() in LICENSE_FILES)])
         elif not need.path:
-            self.take_tops([top for top in self.unmentioned if not (_is_for_people(top) or top.endswith(_PROSE))])
+            self.take_tops([top for top in self.unmentioned if not (is_for_people(top) or top.endswith(_PROSE))])
         elif cause := self.tree.why_withheld(need.path):
             self.diagnostics.append(private_file(need.location, need.path, cause))
         else:
@@ -136,12 +128,12 @@ class _Search:
     def follow(self, file: Resource) -> None:
         # Scripts mention the README without reading it. Only a Python project cannot be built without its own.
         may_need_readme = file.path in ("", "pyproject.toml")
-        candidates = (top for top in self.unmentioned if may_need_readme or not _is_for_people(top))
+        candidates = (top for top in self.unmentioned if may_need_readme or not is_for_people(top))
         self.take_tops([top for top in candidates if _mentions(file.content, top)])
         for endings, names in _READ_BY_TOOLS.items():
             self.take_tops(names.split() if file.path.endswith(endings) else ())
         for offset, path in _spelt_out(file) if file.path else ():
-            if self.tree.is_file(path) and not (self.is_kept_back(path) or _is_for_people(path)):
+            if self.tree.is_file(path) and not (self.is_kept_back(path) or is_for_people(path)):
                 self.take(path)
             elif cause := self.tree.why_script_is_withheld(path):
                 at = Location(file.path, file.content.count(b"\n", 0, offset) + 1)
@@ -179,7 +171,7 @@ class _Search:
     def is_wanted(self, path: str) -> bool:
         """Whether it is taken along with its folder."""
         name = posixpath.basename(path)
-        is_aside = (name.startswith(".") and path != ".claude-plugin") or path in _NOT_AT_THE_TOP or name == "secrets"
+        is_aside = (name.startswith(".") and path != ".claude-plugin") or path in APART or name == "secrets"
         return not (is_aside or self.is_kept_back(path))
 
     def is_kept_back(self, path: str) -> bool:
@@ -208,7 +200,7 @@ def _after(anchor: bytes) -> re.Pattern[bytes]:
     return re.compile(re.escape(anchor) + _ANCHORS[anchor])
 
 
-def _is_for_people(top: str) -> bool:
+def is_for_people(top: str) -> bool:
     return top.upper().startswith(("README", "CHANGELOG", "CONTRIBUTING"))
 
 

@@ -1,7 +1,6 @@
 """One plugin or project, read whole."""
 
 import os
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,8 +18,9 @@ from harnessc.read.syntax.document import Document, read_json
 from harnessc.read.syntax.mentions import with_mentions_resolved
 from harnessc.read.tree import IGNORED, Tree, decode, inside, read_file
 from harnessc_ir import Asset, Diagnostic, Kind, Location, McpServer, Pack, Resource
+from harnessc_ir.nodes.mcp import in_tool_names
 
-_CATALOGUE = "mcp-configs"
+CATALOGUE = "mcp-configs"
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,19 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
     with tree.reporting():
         profiles, components = read_install_manifests(tree)
         config = replace(config, profiles=profiles | dict(config.profiles))
-    about = read_about(tree, [config.about, *contents.manifests])
+    declared = contents.declarations
+    # A marketplace's name for a plugin is the one that people install it by.
+    listed = {"name": entry.data["name"]} if entry else {}
+    about = read_about(tree, [config.about, listed, *(each.data for each in (declared.documents if declared else ()))])
+    plugin = declared.plugin(about["name"], config.about) if declared else None
     servers = (*contents.servers, *_catalogue(tree, contents))
-    plugin_names = [about["name"], *(str(manifest.get("name")) for manifest in contents.manifests)]
+    plugin_names = [about["name"], *(declared.names if declared else ())]
     context = Context(about["name"], config.changes_for, _own_servers(plugin_names, servers), frozenset(plugin_names))
     pack = Pack(
         **about,  # type: ignore[arg-type]
         **_assets(tree, contents.found, context),
         is_project=project,
+        plugin=plugin,
         folder=os.path.basename(tree.root) or about["name"],
         hooks=tuple(replace(hook, pack=context.pack) for hook in contents.hooks),
         hook_rules=_hook_rules(tree, contents.base),
@@ -65,7 +70,7 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
         models=config.models,
         rule_budget=config.budgets.get("rules", Pack.rule_budget),
     )
-    is_empty = not (contents.found or pack.nodes or pack.hook_rules)
+    is_empty = not (contents.found or pack.has_content)
     if project or is_empty:
         tree.report(*_personal_files(tree))
     if is_empty and not any(d.severity == "error" for d in tree.diagnostics):
@@ -111,7 +116,7 @@ def _read_config(tree: Tree, base: str, config_file: str | None) -> Config:
 def _own_servers(plugin_names: Iterable[str], servers: Sequence[McpServer]) -> dict[str, str]:
     """Claude Code calls a plugin's server `plugin_<plugin>_<server>`. No other harness or layout does."""
     return {
-        re.sub(r"[^\w-]", "_", f"plugin_{plugin}_{server.name}", flags=re.ASCII): server.name
+        in_tool_names(f"plugin_{plugin}_{server.name}"): in_tool_names(server.name)
         for plugin in plugin_names
         for server in servers
     }
@@ -138,7 +143,7 @@ def _resources(tree: Tree, skill_file: str, assets: Collection[str]) -> tuple[Re
 
     def is_own(path: str) -> bool:
         """At the root, the skill shares its folder with other assets, and with files such as `.env`."""
-        return path != skill_file if folder else is_visible(path) and path not in assets and path != _CATALOGUE
+        return path != skill_file if folder else is_visible(path) and path not in assets and path != CATALOGUE
 
     for path in tree.walk(folder, is_own):
         with tree.reporting():
@@ -158,7 +163,7 @@ def _hook_rules(tree: Tree, base: str) -> tuple[Resource, ...]:
 def _catalogue(tree: Tree, contents: Contents) -> list[McpServer]:
     """A server that is both enabled and in the catalogue is the enabled one."""
     servers: dict[str, McpServer] = {}
-    for path in tree.walk(contents.base + _CATALOGUE, is_visible):
+    for path in tree.walk(contents.base + CATALOGUE, is_visible):
         with tree.reporting():
             listed = read_servers(tree, read_json(tree, path), enabled=False) if path.lower().endswith(".json") else []
             servers |= {server.name: server for server in listed}

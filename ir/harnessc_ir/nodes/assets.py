@@ -100,6 +100,11 @@ class Asset:
         """What Claude Code calls it in the source, without the plugin's name: `review:sec`."""
         return self.invoked_as or self.name.replace("/", ":")
 
+    @property
+    def states_description(self) -> bool:
+        """Otherwise `description` is its first line."""
+        return bool(self.get("description"))
+
     def field(self, key: str) -> Field | None:
         for field in self.header:
             if field.key == key:

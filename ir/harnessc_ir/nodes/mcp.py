@@ -1,11 +1,17 @@
 """MCP servers."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from harnessc_ir.diagnostics import Kind, Location
 from harnessc_ir.nodes.values import PackPath, ValuePart, pack_paths, parts_of
+
+
+def in_tool_names(server: str) -> str:
+    """A server's name as it stands in `mcp__SERVER__tool`."""
+    return re.sub(r"[^\w-]", "_", server, flags=re.ASCII)
 
 
 @dataclass(frozen=True, kw_only=True)

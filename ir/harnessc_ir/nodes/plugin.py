@@ -1,10 +1,10 @@
 """What a pack has because Claude Code can load it as a plugin."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from harnessc_ir.diagnostics import Location
+from harnessc_ir.nodes.assets import Field, Resource
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +15,7 @@ class Option:
     location: Location
     default: str | None = None  # As it would be filled in. A sensitive option has none.
     sensitive: bool = False
+    required: bool = False
 
     @property
     def variable(self) -> str:
@@ -22,11 +23,23 @@ class Option:
 
 
 @dataclass(frozen=True, kw_only=True)
+class OwnManifest:
+    """One that the author wrote for another harness, with the files that it names, such as a logo."""
+
+    path: str
+    keys: tuple[Field, ...]
+    files: tuple[Resource, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Plugin:
     name: str  # As Claude Code puts it before the names of its assets. It need not be in kebab-case.
     options: tuple[Option, ...] = ()
-    # Its manifest with what its marketplace adds, less its hooks and servers. None if nothing declares it.
-    manifest: Mapping[str, Any] | None = None
     places: tuple[str, ...] = ()  # The files and folders that Claude Code loads and the IR does not model.
-    # The author's own manifests for other harnesses, by their paths.
-    other_manifests: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    # One manifest that says what its own, its marketplace's entry and pack.yaml do, less the hooks and servers.
+    manifest: tuple[Field, ...] = ()  # Empty if it has neither a manifest nor an entry.
+    listing: tuple[Field, ...] = ()  # The keys of that entry which only a marketplace can have.
+    own_manifests: tuple[OwnManifest, ...] = ()
+
+    def get(self, key: str) -> Any:
+        return next((field.value for field in (*self.manifest, *self.listing) if field.key == key), None)

@@ -38,6 +38,7 @@ _FOLDERS = {
     "CLAUDE_PLUGIN_DATA": ValueKind.PLUGIN_DATA,
 }
 _REFERENCE = re.compile(r"\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^${}]*))?\}")
+_OPTION = re.compile(r"\$\{user_config\.(\w+)\}", re.ASCII)
 # The path after the root variable as a shell reads it, and a redirection to it.
 _PATH_IN_A_COMMAND = re.compile(r"""(>\s*"?)?\$\{?CLAUDE_PLUGIN_ROOT\}?"?(/[^\s"'`;&|<>()$:]*)?""")
 _ROOT_WITH_PATH = re.compile(r"\$(?:\{CLAUDE_PLUGIN_ROOT\}|CLAUDE_PLUGIN_ROOT\b)((?:/[\w.@+-]*[\w@+-])*)")
@@ -56,6 +57,16 @@ def parts_of(value: str) -> tuple[ValuePart, ...]:
 def respelt(value: str, spell: Callable[[ValuePart], str]) -> str:
     """With each placeholder as `spell` writes it."""
     return "".join(part.text if part.kind is ValueKind.TEXT else spell(part) for part in parts_of(value))
+
+
+def options_in(values: Iterable[str]) -> list[str]:
+    """The names of the plugin's options that these use."""
+    return list(dict.fromkeys(name for value in values for name in _OPTION.findall(value)))
+
+
+def with_options(value: str, spell: Callable[[str], str | None]) -> str:
+    """With each option as `spell` writes it, given its name. None leaves it as it is."""
+    return _OPTION.sub(lambda match: match[0] if (spelt := spell(match[1])) is None else spelt, value)
 
 
 def pack_paths(commands: Iterable[str]) -> list[PackPath]:

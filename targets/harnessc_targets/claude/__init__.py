@@ -80,7 +80,9 @@ FILES = {
 
 _LISTED = {"name": About.NAME, "source": "./", "description": About.SUMMARY}
 MANIFESTS = (
-    Manifest(".claude-plugin/plugin.json", "plugin", IDENTITY | {"description": About.SUMMARY} | CREDITS),
+    Manifest(
+        ".claude-plugin/plugin.json", "plugin", IDENTITY | {"description": About.SUMMARY} | CREDITS | {"author": OWNER}
+    ),
     Manifest(
         ".claude-plugin/marketplace.json",
         "marketplace",

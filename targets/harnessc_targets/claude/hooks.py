@@ -2,18 +2,21 @@
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from harnessc_ir import Grade, Handler, Hook, Pack, ValueKind, ValuePart
-from harnessc_ir.nodes.values import parts_of, respelt
+from harnessc_ir import Grade, Handler, Hook, Option, Pack, ValueKind, ValuePart
+from harnessc_ir.nodes.mcp import in_tool_names
+from harnessc_ir.nodes.values import options_in, parts_of, respelt, strings_in, with_options
 from harnessc_runtime.dispatch.flags import PROFILES
 from harnessc_runtime.dispatch.foreign_protocol import quote_placeholders
+from harnessc_targets.claude.tool_names import PREFIXED, in_plugin
 from harnessc_targets.emit.hook_manifest import hooks_of, placed, relocated
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.quirks import Settings
 from harnessc_targets.emit.render import present
+from harnessc_targets.emit.restrictions import is_guard
 from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.outputs import Emitting, Output
 
@@ -42,17 +45,30 @@ def _native_group(plan: Plan, hook: Hook) -> Emitting[dict[str, Any] | None]:
     handlers = []
     for handler in (handler for handler in hook.handlers if not handler.builtin):
         written = dict(handler.written)
-        if handler.type == "command":
+        if handler.type == "command" and not plan.layout.mirrors:
             written = {**written, "type": "command", **_with_root(plan, relocated(plan, handler))}
         handlers.append({key: value for key, value in written.items() if value is not None})
     if not handlers:
         return None
     yield placed(hook, plan.layout.hooks)
-    if plan.layout.scope is not Scope.BUNDLE and any(handler.names_plugin_options for handler in hook.handlers):
-        yield plan.loss(
-            hook, "command", Grade.APPROXIMATED, "only a plugin has options, so '${user_config...}' is unset"
-        )
-    return present({"matcher": _matcher(plan, hook.matcher), "hooks": handlers})
+    matcher = _matcher(plan, hook.matcher)
+    if plan.layout.mirrors and matcher != hook.matcher:
+        yield plan.loss(hook, "matcher", Grade.APPROXIMATED, PREFIXED)
+    yield from () if plan.layout.mirrors else _unset_options(plan, hook)
+    return present({"matcher": matcher, "hooks": handlers})
+
+
+def _unset_options(plan: Plan, hook: Hook) -> Iterator[Output]:
+    defaults = {option.name: option.default for option in plan.pack.options}
+    for handler in hook.handlers:
+        for name in options_in(strings_in(handler.written)):
+            if defaults.get(name) is None or handler.args is None:
+                is_filled = handler.args is not None and name in defaults
+                outcome = (
+                    f"is taken from {Option(name=name, location=hook.location).variable}" if is_filled else "is unset"
+                )
+                grade = Grade.WIDENED if is_guard(plan, hook, handler) else Grade.APPROXIMATED
+                yield plan.loss(hook, "option", grade, f"only a plugin has options, so '{name}' {outcome}")
 
 
 def _with_root(plan: Plan, handler: Handler) -> dict[str, Any]:
@@ -65,8 +81,11 @@ def _with_root(plan: Plan, handler: Handler) -> dict[str, Any]:
         return {"command": command}
     command = quote_placeholders(handler.command)
     if handler.args is not None:  # Only a shell can set a variable for the hook.
-        command = " ".join(map(_shell_word, handler.words))
+        command = " ".join(_shell_word(word, plan.pack.options) for word in handler.words)
     exports = f'export CLAUDE_PLUGIN_ROOT="{carried}" PYTHONDONTWRITEBYTECODE=1;'
+    for option in plan.pack.options:
+        if option.default is not None and option.name.isidentifier() and option.name.isascii():
+            exports += f' [ -n "${option.variable}" ] || export {option.variable}={shlex.quote(option.default)};'
     if plan.layout.scope is not Scope.BUNDLE and handler.names_plugin_data:
         data = f"${{CLAUDE_CONFIG_DIR:-$HOME/.claude}}/plugins/data/{plan.pack.name}"
         exports += f' export CLAUDE_PLUGIN_DATA="{data}"; mkdir -p "$CLAUDE_PLUGIN_DATA";'
@@ -80,22 +99,31 @@ def _with_a_default(part: ValuePart) -> str:
     return f"${{{part.name}:-}}" if is_plain else part.text
 
 
-def _shell_word(argument: str) -> str:
-    """In a list of arguments Claude Code fills in its own three folders, and nothing else."""
+def _shell_word(argument: str, options: Sequence[Option]) -> str:
+    """In a list of arguments Claude Code fills in its own three folders and the options, and nothing else."""
+    variables = {option.name: option.variable for option in options}
 
     def is_filled(part: ValuePart) -> bool:
         return part.kind not in (ValueKind.TEXT, ValueKind.VARIABLE) and part.default is None
 
+    def quoted(text: str) -> str:
+        inside = text.replace("'", "'\\''")
+        filled = with_options(inside, lambda name: f"""'"${variables[name]}"'""" if name in variables else None)
+        return shlex.quote(text) if filled == inside else f"'{filled}'"
+
     word = ""
     for filled, run in groupby(parts_of(argument), is_filled):
         texts = [part.text for part in run]
-        word += "".join(f'"{text}"' for text in texts) if filled else shlex.quote("".join(texts))
+        word += "".join(f'"{text}"' for text in texts) if filled else quoted("".join(texts))
     return word or "''"
 
 
 def _matcher(plan: Plan, matcher: str) -> str:
     """The tools of the pack's own servers have the plugin's name in theirs, but only in a plugin."""
+    in_source = plan.pack.plugin.name if plan.pack.plugin else plan.pack.name
     for server in plan.pack.mcp_servers:
-        plain, in_plugin = f"mcp__{server.name}__", f"mcp__plugin_{plan.pack.name}_{server.name}__"
-        matcher = matcher.replace(*((plain, in_plugin) if plan.layout.scope is Scope.BUNDLE else (in_plugin, plain)))
+        plain = f"mcp__{in_tool_names(server.name)}__"
+        matcher = matcher.replace(f"mcp__{in_plugin(in_source, server)}__", plain)
+        if plan.layout.scope is Scope.BUNDLE:
+            matcher = matcher.replace(plain, f"mcp__{in_plugin(plan.layout.prefix.removesuffix(':'), server)}__")
     return matcher

@@ -5,7 +5,7 @@ from harnessc_targets.spec.assets import AssetFile, FileFormat, skill_file
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.keys import IN_AN_INSTALL, Key, TimeUnit, one_of, same
 from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
-from harnessc_targets.spec.manifests import IDENTITY, About, Manifest
+from harnessc_targets.spec.manifests import CREDITS, IDENTITY, About, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Target, native_except
 
@@ -66,7 +66,7 @@ FILES = {
 
 _LISTED = {"name": About.NAME, "source": {"source": "local", "path": "./"}}
 MANIFESTS = (
-    Manifest(".codex-plugin/plugin.json", "plugin", IDENTITY),
+    Manifest(".codex-plugin/plugin.json", "plugin", IDENTITY | CREDITS, keeps_own_keys=True),
     Manifest(".agents/plugins/marketplace.json", "marketplace", {"name": About.NAME, "plugins": [_LISTED]}),
 )
 

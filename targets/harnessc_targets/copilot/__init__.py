@@ -10,7 +10,7 @@ from harnessc_targets.spec.assets import AssetFile, skill_file
 from harnessc_targets.spec.hooks import COMMAND_TYPE, HookFile, HookSupport, anchored
 from harnessc_targets.spec.keys import Key, one_of, same
 from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
-from harnessc_targets.spec.manifests import CREDITS, IDENTITY, OWNER, About, Manifest
+from harnessc_targets.spec.manifests import CLASSIFIED, CREDITS, IDENTITY, OWNER, About, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap, native_except
 
@@ -88,7 +88,7 @@ FILES = {
 }
 
 MANIFESTS = (
-    Manifest(".github/plugin/plugin.json", "plugin", IDENTITY | CREDITS),
+    Manifest(".github/plugin/plugin.json", "plugin", IDENTITY | CREDITS | CLASSIFIED, keeps_own_keys=True),
     Manifest(
         ".github/plugin/marketplace.json",
         "marketplace",

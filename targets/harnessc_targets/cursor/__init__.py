@@ -7,7 +7,7 @@ from harnessc_targets.spec.assets import AssetFile, skill_file
 from harnessc_targets.spec.hooks import HookFile, HookSupport
 from harnessc_targets.spec.keys import IN_A_BUNDLE, Key, same
 from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
-from harnessc_targets.spec.manifests import CREDITS, OWNER, About, Manifest
+from harnessc_targets.spec.manifests import CLASSIFIED, CREDITS, IDENTITY, OWNER, About, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Target, native_except
 
@@ -68,8 +68,11 @@ FILES = {
 }
 
 _NAMED = {"name": About.NAME, "description": About.DESCRIPTION}
+_ABOUT = (
+    IDENTITY | CREDITS | {"displayName": About.DISPLAY_NAME, "author": {"name": About.AUTHOR, "email": About.EMAIL}}
+)
 MANIFESTS = (
-    Manifest(".cursor-plugin/plugin.json", "plugin", _NAMED | {"version": About.VERSION} | CREDITS),
+    Manifest(".cursor-plugin/plugin.json", "plugin", _ABOUT | CLASSIFIED, keeps_own_keys=True),
     Manifest(
         ".cursor-plugin/marketplace.json",
         "marketplace",

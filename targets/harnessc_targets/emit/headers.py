@@ -21,7 +21,7 @@ from harnessc_targets.spec.outputs import Emitting, Output
 # The plan carries these for every target. `globs` and `alwaysApply` are Cursor's spellings of a rule's scope.
 _PLANNED = frozenset(["name", "description", "when_to_use", "arguments", "targets"])
 _RULE_SCOPE = frozenset(["paths", "globs", "alwaysApply"])
-_FOREIGN_LIMITS = frozenset(["readonly", "permission"])  # Cursor's and OpenCode's, which we write from `tools`.
+FOREIGN_LIMITS = frozenset(["readonly", "permission"])  # Cursor's and OpenCode's, which we write from `tools`.
 _TOOL_SCOPES = frozenset(["allowed-tools", "disallowed-tools"])
 _SOURCE_KEYS = {attribute: key for key, attribute in ATTRIBUTES.items()}
 
@@ -126,7 +126,7 @@ def finished_header(
         if field.target and not is_withheld(plan.pack, asset, field):
             data[field.key] = field.value
         elif field.key not in header or field.value != header[field.key]:
-            yield _left_behind(plan, asset, field)
+            yield left_behind(plan, asset, field)
     # A command finds the pack's scripts where they are carried, and a tool's scope names them as the body does.
     layout = plan.layout
     for key in data.keys() & COMMAND_KEYS:
@@ -136,11 +136,11 @@ def finished_header(
     return data
 
 
-def _left_behind(plan: Plan, asset: Asset, field: Field) -> Output:
+def left_behind(plan: Plan, asset: Asset, field: Field) -> Output:
     what = f"{plan.target.title} has no '{field.key}' on this {plan.placement(asset).form}"
     if is_withheld(plan.pack, asset, field):
         what = f"only a project's own agent may have this '{field.key}', as in Claude Code"
-    elif field.key in _FOREIGN_LIMITS:
+    elif field.key in FOREIGN_LIMITS:
         what = f"'{field.key}' is not a key of the source format, which has 'tools' for that"
     if header_key_restricts(plan, asset, field):
         return plan.loss(asset, field.key, Grade.WIDENED, f"{what}, so the limit that it sets is not enforced")

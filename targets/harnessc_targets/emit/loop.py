@@ -6,12 +6,13 @@ from dataclasses import replace
 from harnessc_ir import Activation, Grade, Kind, Loss, Pack, Rule
 from harnessc_targets.emit.context import lowered_rules
 from harnessc_targets.emit.documents import native_asset
+from harnessc_targets.emit.options import with_defaults
 from harnessc_targets.emit.plan import Plan, make_plan
 from harnessc_targets.emit.quirks import quirks_of
 from harnessc_targets.emit.restrictions import grade, setting_restricts
 from harnessc_targets.emit.settings import settings_files
 from harnessc_targets.emit.skills import as_skill
-from harnessc_targets.spec.layout import Layout
+from harnessc_targets.spec.layout import Layout, Scope
 from harnessc_targets.spec.outputs import Output
 from harnessc_targets.spec.target import Target
 
@@ -28,6 +29,9 @@ _INSTEAD = {
 def plan_for(target: Target, pack: Pack, layout: Layout) -> Plan:
     if pack.name.startswith(target.naming.reserved_pack_prefixes):
         pack = replace(pack, name=f"pack-{pack.name}")
+    if target.is_source_harness and layout.scope is Scope.BUNDLE and pack.plugin:
+        layout = replace(layout.named(pack.name), mirrors=True)
+        return make_plan(target, pack, replace(layout, prefix=f"{pack.plugin.name}:") if pack.is_declared else layout)
     if pack.disables_hooks:
         pack = replace(pack, hooks=(), hook_rules=())
     if not layout.in_place:
@@ -50,13 +54,17 @@ def _unread(pack: Pack, layout: Layout) -> Pack:
 
 
 def emit(plan: Plan) -> Iterator[Output]:
+    plan = yield from with_defaults(plan)
     pack, quirks = plan.pack, quirks_of(plan.target)
     yield from plan.placements.values()
     yield from _renames(plan)
     yield from _lost_settings(plan)
     yield from _ignored_activations(plan)
     for asset in (*pack.skills, *pack.commands, *pack.agents, *plan.rules.native, *plan.rules.asked_for):
-        yield from (as_skill if plan.placement(asset).form is Kind.SKILL else native_asset)(plan, quirks, asset)
+        if plan.stays(asset):
+            yield from quirks.staying(plan, asset)
+        else:
+            yield from (as_skill if plan.placement(asset).form is Kind.SKILL else native_asset)(plan, quirks, asset)
     yield from lowered_rules(plan)
     yield from settings_files(plan, quirks)
 
@@ -82,6 +90,8 @@ def _renames(plan: Plan) -> Iterator[Loss]:
     separator = plan.target.naming.command_separator or "/"
     for asset in plan.pack.assets:
         name = plan.placement(asset).name
+        if plan.stays(asset) and name == asset.called:
+            continue
         if asset.kind is not Kind.RULE and name != asset.name.replace("/", separator):
             message = f"its name is taken or not valid in {plan.target.title}, so it is called '{name}'"
             yield plan.loss(asset, "name", Grade.APPROXIMATED, message)
@@ -91,7 +101,7 @@ def _renames(plan: Plan) -> Iterator[Loss]:
 
 
 def _lost_settings(plan: Plan) -> Iterator[Loss]:
-    for field in plan.pack.settings:
+    for field in () if plan.layout.mirrors else plan.pack.settings:
         restricts = setting_restricts(plan, field)
         outcome = ", so what it forbids is allowed" if restricts else ""
         outcome += f"; {_INSTEAD[field.key]}" if field.value and field.key in _INSTEAD else ""

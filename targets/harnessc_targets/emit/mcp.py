@@ -1,11 +1,11 @@
 """MCP servers by the target's table. Variables stay references; no value is ever read."""
 
-import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from harnessc_ir import Grade, Kind, Loss, McpServer, ValueKind, ValuePart
+from harnessc_ir.nodes.mcp import in_tool_names
 from harnessc_ir.nodes.values import respelt
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.quirks import Adapted, Quirks
@@ -53,10 +53,16 @@ def _in_a_project(server: McpServer) -> McpServer:
 
 
 def name_in(table: McpFormat, server: McpServer) -> str:
-    return re.sub(r"[^\w-]", "_", server.name, flags=re.ASCII) if table.plain_names else server.name
+    return in_tool_names(server.name) if table.plain_names else server.name
 
 
 def _entry(plan: Plan, quirks: Quirks, table: McpFormat, source: McpServer) -> Emitting[dict[str, Any] | None]:
+    name = source.name
+    placement = Placement(Kind.MCP, name, source.location.path, Kind.MCP, name, plan.layout.mcp, source.description)
+    if plan.layout.mirrors:
+        yield placement
+        yield from (loss for loss in _left_behind(plan, source, table.kept) if loss.grade is Grade.WIDENED)
+        return _as_in_the_source(source)
     adapt = quirks.adapt.get(Kind.MCP)
     adapted = (yield from adapt(plan, source)) if adapt else Adapted(source)
     if adapted is None:
@@ -67,12 +73,18 @@ def _entry(plan: Plan, quirks: Quirks, table: McpFormat, source: McpServer) -> E
     values = _values(table, server, _speller(plan, file, moves_away))
     entry = {key.name: adapted.values[key.name] if key.name in adapted.values else _value(key, values) for key in keys}
     entry |= {key: value for key, value in server.extra.items() if key in table.kept}
-    name, written = source.name, {key.attribute for key in keys if values.get(key.attribute) is not None}
-    yield Placement(Kind.MCP, name, source.location.path, Kind.MCP, name, plan.layout.mcp, source.description)
+    written = {key.attribute for key in keys if values.get(key.attribute) is not None}
+    yield placement
     yield from _left_behind(plan, source, (written & _OPTIONAL).union(table.kept))
     for message in _caveats(plan, table, file, source):
         yield plan.loss(source, "variable", Grade.APPROXIMATED, message)
     return present(entry)
+
+
+def _as_in_the_source(server: McpServer) -> dict[str, Any]:
+    known = {"type": server.transport, **server.map_values(str), "timeout": server.timeout}
+    known["description"] = server.description
+    return {key: value for key, value in known.items() if value} | dict(server.extra)
 
 
 def _values(table: McpFormat, server: McpServer, spell: Callable[[str], str]) -> dict[str, Any]:

@@ -42,7 +42,8 @@ class Plan:
     @property
     def carried(self) -> str:
         """The folder that holds the pack's own scripts and whatever else its text points at."""
-        return "." if self.layout.in_place else f"{self.layout.support}/pack/{self.pack.name}"
+        layout = self.layout
+        return "." if layout.in_place or layout.mirrors else f"{layout.support}/pack/{self.pack.name}"
 
     @property
     def has_context(self) -> bool:
@@ -62,10 +63,12 @@ class Plan:
 def make_plan(target: Target, pack: Pack, layout: Layout, read_in_place: Sequence[Asset] = ()) -> Plan:
     rules = split_rules(target, pack, layout)
     placements = {(p.kind, p.asset): p for p in _Placer(target, pack, layout).place_all(rules)}
-    destinations = {placement.source: placement.path for placement in placements.values()}
+    # A command may be written inside the manifest, which does not move with it.
+    destinations = {each.source: each.path for each in placements.values() if not each.source.endswith(".json")}
     for skill in pack.skills:
         folder = posixpath.dirname(destinations[skill.location.path])
-        own = {skill.folder: folder} if skill.folder else {r.path: f"{folder}/{r.path}" for r in skill.resources}
+        at_root = ((file.path, posixpath.join(folder, file.path)) for file in skill.resources)
+        own = {skill.folder: folder} if skill.folder else dict(at_root)
         destinations.update((source, path) for source, path in own.items() if source not in destinations)
     return Plan(target, pack, layout, rules, placements, destinations, read_in_place)
 
@@ -94,11 +97,16 @@ class _Placer:
 
     def place_all(self, rules: RuleSplit) -> Iterable[Placement]:
         layout = self.layout
+        yield from self.where_they_are() if layout.mirrors else ()
         for assets, folder in (
-            (self.pack.skills, ""),
-            (self.pack.commands, layout.commands),
-            (self.pack.agents, layout.agents),
-            (rules.native, layout.rules),
+            ()
+            if layout.mirrors
+            else (
+                (self.pack.skills, ""),
+                (self.pack.commands, layout.commands),
+                (self.pack.agents, layout.agents),
+                (rules.native, layout.rules),
+            )
         ):
             # A name that needs no change goes first, so that it never loses out to one that was adjusted to match it.
             for asset in sorted(assets, key=lambda asset: slug(asset.name) != asset.name):
@@ -113,6 +121,23 @@ class _Placer:
             name = self.claim_for_rules(f"rule {rule.name}")
             description = full_description(self.target, rule)
             yield self.skill_placement(rule, name, description, rule.activation is Activation.MANUAL)
+
+    def where_they_are(self) -> Iterable[Placement]:
+        paths = set[str]()
+        for asset in (*self.pack.skills, *self.pack.commands, *self.pack.agents):
+            path, name = asset.location.path, asset.called
+            if asset.kind is Kind.SKILL:
+                path = posixpath.join(posixpath.dirname(path), "SKILL.md")
+            elif name in self.taken[asset.kind] and not self.pack.is_declared:  # The command would hide a skill.
+                yield self.as_file(asset, self.layout.commands if asset.kind is Kind.COMMAND else self.layout.agents)
+                continue
+            elif path in paths or path.endswith(".json"):  # A manifest's command that has no file of its own.
+                path = f"{self.layout.support}/commands/{self.claim(slug(name), asset.kind, asset.kind)}.md"
+            paths.add(path)
+            self.taken[asset.kind].add(name)
+            description = asset.description if asset.states_description else ""
+            explicit = isinstance(asset, Invocable) and asset.explicit_only
+            yield Placement(asset.kind, asset.name, asset.location.path, asset.kind, name, path, description, explicit)
 
     def claim(self, wanted: str, kind: Kind, form: Kind) -> str:
         reserved = () if self.layout.namespaced else self.target.naming.reserved.get(form, frozenset())

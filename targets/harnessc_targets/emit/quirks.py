@@ -50,6 +50,7 @@ class Quirks:
     serialise: Mapping[Kind, Callable[[Mapping[str, Any], str], str]] = field(default_factory=dict)
     # Given the files beside a skill (or an asset lowered to one), yields those that are to be there.
     skill_files: Callable[[Plan, Asset, list[File]], Iterable[Output]] = lambda plan, asset, files: files
+    staying: Callable[[Plan, Asset], Iterable[Output]] = lambda plan, asset: ()  # For an asset that `Plan.stays`.
     needs_policy: Callable[[Plan, Agent], bool] = _has_limits_for_a_hook  # The dispatcher must enforce its tool list.
     rewire: Callable[[Wiring], Wiring] = lambda wiring: wiring
     # Yields its other files and losses.

@@ -7,7 +7,7 @@ from dataclasses import replace
 from harnessc_targets.spec.hooks import COMMAND_TYPE, HookFile
 from harnessc_targets.spec.keys import Key, TimeUnit, same
 from harnessc_targets.spec.layout import Home, Layout, Scope, bundle_layout, project_layout, user_layout
-from harnessc_targets.spec.manifests import IDENTITY, Manifest
+from harnessc_targets.spec.manifests import VERSIONED, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
 
 TOOLS: Mapping[str, tuple[str, ...]] = {
@@ -52,7 +52,7 @@ def layouts(name: str, home: Home, home_root: str) -> tuple[Layout, Layout, Layo
 
 def manifests(extension: Layout) -> tuple[Manifest, ...]:
     """An extension's servers go into the file that names it."""
-    return (Manifest(extension.mcp, "extension", IDENTITY),)
+    return (Manifest(extension.mcp, "extension", VERSIONED, keeps_own_keys=True),)
 
 
 def hook_file(timeout_unit: TimeUnit) -> HookFile:

@@ -9,7 +9,7 @@ from harnessc_targets.spec.assets import AssetFile, skill_file
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.keys import Key, TimeUnit, same
 from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
-from harnessc_targets.spec.manifests import IDENTITY, About, Manifest
+from harnessc_targets.spec.manifests import CREDITS, VERSIONED, About, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
 from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap, native_except
 
@@ -90,11 +90,10 @@ FILES = {
 
 # With a `pi` key, only the kinds that it lists load. A `type` would change how Node reads the skills' scripts.
 _PACKAGE = {
-    "license": About.LICENSE,
-    "keywords": ["pi-package"],
+    "keywords": ["pi-package", About.KEYWORDS],
     "pi": {"skills": ["./skills"], "prompts": ["./prompts"]},
 }
-MANIFESTS = (Manifest("package.json", "manifest", IDENTITY | _PACKAGE),)
+MANIFESTS = (Manifest("package.json", "manifest", VERSIONED | CREDITS | _PACKAGE),)
 
 # References stay as written: Pi expands few of them, and the extension sees to the rest at each start.
 # By default Pi does not declare a server's tools to the model.

@@ -40,8 +40,6 @@ def _package(plan: Plan, settings: Settings) -> Iterator[Output]:
         "pi": {"skills": [f"./{plan.layout.skills}"], "prompts": [f"./{plan.layout.commands}"]},
     }
     yield json_file("package.json", present(package), "core-manifest", curation.location.path)
-    if pack.license_text:
-        yield File("LICENSE", pack.license_text.encode())
     placed = sorted(plan.placements.values(), key=lambda placement: placement.name)
     values = {
         "package": package,

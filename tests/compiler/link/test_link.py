@@ -34,7 +34,7 @@ def skill(body):
 def linked(tmp_path):
     """Writes a pack and its bundle. Gives the files that link added, and its diagnostics."""
 
-    def run(files, carry=None, target="claude"):
+    def run(files, carry=None, target="codex"):
         for path, text in (files | ({"pack.yaml": json.dumps({"carry": carry})} if carry else {})).items():
             (tmp_path / "My Pack" / path).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / "My Pack" / path).write_bytes(text.encode())
@@ -77,7 +77,7 @@ def test_the_import_pattern_finds_what_python_would():
 
 def test_what_only_types_or_other_hooks_need_is_left_out(linked):
     assert not imports("if TYPE_CHECKING:\n    import os\n\n    from harnessc_runtime.lib.call import Call\n")
-    files, _ = linked({"hooks/hooks.json": hooks("true")}, target="codex")
+    files, _ = linked({"hooks/hooks.json": hooks("true")})
     assert "harnessc/hook.py" in files and not [path for path in files if "/permissions/" in path]
 
 
@@ -97,7 +97,7 @@ def test_a_skill_reaches_memory_through_its_launcher_as_that_harness(linked, tmp
     linked({"skills/s/SKILL.md": skill("Run `python3 scripts/harnessc-runtime.py memory search`.")})
     launcher = "skills/s/scripts/harnessc-runtime.py"
     saved = python(tmp_path, launcher, "memory", "save", "--title", "T", "--stdin", "--json", stdin="Body")
-    assert json.loads(saved.stdout)["memory"]["sourceHarness"] == "claude"
+    assert json.loads(saved.stdout)["memory"]["sourceHarness"] == "codex"
     assert python(tmp_path, launcher, "instinct", "status").returncode == 0
     assert not list(tmp_path.rglob("*.pyc"))
 

@@ -60,11 +60,12 @@ def test_one_run_finds_the_fault_of_every_file(read_files):
     assert result.names == ["agent:b"]
 
 
-def test_a_manifest_adds_places_and_inline_processes(read_files):
+def test_a_manifest_names_places_and_inline_processes(read_files):
     manifest = {"skills": ["./skills/"], "agents": "./more/x.md", "hooks": HOOKS, "mcpServers": "./servers.json"}
     files = {".claude-plugin/plugin.json": json.dumps(manifest), "servers.json": SERVERS}
     result = read_files(files | dict.fromkeys(["skills/s/SKILL.md", "agents/a.md", "more/x.md"], ASSET))
-    assert (result.names, result.codes) == (["agent:a", "agent:x", "skill:s", "hook:stop", "mcp:db"], [])
+    assert result.names == ["agent:x", "skill:s", "hook:stop", "mcp:db"]
+    assert [(code, path) for code, path, _ in result.found] == [("skipped-source", "agents/a.md")]
 
 
 @pytest.mark.parametrize("first", range(4))

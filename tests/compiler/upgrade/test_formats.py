@@ -16,7 +16,7 @@ def test_every_key_of_the_old_pack_file_still_counts(stored):
     assert json.loads(new[about][0]).items() >= json.loads(old[about][0]).items()
     assert "claude/skills/tidy/SKILL.md" in new and "claude/skills/draft" not in new
     assert "pi-core/skills/tidy/SKILL.md" in new and "pi-core/skills/recall" not in new
-    assert "claude/harnessc/pack/kit/data/list.txt" in new
+    assert "claude/data/list.txt" in new and "codex/harnessc/pack/kit/data/list.txt" in new
     assert set(json.loads(new["claude/.mcp.json"][0])["mcpServers"]) == {"docs", "search"}
     assert b"color: blue" in new["claude/agents/helper.md"][0]
     assert any(b"example/large" in file[0] for path, file in new.items() if file and path.startswith("opencode/"))

@@ -5,7 +5,7 @@ from ruamel.yaml import YAML
 
 from tests.support import bundle_of
 
-MANIFEST = {".claude-plugin/plugin.json": '{"name": "demo", "version": "1.2.3"}'}
+ABOUT = {"VERSION": "1.2.3"}  # With no manifest, the build completes the pack into a plugin.
 SKILL = {"skills/audit/SKILL.md": "---\nname: audit\ndescription: Use to audit.\n---\nAudit it.\n"}
 SERVER = {".mcp.json": json.dumps({"mcpServers": {"docs": {"command": "serve", "env": {"KEY": "${DOCS_KEY}"}}}})}
 
@@ -15,7 +15,7 @@ def agent(header=""):
 
 
 def build(tmp_path, files, scope="bundle"):
-    return bundle_of(tmp_path, MANIFEST | files, "claude", scope=scope)
+    return bundle_of(tmp_path, ABOUT | files, "claude", scope=scope)
 
 
 def text(bundle, path):
@@ -39,7 +39,7 @@ def test_the_bundle_is_a_plugin_and_its_own_marketplace(tmp_path):
 
 
 def test_a_reserved_plugin_name_is_adjusted(tmp_path):
-    bundle = build(tmp_path, SKILL | {".claude-plugin/plugin.json": '{"name": "claude-tools"}'})
+    bundle = build(tmp_path, SKILL | {"pack.yaml": "name: claude-tools"})
     assert json.loads(text(bundle, ".claude-plugin/plugin.json"))["name"] == "pack-claude-tools"
 
 
@@ -74,7 +74,7 @@ def test_pack_yaml_may_map_a_tier_to_any_model_id(tmp_path):
 @pytest.mark.parametrize(
     ("scope", "path", "skill", "tool"),
     [
-        ("bundle", "agents/helper.md", "demo:audit", "mcp__plugin_demo_docs__find"),
+        ("bundle", "agents/helper.md", "audit", "mcp__plugin_demo_docs__find"),
         ("project", ".claude/agents/helper.md", "audit", "mcp__docs__find"),
     ],
 )

@@ -43,7 +43,7 @@ def codes(bundle):
 def test_the_manifests_have_only_the_keys_of_cursors_own_schemas(build):
     bundle = build({"skills/a/SKILL.md": asset()})
     plugin, marketplace = (json.loads(text(bundle, f".cursor-plugin/{n}.json")) for n in ("plugin", "marketplace"))
-    assert plugin == {"name": "demo", "version": "0.0.0", "author": {"name": "Team"}}
+    assert plugin == {"name": "demo", "author": {"name": "Team"}}
     assert marketplace == {"name": "demo", "owner": {"name": "Team"}, "plugins": [{"name": "demo", "source": "./"}]}
 
 

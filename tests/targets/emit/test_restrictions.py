@@ -130,8 +130,10 @@ def test_a_limit_on_what_the_harness_lacks_is_not_widened(tmp_path, target, grad
         {"settings.json": '{"agent": "reader"}'},
     ],
 )
-def test_a_plugins_default_agent_is_widened(tmp_path, target, files):
-    assert widened(bundle_of(tmp_path, files | {"agents/reader.md": document()}, target)) == {"agent"}
+def test_a_plugins_default_agent_is_widened_unless_the_bundle_is_that_plugin(tmp_path, target, files):
+    files = files | {"agents/reader.md": document()}
+    assert widened(bundle_of(tmp_path, files, target)) == (set() if target == "claude" else {"agent"})
+    assert widened(bundle_of(tmp_path, files, target, "project")) == {"agent"}
 
 
 @pytest.mark.parametrize("written", ['{"permissions": {"deny": ["Bash"]}}', "not JSON", "[]"])

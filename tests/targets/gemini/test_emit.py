@@ -93,14 +93,18 @@ def test_an_agents_prompt_asks_for_no_input(build):
     ],
 )
 def test_the_root_variable_names_the_carried_script(build, scope, path, root):
-    bundle = build({AGENT: document(body="Run ${CLAUDE_PLUGIN_ROOT}/bin/go.sh\n"), "bin/go.sh": "true\n"}, scope)
-    assert body(bundle, path) == f"Run {root}/pack/demo/bin/go.sh\n"
-    assert f"{bundle.plan.carried}/bin/go.sh" in bundle.files
+    bundle = build(
+        {AGENT: document(body="Run ${CLAUDE_PLUGIN_ROOT}/scripts/go.sh\n"), "scripts/go.sh": "true\n"}, scope
+    )
+    assert body(bundle, path) == f"Run {root}/pack/demo/scripts/go.sh\n"
+    assert f"{bundle.plan.carried}/scripts/go.sh" in bundle.files
 
 
 def test_a_command_names_the_installed_extension_since_it_has_no_root_variable(build):
-    bundle = build({"commands/go.md": document(body="Run ${CLAUDE_PLUGIN_ROOT}/bin/go.sh\n"), "bin/go.sh": "true\n"})
-    assert "/.gemini/extensions/demo/harnessc/pack/demo/bin/go.sh" in text(bundle, "commands/go.toml")
+    bundle = build(
+        {"commands/go.md": document(body="Run ${CLAUDE_PLUGIN_ROOT}/scripts/go.sh\n"), "scripts/go.sh": "true\n"}
+    )
+    assert "/.gemini/extensions/demo/harnessc/pack/demo/scripts/go.sh" in text(bundle, "commands/go.toml")
     assert codes(bundle) == {"approximated-pack-root"}
 
 

@@ -114,7 +114,9 @@ def test_each_server_reads_back_as_the_source_or_has_a_loss(tmp_path, name, scop
     for server, source in SERVERS.items():
         lost = {loss.field for loss in bundle.losses if loss.asset == server}
         assert (server in found) != ("kind" in lost)
-        if server in found:
+        if bundle.plan.layout.mirrors:
+            assert found[server] == {"type": "stdio"} | source
+        elif server in found:
             expected = {"type": "stdio"} | {key: value for key, value in source.items() if key not in lost}
             assert expected in list(read_entry(bundle.plan.target.mcp, found[server]))
 

@@ -15,7 +15,7 @@ LICENSE_FILES = ("license", "license.md", "license.txt", "licence", "licence.md"
 
 
 def read_about(tree: Tree, manifests: Iterable[Mapping[str, Any]]) -> dict[str, str]:
-    about = {"name": os.path.basename(tree.root), "version": "0.0.0", "license_text": _license_text(tree)}
+    about = {"name": os.path.basename(tree.root), "version": "0.0.0", **_license(tree)}
     version = {"version": _optional_text(tree, "VERSION").strip().partition("\n")[0]}
     for source in reversed([*manifests, _package(tree), version]):
         about |= {key: text for key in ABOUT_KEYS if (text := _text(source.get(key)))}
@@ -41,5 +41,14 @@ def _package(tree: Tree) -> Mapping[str, Any]:
     return {}
 
 
-def _license_text(tree: Tree) -> str:
-    return next((_optional_text(tree, name) for name in tree.entries("") if name.lower() in LICENSE_FILES), "")
+def _license(tree: Tree) -> dict[str, str]:
+    """A plugin with no licence of its own is under that of its marketplace."""
+    for name in tree.entries(""):
+        if name.lower() in LICENSE_FILES and (text := _optional_text(tree, name)):
+            return {"license_file": name, "license_text": text}
+    if tree.root == tree.boundary:
+        return {}
+    marketplace = Tree(tree.boundary, hidden=tree.hidden)
+    found = _license(marketplace)
+    tree.footprint |= {path: status for path, status in marketplace.footprint.items() if os.path.isfile(path)}
+    return found

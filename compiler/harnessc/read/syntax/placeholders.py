@@ -65,7 +65,9 @@ def marks(reading: BodyContext, text: str, start: Location) -> Iterator[Mark]:
         yield from _roots(reading.tree, text)
         if is_invoked:
             yield from _arguments(reading, text, [(shell.start, shell.end) for shell in shells], start)
-            yield from _variables(text)
+            yield from (Mark(*match.span(), PartKind[match[1]]) for match in _VARIABLE.finditer(text))
+        if reading.kind is not Kind.RULE:
+            yield from (Mark(*match.span(), PartKind.VARIABLE) for match in _OWN_VARIABLE.finditer(text))
 
 
 def within_shell(covered: Iterable[Mark]) -> Iterator[Mark]:
@@ -139,13 +141,6 @@ def _shell_fences(text: str, start: Location) -> Iterator[Mark]:
             yield Mark(first, last, PartKind.SHELL, text[first + 5 : last - 3].strip())
 
 
-def _variables(text: str) -> Iterator[Mark]:
-    for match in _VARIABLE.finditer(text):
-        yield Mark(*match.span(), PartKind[match[1]])
-    for match in _OWN_VARIABLE.finditer(text):
-        yield Mark(*match.span(), PartKind.VARIABLE)
-
-
 def _roots(tree: Tree, text: str) -> Iterator[Mark]:
     for match in _ROOT.finditer(text):
         steps = match[1].strip("/").split("/")[:64]
@@ -153,8 +148,9 @@ def _roots(tree: Tree, text: str) -> Iterator[Mark]:
         while steps and not tree.exists("/".join(steps)):
             steps.pop()
         path = "/".join(steps)
-        # Where it names no file, it may only be being explained; but not before a quote and a path.
-        whole = "." if text.startswith('"/', match.end()) else ""
+        # Claude Code fills in the one with braces wherever it stands, and the text may go on from there in any way.
+        is_used = text.startswith('"/', match.end()) or text.endswith(("=", '="'), 0, match.start())
+        whole = "." if not match[1].strip("/") and (is_used or match[0].startswith("${")) else ""
         yield Mark(match.start(), match.start(1) + (len(path) + 1 if path else 0), PartKind.PACK_ROOT, path or whole)
 
 
