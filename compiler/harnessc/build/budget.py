@@ -66,18 +66,21 @@ def over_budget(bundle: Bundle) -> Iterator[Diagnostic]:
     cost, target = context_cost(bundle), bundle.plan.target
     budget = bundle.source.config.budgets.get("context")
 
-    def warning(items: Sequence[Item], fact: str, hint: str) -> Diagnostic:
-        largest = ", ".join(f"{i.kind} '{i.name}' ({i.characters:,})" for i in items[:_NAMED_IN_A_WARNING])
-        location = Location(items[0].source if items else ".")
-        return codes.CONTEXT_BUDGET.at(location, f"{fact}; the largest: {largest}", hint, target.name)
+    def warning(items: Sequence[Item], message: str, hint: str) -> Diagnostic:
+        return codes.CONTEXT_BUDGET.at(Location(items[0].source if items else "."), message, hint, target.name)
 
-    smaller = "build a smaller --profile, or shorten the descriptions"
+    def too_much(items: Sequence[Item], fact: str) -> Diagnostic:
+        largest = ", ".join(f"{i.kind} '{i.name}' ({i.characters:,})" for i in items[:_NAMED_IN_A_WARNING])
+        hint = "build a smaller --profile, or shorten the descriptions"
+        return warning(items, f"{fact}; the largest: {largest}", hint)
+
     if 0 < cost.limit < cost.listing:
         fact = f"the listing has {cost.listing:,} characters, and {target.title} drops text past {cost.limit:,}"
-        yield warning([item for item in cost.items if item.is_listed], fact, smaller)
+        yield too_much([item for item in cost.items if item.is_listed], fact)
     if cut := [item for item in cost.items if item.is_cut]:
         fact = f"{target.title} cuts {len(cut)} of the descriptions at {target.listing.description_shown:,} characters"
-        yield warning(cut, fact, "put the words that should trigger each one first")
+        examples = ", ".join(f"'{item.name}'" for item in cut[:_NAMED_IN_A_WARNING])
+        yield warning(cut, f"{fact}, such as that of {examples}", "put the words that should trigger each one first")
     if budget is not None and cost.total > budget:
         fact = f"{target.title} is sent {cost.total:,} characters on every turn, and the budget is {budget:,}"
-        yield warning(cost.items, fact, smaller)
+        yield too_much(cost.items, fact)

@@ -1,5 +1,6 @@
 """The result of a run as JSON data: what `--format json` prints, what the text is made from, and what is cached."""
 
+import json
 import os
 from collections import Counter
 from collections.abc import Iterable
@@ -11,6 +12,7 @@ from harnessc.build.bundle import Bundle
 from harnessc.build.driver import Build
 from harnessc.diagnostics import limits
 from harnessc.diagnostics.accept import accepts_loss
+from harnessc.diagnostics.causes import cause_of
 from harnessc.diagnostics.errors import PackError
 from harnessc.memo import remembered
 from harnessc.read import seen_from_root
@@ -39,8 +41,8 @@ def result_of(build: Build, out: str, most_excerpts: int | None = None) -> Data:
 def diagnostic_data(
     diagnostics: Iterable[Diagnostic], root: str | None = None, most_excerpts: int | None = None
 ) -> list[Data]:
-    """With the `root` that their paths start at, each gets the line that it points to, or only so many of each code."""
-    seen = Counter[tuple[str, str]]()
+    """With the `root` that their paths start at, each gets the line that it points to, or only so many of a cause."""
+    seen = Counter[tuple[str, ...]]()
 
     @lru_cache(maxsize=1)
     def lines(path: str) -> list[str]:
@@ -50,10 +52,11 @@ def diagnostic_data(
                 return read_file(absolute, path, limits.MARKDOWN_BYTES, {}).content.decode("utf-8-sig").split("\n")
         return []
 
-    def excerpt(found: Diagnostic) -> str:
-        seen[found.severity, found.code] += 1
-        if most_excerpts and seen[found.severity, found.code] > most_excerpts:
-            return ""
+    def excerpt(found: Diagnostic, entry: Data) -> str:
+        if most_excerpts:
+            seen[cause := cause_of(entry)] += 1
+            if seen[cause] > most_excerpts:
+                return ""
         at = found.location
         is_about_the_file = (at.line, at.column) == (1, 1)
         line = "" if is_about_the_file else "".join(lines(at.path)[at.line - 1 : at.line]).rstrip()
@@ -62,20 +65,21 @@ def diagnostic_data(
         above = [each.rstrip()[-_LONGEST_EXCERPT:] for each in lines(at.path)[max(at.line - 9, 0) : at.line - 1]]
         return line if _may_be_shown(line, above) else ""
 
-    return [
-        {
-            "code": found.code,
-            "severity": str(found.severity),
-            "path": found.location.path,
-            "line": found.location.line,
-            "column": found.location.column,
-            "message": found.message,
-            "help": found.help,
-            "target": found.target or None,
-            "excerpt": excerpt(found),
-        }
-        for found in diagnostics
-    ]
+    entries = ((found, _entry(found)) for found in diagnostics)
+    return [entry | {"excerpt": excerpt(found, entry)} for found, entry in entries]
+
+
+def _entry(found: Diagnostic) -> Data:
+    return {
+        "code": found.code,
+        "severity": str(found.severity),
+        "path": found.location.path,
+        "line": found.location.line,
+        "column": found.location.column,
+        "message": found.message,
+        "help": found.help,
+        "target": found.target or None,
+    }
 
 
 @remembered
@@ -105,10 +109,19 @@ def loss_data(bundle: Bundle) -> list[Data]:
     ]
 
 
+def asset_counts(bundle: Bundle) -> Counter[Kind]:
+    """By the kind that each has in the source. Hooks count by what runs, of which a matcher group may have several."""
+    counts = Counter(kind for kind, _ in dict.fromkeys((each.kind, each.asset) for each in bundle.placements))
+    dispatched = json.loads(bundle.manifest.content)["hooks"] if bundle.manifest else {}
+    counts[Kind.HOOK] = sum(map(len, dispatched.values()))
+    if (support := bundle.plan.target.hooks) and support.runs_foreign:
+        placed = {each.asset for each in bundle.placements if each.kind is Kind.HOOK}
+        counts[Kind.HOOK] += sum(hook.name in placed and not each.builtin for hook, each in bundle.plan.pack.handlers)
+    return +counts
+
+
 def bundle_data(bundle: Bundle, out: str) -> Data:
-    kinds = Counter(placement.kind for placement in bundle.placements)
-    placed = {placement.asset for placement in bundle.placements if placement.kind is Kind.HOOK}
-    kinds[Kind.HOOK] = sum(hook.name in placed for hook in bundle.plan.pack.hooks)
+    kinds = asset_counts(bundle)
     grades = Counter(loss.grade for loss in bundle.losses if not accepts_loss(bundle.source.config.accept, loss))
     return {
         "target": bundle.name,
@@ -117,4 +130,5 @@ def bundle_data(bundle: Bundle, out: str) -> Data:
         "files": len(bundle.files),
         "bytes": sum(len(file.content) for file in bundle.files.values()),
         "lost": {str(grade): grades[grade] for grade in reversed(Grade) if grades[grade]},
+        "accepted": len(bundle.losses) - grades.total(),
     }

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
@@ -19,7 +18,9 @@ _BUILT_IN = {
 _SKILL_NAME = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)*+")
 NAME_RULE = "a name is at most 64 lower-case letters, digits and single hyphens"
 _LONGEST = {"description": 1024, "compatibility": 500}
-_MOST_CANDIDATES = 30
+# A template's links lead from wherever its copy will lie.
+_TEMPLATE = r"(?i)(?:^|[/_.-])(?:templates?|examples?|samples?|fixtures?)[/_.-]"
+_STAND_IN_LINK = r"[{<*]|\.\.\.|\u2026|NNN|XXX|YYYY|(?:^|/)path/to/"
 
 
 def duplicate_name(subject: Subject) -> Iterator[Defect]:
@@ -70,41 +71,38 @@ def dead_link(subject: Subject) -> Iterator[Defect]:
     """A relative Markdown link leads to no file of the pack.
 
     The model is sent to read something that is not there. A link starts at the folder of its own file, and letter case
-    counts. Markdown beside a skill is checked too; links in code are not.
+    counts. Markdown beside a skill is checked too, unless its path calls it a template or an example. Links in code,
+    and stand-ins such as `path/to/file.md`, are not.
     """
-    parts = (part for asset in subject.pack.assets for part in asset.body)
-    dead = {part.location: part.text for part in parts if part.kind is PartKind.LINK and not part.value}
+    dead: dict[Location, tuple[str, Asset]] = {}
+    for asset in subject.pack.assets:
+        links = (part for part in asset.body if part.kind is PartKind.LINK)
+        dead |= {link.location: (link.text, asset) for link in links if not link.value}
     for skill in subject.pack.skills:
         for file in skill.resources:
             path = skill.source_of(file.path)
             try:
-                beside = list(links_beside_skill(subject.source.tree, path, file.content))
+                missing = [
+                    link for link in links_beside_skill(subject.source.tree, path, file.content) if not link.exists
+                ]
             except PackError:  # The file is only passed on, so it is no reason to refuse the pack.
                 yield Defect(Location(path), "the Markdown is too intricate to check its links", "split the file")
-            else:
-                dead |= {link.location: link.written for link in beside if not link.exists}
-    for location, written in dead.items():
-        yield Defect(location, f"the link to {quoted(written)} leads to no file of the pack", "correct or remove it")
+                continue
+            if missing and not re.search(_TEMPLATE, file.path):
+                dead |= {link.location: (link.written, skill) for link in missing}
+    namesakes = _files_by_name(subject.pack) if dead else {}
+    for location, (written, asset) in dead.items():
+        if not re.search(_STAND_IN_LINK, written):
+            meant = namesakes.get((asset.location.path, posixpath.basename(written.partition("#")[0]).lower()))
+            way = meant and posixpath.relpath(f"/{meant}", f"/{posixpath.dirname(location.path)}")
+            hint = f"did you mean {quoted(way)}?" if way else "add the file, link to its URL, or remove the link"
+            yield Defect(location, f"the link to {quoted(written)} leads to no file of the pack", hint)
 
 
-def missing_reference(subject: Subject) -> Iterator[Defect]:
-    """An asset names an agent or skill that the pack does not have.
-
-    A reference is a header's `agent:` or `skills:`, a `subagent_type`, or a name in backticks before the word "agent"
-    or "skill". Claude Code's built-ins are known. Write another plugin's asset as `plugin:name`.
-    """
-    pack = subject.pack
-    known = {(asset.kind, name.lower()) for asset in pack.assets for name in (asset.name, asset.get("name", ""))}
-    known |= {(Kind.SKILL, command.name.lower().replace("/", ":")) for command in pack.commands}
-    alike = defaultdict(list)  # Comparing every miss with every name would take quadratic time.
-    for asset in pack.assets:
-        alike[asset.kind, asset.name[:2].lower()].append(asset.name)
-    for reference in dict.fromkeys(reference for asset in pack.assets for reference in asset.references):
-        kind, name = reference.kind, own_name(pack, reference)
-        if name and (kind, name.lower()) not in known and not is_built_in(kind, name):
-            hint = did_you_mean(name, alike[kind, name[:2].lower()][:_MOST_CANDIDATES], cutoff=0.85)
-            message = f"the pack has no {kind} {quoted(name)}"
-            yield Defect(reference.location, message, hint or "add it, or write another plugin's as plugin:name")
+def _files_by_name(pack: Pack) -> dict[tuple[str, str], str]:
+    """The path of each file beside a skill, by the skill's own file and the name in lower case."""
+    paths = ((skill.location.path, skill.source_of(file.path)) for skill in pack.skills for file in skill.resources)
+    return {(owner, posixpath.basename(path).lower()): path for owner, path in paths}
 
 
 def own_name(pack: Pack, reference: Reference) -> str:
@@ -121,23 +119,23 @@ def skill_format(subject: Subject) -> Iterator[Defect]:
     """A skill's header departs from the Agent Skills format.
 
     The name is that of the folder, in at most 64 lower-case letters, digits and single hyphens. `description` has at
-    most 1,024 characters and `compatibility` 500, and `metadata` maps keys to plain values. Bundles are made to fit
-    their harness, but a tool that reads the source may skip the skill. Extra keys are losses, not defects.
+    most 1,024 characters and `compatibility` 500. Bundles are made to fit their harness, but a tool that reads the
+    source may skip the skill. Extra keys are losses, not defects.
     """
     for skill in subject.pack.skills:
         yield from format_faults(skill)
-        nested = [key for key, value in skill.get("metadata", {}).items() if isinstance(value, dict | list)]
-        if nested:
-            message = f"{quoted(str(nested[0]))} under 'metadata' is not a plain value"
-            yield Defect(skill.locate_key("metadata"), message, "give each key one string")
 
 
 def format_faults(skill: Skill) -> Iterator[Defect]:
     if not is_skill_name(skill.name):
-        yield Defect(skill.locate_key("name"), f"{quoted(skill.name)} is not a valid name for a skill", NAME_RULE)
+        yield Defect(
+            skill.locate_key("name"),
+            f"{quoted(skill.name)} is not a valid name for a skill",
+            f"rename its folder: {NAME_RULE}",
+        )
     elif (written := skill.get("name", skill.name)) != skill.name:
         message = f"the name {quoted(written)} is not that of the folder, {quoted(skill.name)}"
-        yield Defect(skill.locate_key("name"), message, "make the two equal")
+        yield Defect(skill.locate_key("name"), message, f"write `name: {skill.name}`, or rename the folder")
     for key, limit in _LONGEST.items():
         if (length := len(skill.get(key, ""))) > limit:
             message = f"'{key}' has {length:,} characters, and the limit is {limit:,}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from harnessc.checks import assets, health, hooks, text, withheld
+from harnessc.checks import assets, health, hooks, references, text, withheld
 from harnessc.checks.check import Defect, Subject, errors, quoted, warnings
 from harnessc.checks.credentials import LITERAL_CREDENTIAL
 from harnessc.diagnostics.errors import did_you_mean
@@ -37,7 +37,7 @@ CHECKS = (
     *warnings(
         assets.unknown_tool,
         assets.dead_link,
-        assets.missing_reference,
+        references.missing_reference,
         assets.skill_format,
         assets.nested_skill,
         withheld.unshipped_script,

@@ -10,7 +10,7 @@ import click
 from harnessc.build import cache
 from harnessc.build.request import Request
 from harnessc.cli.options import format_option, pack_argument, request_for, selection_options, strict_option
-from harnessc.cli.output.messages import SHOWN_IN_FULL, counted, print_entries, tally
+from harnessc.cli.output.messages import BRIEF, FULLER, SHOWN_IN_FULL, counted, print_entries, tally, warnings_tally
 from harnessc.cli.output.progress import progress_line
 from harnessc.cli.output.summary import bundle_table
 from harnessc.diagnostics.errors import UsageError
@@ -65,13 +65,12 @@ def _result(request: Request, out: str, force: bool, only_compare: bool, most_ex
 
 def _print(result: Mapping[str, Any], strict: bool, only_compare: bool) -> None:
     diagnostics = result["diagnostics"]
-    print_entries(diagnostics, every_warning=strict)
+    told = print_entries(diagnostics, FULLER if strict else BRIEF)
     if not result["ok"]:
-        severities = [diagnostic["severity"] for diagnostic in diagnostics]
-        cause = "" if "error" in severities else ", which --strict does not allow"
-        click.echo(f"{tally(severities)}{cause}. Nothing was written.", err=True)
+        cause = "" if told["error"] else ", which --strict does not allow"
+        click.echo(f"{tally(told, diagnostics)}{cause}. Nothing was written.", err=True)
         return
     changes = f"Wrote {counted(result['written'], 'file')}, removed {result['removed']:,}."
     ending = changes if result["written"] or result["removed"] else "Up to date."
     losses = " Each loss is in its bundle's harnessc.lock.json." if result["losses"] and not only_compare else ""
-    click.echo(f"{bundle_table(result['bundles'])}\n{ending} {counted(len(diagnostics), 'warning')}.{losses}")
+    click.echo(f"{bundle_table(result['bundles'])}\n{ending} {warnings_tally(told, diagnostics)}.{losses}")

@@ -1,5 +1,7 @@
 """`harnessc doctor`: whether what is installed can work."""
 
+from collections import Counter
+
 import click
 
 from harnessc.cli import installing, options
@@ -18,7 +20,7 @@ def doctor(targets: tuple[str, ...], scope: str) -> None:
     for pack, names in installing.with_targets(installs):
         print_lines(f"{pack} is installed for {names}")
     if checkup.diagnostics or checkup.installs:
-        click.echo(tally(found.severity for found in checkup.diagnostics))
+        click.echo(tally(Counter(found.severity for found in checkup.diagnostics)))
     else:
         click.echo(installing.nothing_installed(scope, bool(targets)))
     if not checkup.ok:

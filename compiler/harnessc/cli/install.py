@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from harnessc import install as installer
+from harnessc.build.result import asset_counts, diagnostic_data
 from harnessc.cli import installing, options
 from harnessc.cli.output.messages import print_lines
 from harnessc.diagnostics.install_codes import EDITED_FILE
@@ -76,8 +77,6 @@ def _fault(result: InstallResult) -> str:
 
 
 def _as_data(result: InstallResult, is_ok: bool) -> dict[str, Any]:
-    from harnessc.build.result import diagnostic_data
-
     diagnostics = [found for compilation in result.compilations for found in compilation.diagnostics]
     changes = [
         {"action": installing.verb_for(change), "path": plan.base.at(change.path).path}
@@ -119,7 +118,7 @@ def _print_commands(commands: Iterable[dict[str, Any]], dry_run: bool) -> None:
 def _summarise(result: InstallResult, dry_run: bool) -> None:
     for bundle in result.bundles:
         pack = bundle.source.pack
-        assets = Counter(kind for kind, _ in dict.fromkeys((each.kind, each.asset) for each in bundle.placements))
+        assets = asset_counts(bundle)
         lost = Counter(loss.grade for loss in bundle.losses)
         has = ", ".join(f"{count:,} {kind}{'s' * (count != 1 and kind != 'mcp')}" for kind, count in assets.items())
         losses = f" (lost: {', '.join(f'{count:,} {grade}' for grade, count in sorted(lost.items()))})" if lost else ""

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import unified_diff
+from itertools import chain
 from pathlib import Path
 
 import click
 
-from harnessc.cli.output.messages import COLOURS, counted, print_diagnostics, printable
+from harnessc.cli.output.messages import COLOURS, Folding, counted, entries_for_text, print_entries, printable
 from harnessc.diagnostics.install_codes import MISSING_FILE
 from harnessc.install import InstallResult, Place
 from harnessc.write.apply import Change
@@ -62,8 +63,8 @@ def print_place_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
 
 def report(result: InstallResult, listing: bool = False, diffs: bool = False) -> None:
     """Ends the command if the result has an error."""
-    for compilation in result.compilations:
-        print_diagnostics(compilation.diagnostics, compilation.reading.tree.root)
+    of_packs = (entries_for_text(each.diagnostics, each.reading.tree.root) for each in result.compilations)
+    print_entries(list(chain.from_iterable(of_packs)), Folding(lister="`harnessc install --dry-run --format json`"))
     print_place_diagnostics(result.diagnostics)
     if not result.ok:
         click.echo(f"Changed {changed(result)}." if result.is_applied else "Nothing was changed.", err=True)

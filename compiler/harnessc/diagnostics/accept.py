@@ -40,5 +40,6 @@ def widened(accepted: Sequence[Acceptance], losses: Iterable[Loss]) -> Iterator[
     for loss in losses:
         if loss.grade is Grade.WIDENED and not accepts_loss(accepted, loss):
             hint = f"if that is intended, accept '{loss.code}' for the target {loss.target} in pack.yaml"
+            hint += "; if not, leave it out there"
             message = f"{loss.kind} '{loss.asset}': {loss.message}"
             yield WIDENED_PERMISSION.at(loss.location, message, hint, loss.target)

@@ -12,7 +12,8 @@ def bundle_table(bundles: Sequence[Mapping[str, Any]]) -> str:
     rows = [["bundle", *_KINDS.values(), "files", "size", "lost"]]
     for bundle in bundles:
         counts = [f"{count:,}" for count in (*(bundle["assets"][kind] for kind in _KINDS), bundle["files"])]
-        lost = ", ".join(f"{count:,} {grade}" for grade, count in bundle["lost"].items())
+        grades = {**bundle["lost"], "accepted": bundle["accepted"]}
+        lost = ", ".join(f"{count:,} {grade}" for grade, count in grades.items() if count)
         rows.append([bundle["path"], *counts, _size(bundle["bytes"]), lost or "nothing"])
     return table(rows, right_aligned=range(1, len(rows[0]) - 1))
 

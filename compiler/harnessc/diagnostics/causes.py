@@ -1,0 +1,40 @@
+"""Which diagnostics have one cause, so that text can tell of them together. A cached result is printed through this."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+Entry = Mapping[str, Any]  # A diagnostic as the JSON output has it.
+
+_PARTICULARS = re.compile(r"(?<!\w)'[^']*'|\([^()]*\)|\d[\d,]*")
+_DETAIL = re.compile(r"[:;] ")
+
+
+def wording(entry: Entry) -> str:
+    """The message without the names and numbers that it quotes."""
+    return _PARTICULARS.sub("", entry["message"])
+
+
+def is_limit(entry: Entry) -> bool:
+    """A warning for one target says what its harness cannot do, and not what is wrong with the source."""
+    return entry["severity"] == "warning" and bool(entry["target"])
+
+
+def cause_of(entry: Entry) -> tuple[str, ...]:
+    if entry["severity"] == "error":
+        return entry["severity"], entry["code"]
+    if is_limit(entry):  # Its help names the loss to accept, so one `accept` entry answers the whole group.
+        return entry["severity"], entry["code"], entry["target"], entry["help"]
+    return entry["severity"], entry["code"], _DETAIL.split(wording(entry), 1)[0]
+
+
+def by_cause(entries: Iterable[Entry]) -> list[list[Entry]]:
+    """The source's faults come after the harnesses' limits, and errors last, where the screen still shows them."""
+    groups: dict[tuple[str, ...], list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(cause_of(entry), []).append(entry)
+    return sorted(groups.values(), key=lambda group: _rank(group[0]))
+
+
+def _rank(entry: Entry) -> tuple[bool, bool, str, str]:
+    return entry["severity"] == "error", not is_limit(entry), entry["code"], entry["target"] or ""
