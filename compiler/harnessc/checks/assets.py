@@ -20,6 +20,7 @@ NAME_RULE = "a name is at most 64 lower-case letters, digits and single hyphens"
 _LONGEST = {"description": 1024, "compatibility": 500}
 # A template's links lead from wherever its copy will lie.
 _TEMPLATE = r"(?i)(?:^|[/_.-])(?:templates?|examples?|samples?|fixtures?)[/_.-]"
+_HOST = r"[\w.-]{1,200}\.(?:com|org|net|io|dev|ai)(?:/|$)"
 _STAND_IN_LINK = r"[{<*]|\.\.\.|\u2026|NNN|XXX|YYYY|(?:^|/)path/to/"
 
 
@@ -95,6 +96,7 @@ def dead_link(subject: Subject) -> Iterator[Defect]:
         if not re.search(_STAND_IN_LINK, written):
             meant = namesakes.get((asset.location.path, posixpath.basename(written.partition("#")[0]).lower()))
             way = meant and posixpath.relpath(f"/{meant}", f"/{posixpath.dirname(location.path)}")
+            way = f"https://{written}" if re.match(_HOST, written) else way
             hint = f"did you mean {quoted(way)}?" if way else "add the file, link to its URL, or remove the link"
             yield Defect(location, f"the link to {quoted(written)} leads to no file of the pack", hint)
 

@@ -16,11 +16,12 @@ USE_TILDE = "write ~ or a path from the project's root"
 _NOBODY = frozenset(
     "user username user-name user_name you your yourname your-name your_name your-user your_user youruser yourusername "
     "your-username your_username me myuser name someone example foo test dev developer shared public default all "
-    "app appuser node ubuntu runner vscode linuxbrew ec2-user nonroot deploy jovyan".split()
+    "app appuser node ubuntu runner vscode linuxbrew ec2-user nonroot deploy jovyan claude".split()
 )
 _STAND_IN_NAME = r".|(?:test|some|other|old|new|my|your)?[_-]?(?:user|name).?"
 _PEOPLE_OF_EXAMPLES = frozenset("alice bob carol john jane johndoe janedoe jdoe john.doe jane.doe".split())
-_TEST_FILE = r"(?:^|/)(?:tests?|__tests__|testdata|fixtures)/|[._](?:test|spec)\.\w+$|(?:^|/)test[_-][^/]*$"
+_TEST_FILE = r"(?i)(?:^|[/.])(?:tests?|__tests__|testdata|fixtures)/|[._](?:test|spec)\.\w+$|(?:^|/)test[_-][^/]*$"
+_HISTORY_FILE = r"(?i)(?:^|/)(?:changelog|release[-_]notes)\.\w+$"
 _TESTS_REDACTION = r"(?i)redact|scrub|saniti[sz]|mask|leak"
 _TYPED_BY_HAND = r"(?i)abcdef|123456|0{8}|fake|dummy"
 _CUT_SHORT = r"[\w-]{0,32}\.\.\."
@@ -78,13 +79,13 @@ def personal_path(subject: Subject) -> Iterator[Defect]:
     """A file names one person's home folder, such as `/Users/ada` or `C:\\Users\\ada`.
 
     The path exists on no other machine, and gives away a user name. Each name is reported once in a file. Stand-ins
-    such as `/home/user` pass, and so do tests, comments in scripts, and `/Users/alice` in Markdown.
+    such as `/home/user` pass, and so do tests, changelogs, comments in scripts, and `/Users/alice` in Markdown.
     """
     return _found(subject, scan.may_name_a_home, _homes_of_people, USE_TILDE)
 
 
 def _homes_of_people(path: str, text: str) -> Iterator[Hit]:
-    if re.search(_TEST_FILE, path):
+    if re.search(_TEST_FILE, path) or re.search(_HISTORY_FILE, path):
         return
     is_prose = _is_markdown(path)
     passed = set(_NOBODY | _PEOPLE_OF_EXAMPLES if is_prose else _NOBODY)

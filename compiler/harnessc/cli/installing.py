@@ -1,6 +1,7 @@
 """What `install`, `repair`, `uninstall` and `doctor` share: their options, their place and their report."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import unified_diff
@@ -10,14 +11,16 @@ from pathlib import Path
 import click
 
 from harnessc.cli.output.messages import COLOURS, Folding, counted, entries_for_text, print_entries, printable
-from harnessc.diagnostics.install_codes import MISSING_FILE
+from harnessc.diagnostics.causes import wording
+from harnessc.diagnostics.install_codes import INSTALL_CONFLICT, MISSING_FILE, SHARED_FOLDER
 from harnessc.install import InstallResult, Place
 from harnessc.write.apply import Change
 from harnessc_ir import Diagnostic
 from harnessc_runtime.lib.secrets import redact
 from harnessc_targets.spec.layout import Scope
 
-_MOST_MISSING = 10  # Past this a folder was deleted, and one line says more than a list.
+_MOST_LISTED = 10  # Past this the cause is a whole folder, and one line says more than a list.
+_MAY_FLOOD = (MISSING_FILE.code, INSTALL_CONFLICT.code, SHARED_FOLDER.code)  # Each edited file needs its own decision.
 
 scope_option = click.option(
     "--scope",
@@ -46,14 +49,23 @@ def nothing_installed(scope: str, is_narrowed: bool) -> str:
     return f"Nothing{' like that' * is_narrowed} is installed {where}."
 
 
+def _with_floods_folded(diagnostics: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+    groups: defaultdict[object, list[Diagnostic]] = defaultdict(list)
+    for found in sorted(dict.fromkeys(diagnostics), key=lambda found: (found.severity == "error", found.code)):
+        cause = found.code, found.help, found.code != MISSING_FILE.code and wording(found.message)
+        groups[cause if found.code in _MAY_FLOOD else found].append(found)
+    for first, *rest in groups.values():
+        if len(rest) < _MOST_LISTED:
+            yield from (first, *rest)
+        else:
+            examples = " and ".join(dict.fromkeys(found.location.path for found in rest[:2]))
+            yield replace(first, message=f"{first.message}; and {len(rest):,} more like it, such as {examples}")
+
+
 def print_place_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
     """Each with its fix, unless the one before it had the same."""
-    last, ordered = None, sorted(dict.fromkeys(diagnostics), key=lambda found: (found.severity == "error", found.code))
-    missing = [found for found in ordered if found.code == MISSING_FILE.code]
-    if len(missing) > _MOST_MISSING:
-        many = f"{missing[0].message}, and so are {len(missing) - 1:,} more files and entries"
-        ordered[ordered.index(missing[0]) : ordered.index(missing[-1]) + 1] = [replace(missing[0], message=many)]
-    for found in ordered:
+    last = None
+    for found in _with_floods_folded(diagnostics):
         label = click.style(f"{found.severity}[{found.code}]", fg=COLOURS[found.severity])
         click.echo(f"{printable(found.location.path)}: {label}: {printable(found.message)}", err=True)
         if found.help and found.help != last:

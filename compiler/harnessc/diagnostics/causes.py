@@ -1,4 +1,4 @@
-"""Which diagnostics have one cause, so that text can tell of them together. A cached result is printed through this."""
+"""Which diagnostics have one cause, so that text can tell of them together. It loads none of the compiler."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -10,9 +10,9 @@ _PARTICULARS = re.compile(r"(?<!\w)'[^']*'|\([^()]*\)|\d[\d,]*")
 _DETAIL = re.compile(r"[:;] ")
 
 
-def wording(entry: Entry) -> str:
+def wording(message: str) -> str:
     """The message without the names and numbers that it quotes."""
-    return _PARTICULARS.sub("", entry["message"])
+    return _PARTICULARS.sub("", message)
 
 
 def is_limit(entry: Entry) -> bool:
@@ -25,7 +25,7 @@ def cause_of(entry: Entry) -> tuple[str, ...]:
         return entry["severity"], entry["code"]
     if is_limit(entry):  # Its help names the loss to accept, so one `accept` entry answers the whole group.
         return entry["severity"], entry["code"], entry["target"], entry["help"]
-    return entry["severity"], entry["code"], _DETAIL.split(wording(entry), 1)[0]
+    return entry["severity"], entry["code"], _DETAIL.split(wording(entry["message"]), 1)[0]
 
 
 def by_cause(entries: Iterable[Entry]) -> list[list[Entry]]:

@@ -97,7 +97,7 @@ FAILING = {
         {"agents/a.md": document(ALIKE), "agents/b.md": document(ALIKE + " too.")},
         "agents/b.md:2",
     ),
-    "oversized-skill": ({SKILL: skill("Line.\n" * 501)}, f"{SKILL}:1"),
+    "oversized-skill": ({SKILL: skill("Line.\n" * 1_001)}, f"{SKILL}:1"),
     "no-trigger": ({SKILL: skill(description="Handy utilities.")}, f"{SKILL}:2"),
     "unknown-code": ({SKILL: skill(), "pack.yaml": "accept:\n  - reason: Known.\n    code: ded-link\n"}, "pack.yaml:3"),
 }

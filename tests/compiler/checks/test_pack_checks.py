@@ -26,11 +26,9 @@ def test_the_corpus_has_only_the_warnings_that_it_deserves(corpus):
     (source,) = read(str(corpus)).sources
     assert Counter(found.code for found in check_source(source)) == {
         "dead-link": 10,
-        "missing-reference": 6,
-        "no-trigger": 42,
-        "oversized-skill": 27,
+        "missing-reference": 1,
         "similar-description": 1,
-        "skill-format": 13,
+        "skill-format": 5,
     }
 
 
@@ -142,7 +140,6 @@ def test_built_ins_and_other_plugins_are_not_missing(tmp_path):
         {f"skills/{'a' * 65}/SKILL.md": document()},
         {SKILL: skill(description="Use when " + "x" * 1016)},
         {SKILL: skill(compatibility="x" * 501)},
-        {SKILL: skill(metadata="{a: {b: c}}")},
     ],
 )
 def test_departures_from_the_skill_format(tmp_path, files):

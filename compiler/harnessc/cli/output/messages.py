@@ -73,8 +73,8 @@ def _one_by_one(group: Sequence[Entry]) -> Iterator[str]:
 def _folded(group: Sequence[Entry]) -> Iterator[str]:
     """Each way in which a limit bites gets an example, so that no sort of widening hides behind another."""
     first, *rest = group
-    sorts = {wording(entry): entry for entry in reversed(rest)} if is_limit(first) else {}
-    sorts.pop(wording(first), None)
+    sorts = {wording(entry["message"]): entry for entry in reversed(rest)} if is_limit(first) else {}
+    sorts.pop(wording(first["message"]), None)
     examples = list(sorts.values())
     examples += [entry for entry in rest[: 2 * _EXAMPLES] if entry not in examples][: max(_EXAMPLES - len(sorts), 0)]
     yield from (*_in_place(first), *_help(first))
