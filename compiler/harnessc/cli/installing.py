@@ -59,7 +59,8 @@ def _with_floods_folded(diagnostics: Iterable[Diagnostic]) -> Iterator[Diagnosti
             yield from (first, *rest)
         else:
             examples = " and ".join(dict.fromkeys(found.location.path for found in rest[:2]))
-            yield replace(first, message=f"{first.message}; and {len(rest):,} more like it, such as {examples}")
+            others = f"the same holds for {len(rest):,} more files and entries, such as {examples}"
+            yield replace(first, message=f"{first.message}; {others}")
 
 
 def print_place_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:

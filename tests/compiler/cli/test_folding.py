@@ -96,7 +96,7 @@ def test_an_install_folds_a_folder_of_conflicts_and_names_each_edited_file(capsy
     print_place_diagnostics(code.at(Location(f"a{n}.md"), "this file is yours", "move it") for n in range(12))
     text = capsys.readouterr().err
     assert text.count("warning[") == told
-    assert ("11 more like it, such as a1.md and a2.md" in text) == (told == 1)
+    assert ("11 more files and entries, such as a1.md and a2.md" in text) == (told == 1)
 
 
 def hook_count(target):
