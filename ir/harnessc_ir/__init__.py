@@ -15,7 +15,7 @@ from harnessc_ir.nodes.assets import (
     Rule,
     Skill,
 )
-from harnessc_ir.nodes.body import Body, Part, PartKind, plain_text, with_inner
+from harnessc_ir.nodes.body import Body, Mention, Part, PartKind, plain_text, with_inner
 from harnessc_ir.nodes.hooks import Handler, Hook
 from harnessc_ir.nodes.mcp import McpServer
 from harnessc_ir.nodes.permissions import Effect, Permission
@@ -43,6 +43,7 @@ __all__ = [
     "Location",
     "Loss",
     "McpServer",
+    "Mention",
     "Model",
     "Node",
     "Option",

@@ -13,10 +13,12 @@ KNOWN_TOOLS = tuple(
 )
 TOOL_ALIASES = {"Task": "Agent", "MultiEdit": "Edit"}
 TOOL_SPELLINGS = {name: name for name in KNOWN_TOOLS} | TOOL_ALIASES  # Each name that may be written, to its tool.
+TOOL_LIST_KEYS = ("tools", "disallowedTools", "allowed-tools", "disallowed-tools")  # Of a header.
 
 READING_TOOLS = frozenset(["Read", "Grep", "Glob", "LS"])
 WRITING_TOOLS = frozenset(["Write", "Edit", "NotebookEdit"])
 SHELL_TOOLS = frozenset(["Bash", "PowerShell"])
+TODO_TOOLS = ("TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate")
 BASIC_TOOLS = ("Read", "Grep", "Glob", "Bash", "Write", "Edit")  # Every harness can do what these do.
 # A hook is told these names for a harness's own tools. Any other tool keeps its own name in an event.
 TRANSLATED_TOOLS = (

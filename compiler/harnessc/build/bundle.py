@@ -22,6 +22,7 @@ from harnessc.write.paths import LOCK, is_plain_path
 from harnessc_ir import Diagnostic, Location, Loss, Pack
 from harnessc_targets.emit.hook_manifest import manifest_path
 from harnessc_targets.emit.loop import emit, plan_for
+from harnessc_targets.emit.mentions import respelt
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.render import json_text, toml_text, yaml_block
 from harnessc_targets.spec.layout import Layout, Scope
@@ -64,8 +65,8 @@ def make_bundle(
     source: Source, pack: Pack, target: Target, layout: Layout, earlier: dict[tuple[str, int], File] | None = None
 ) -> Bundle:
     """`pack` is what was selected from the source. `earlier` gathers the files of bundles that are kept together."""
-    plan = plan_for(target, specialise(pack, target), layout)
-    outputs: defaultdict[type, list[Any]] = defaultdict(list)
+    plan, lost_names = respelt(plan_for(target, specialise(pack, target), layout), source.pack)
+    outputs: defaultdict[type, list[Any]] = defaultdict(list, {Loss: lost_names})
     for output in emit(plan):
         outputs[type(output)].append(output)
     files, fragments, diagnostics = outputs[File], outputs[Fragment], outputs[Diagnostic]
@@ -74,7 +75,7 @@ def make_bundle(
         files, fragments = [*files, *_merged(fragments)], []
     if not target.curated:  # That holds skills and prompts, and nothing that the safety gate has not seen.
         reached = files_for(source, needs_of(plan, files), left_out(plan, source.pack))
-        linked, broken = link(plan, files, reached, leaving_links(source.tree, plan.pack.skills))
+        linked, broken = link(plan, files, reached, leaving_links(source.tree, pack.skills))
         files += linked
         files += git_attributes(files) if layout.scope is Scope.BUNDLE else ()
         diagnostics += reached.diagnostics

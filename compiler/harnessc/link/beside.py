@@ -1,4 +1,4 @@
-"""Markdown beside a skill keeps its bytes, so a link that leaves the skill's folder may not survive the move."""
+"""Markdown beside a skill keeps its links, so one that leaves the skill's folder may not survive the move."""
 
 import posixpath
 from collections.abc import Iterator
@@ -15,5 +15,7 @@ def broken_links(plan: Plan, leaving: LeavingLinks) -> Iterator[Loss]:
             source = inside(posixpath.dirname(location.path), written) or "."
             moved = posixpath.join(posixpath.dirname(plan.placement(skill).path), posixpath.dirname(file))
             if (inside(moved, written) or ".") != plan.destination(source):
-                message = f"{file} keeps its bytes, so its link to {source} leads nowhere in {plan.target.title}"
+                message = (
+                    f"{file} keeps its links as written, so the one to {source} leads nowhere in {plan.target.title}"
+                )
                 yield plan.loss(skill, "link", Grade.DROPPED, message, location)

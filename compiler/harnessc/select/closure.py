@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from harnessc.diagnostics import codes
 from harnessc_ir import Agent, Asset, Diagnostic, Kind, Location, Pack, Part, PartKind, with_inner
+from harnessc_ir.nodes.body import named
 from harnessc_targets.emit.tool_lists import mcp_parts
 
 Key = tuple[Kind, str]
@@ -48,8 +49,9 @@ def close(pack: Pack, chosen: set[Key], excluded: set[Key]) -> tuple[Pack, set[K
 
 
 def _needs(asset: Asset, owners: Mapping[str, Key]) -> Iterator[tuple[Key, Location]]:
-    for reference in asset.references:
-        yield (reference.kind, reference.name.rpartition(":")[2]), reference.location
+    for mention in asset.mentions:
+        if key := named(mention):
+            yield key, mention.location
     for part in with_inner(asset.body):
         if part.kind in _POINTERS and (owner := _owner(part.value, owners)):
             yield owner, part.location

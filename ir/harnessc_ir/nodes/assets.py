@@ -8,9 +8,9 @@ from enum import StrEnum
 from typing import Any, ClassVar
 
 from harnessc_ir.diagnostics import Kind, Location
-from harnessc_ir.nodes.body import Body
+from harnessc_ir.nodes.body import Body, Mention, Part, PartKind
 from harnessc_ir.nodes.values import PackPath, pack_paths, strings_in
-from harnessc_ir.tools import BASIC_TOOLS, SHELL_TOOLS, WRITING_TOOLS, ToolGrant
+from harnessc_ir.tools import BASIC_TOOLS, SHELL_TOOLS, TOOL_LIST_KEYS, WRITING_TOOLS, ToolGrant
 
 TIERS = ("haiku", "sonnet", "opus", "fable")
 # A header key to the attribute that holds its meaning. A key without one can only be passed on, or reported as lost.
@@ -47,6 +47,7 @@ class Field:
     value: Any
     location: Location
     target: str = ""  # Set for a key of the `targets:` block, which only that target sees.
+    mentions: tuple[Mention, ...] = ()
 
     @property
     def pack_paths(self) -> list[PackPath]:
@@ -71,11 +72,12 @@ class Reference:
 
 @dataclass(frozen=True, slots=True)
 class Resource:
-    """A file that is passed on byte for byte."""
+    """A file that is passed on byte for byte, but for the names of assets in it."""
 
     path: str
     content: bytes
     executable: bool = False
+    mentions: tuple[Mention, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,6 +101,12 @@ class Asset:
     def called(self) -> str:
         """What Claude Code calls it in the source, without the plugin's name: `review:sec`."""
         return self.invoked_as or self.name.replace("/", ":")
+
+    @property
+    def mentions(self) -> list[Mention | Part]:
+        """The names of what it points the model to. A name in a tool list only limits what it may use."""
+        in_header = (each for field in self.header if field.key not in TOOL_LIST_KEYS for each in field.mentions)
+        return [*in_header, *(part for part in self.body if part.kind is PartKind.MENTION)]
 
     def field(self, key: str) -> Field | None:
         for field in self.header:
@@ -189,6 +197,10 @@ class Skill(Invocable):
     def folder(self) -> str:
         """Empty for the skill at a pack's root."""
         return self.location.path.rpartition("/")[0]
+
+    @property
+    def mentions(self) -> list[Mention | Part]:
+        return [*super().mentions, *(each for file in self.resources for each in file.mentions)]
 
     def source_of(self, path: str) -> str:
         """A path below its folder, as a path in the pack."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from harnessc_ir.diagnostics import Location
+from harnessc_ir.diagnostics import Kind, Location
 
 
 class PartKind(StrEnum):
@@ -36,9 +36,27 @@ class Part:
     inner: "tuple[Part, ...]" = ()  # A shell command, cut at its placeholders: joining them gives the value back.
 
 
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """The name of an asset in text that is not cut into parts: a header's value, or Markdown beside a skill."""
+
+    text: str
+    value: str  # As that of a part of kind MENTION.
+    location: Location
+    start: int  # In characters.
+    item: int = 0  # Which text it is in, where the value is a list.
+
+
 Body = tuple[Part, ...]
 
-_NAMES = (PartKind.MENTION, PartKind.TOOL)
+BUILT_IN_AGENTS = ("general-purpose", "Explore", "Plan")  # Those of Claude Code that a pack's text may ask for.
+NAMES = (PartKind.MENTION, PartKind.TOOL)
+
+
+def named(mention: Mention | Part) -> tuple[Kind, str] | None:
+    """The kind and name of what a mention means, which the pack may not have."""
+    kind, _, name = mention.value.partition(":")
+    return (Kind(kind), name) if name else None
 
 
 def with_inner(body: Body) -> list[Part]:
@@ -47,7 +65,7 @@ def with_inner(body: Body) -> list[Part]:
 
 def without_mentions(body: Body) -> Body:
     """The parts as they would be if the names of assets and tools were plain text."""
-    if not any(part.kind in _NAMES for part in body):
+    if not any(part.kind in NAMES for part in body):
         return body
     runs: list[list[Part]] = []
     for part in body:
@@ -57,18 +75,19 @@ def without_mentions(body: Body) -> Body:
             runs.append([part])
     return tuple(
         Part(PartKind.TEXT, plain_text(run), run[0].location, only=run[0].only)
-        if len(run) > 1 or run[0].kind in _NAMES
+        if len(run) > 1 or run[0].kind in NAMES
         else run[0]
         for run in runs
     )
 
 
 def _is_cut_at_a_name(before: Part, after: Part) -> bool:
-    """A cut at a directive is not: the locations of the two sides do not meet."""
+    """A cut at a directive is not: a line lies between the two sides. Columns do not tell once a name is respelt."""
     return (
-        (before.kind in _NAMES or after.kind in _NAMES)
-        and {before.kind, after.kind} <= {PartKind.TEXT, *_NAMES}
-        and before.location.after(before.text, len(before.text)) == after.location
+        (before.kind in NAMES or after.kind in NAMES)
+        and {before.kind, after.kind} <= {PartKind.TEXT, *NAMES}
+        and before.location.path == after.location.path
+        and before.location.line + before.text.count("\n") == after.location.line
     )
 
 

@@ -7,7 +7,16 @@ from harnessc_targets.spec.keys import IN_AN_INSTALL, Key, TimeUnit, one_of, sam
 from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
 from harnessc_targets.spec.manifests import IDENTITY, About, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Target, native_except
+from harnessc_targets.spec.target import (
+    Feature,
+    Listing,
+    Naming,
+    Support,
+    Target,
+    Wording,
+    built_in_agents,
+    native_except,
+)
 
 # Codex cuts a project's instructions at 32 KiB, in the middle of a rule. The markers around our block count too.
 _AGENTS_MD_CAP = 32_768 - 256
@@ -128,6 +137,7 @@ TARGET = Target(
     # A skill's entry repeats its name in its path. With the first role, Codex starts to describe its built-in ones.
     # The limit is 2% of the model's context window; this is for the smallest, 272,000 tokens.
     listing=Listing(entry_cost={Kind.SKILL: 43, Kind.AGENT: 10}, description_shown=0, limit=21_500, fixed_cost=2_350),
+    wording=Wording(typed_skill="$", agents=built_in_agents("default", "explorer"), tools={"Agent": "spawn_agent"}),
     naming=Naming(
         reserved={
             Kind.AGENT: frozenset(["default", "explorer", "worker"]),

@@ -12,7 +12,18 @@ from harnessc_targets.spec.keys import Key, one_of, same
 from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
 from harnessc_targets.spec.manifests import CREDITS, IDENTITY, OWNER, About, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap, native_except
+from harnessc_targets.spec.target import (
+    Feature,
+    Listing,
+    Naming,
+    Support,
+    Syntax,
+    Target,
+    Trap,
+    Wording,
+    built_in_agents,
+    native_except,
+)
 
 _HOME = Home(variable="COPILOT_HOME", default=".copilot")
 LAYOUTS = {
@@ -156,6 +167,7 @@ TARGET = Target(
     },
     # Of its 15,000 characters for skills, its own take 900.
     listing=Listing(entry_cost={Kind.SKILL: 92, Kind.AGENT: 12}, limit=14_100, fixed_cost=400),
+    wording=Wording(agents=built_in_agents("general-purpose", "explore"), tools={"Agent": "task", "Skill": "skill"}),
     naming=Naming(
         reserved={Kind.SKILL: frozenset(_COMMANDS.split()), Kind.AGENT: frozenset(_AGENTS.split())},
         suffixes={Kind.AGENT: ".agent.md", Kind.RULE: ".instructions.md"},

@@ -9,7 +9,7 @@ from harnessc_targets.spec.keys import IN_A_BUNDLE, Key, same
 from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
 from harnessc_targets.spec.manifests import CREDITS, OWNER, About, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Target, native_except
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Target, Wording, native_except
 
 LAYOUTS = {
     Scope.BUNDLE: bundle_layout(
@@ -142,6 +142,7 @@ TARGET = Target(
         Feature.AGENT_MODELS: "needs 'models' in pack.yaml",
     },
     listing=Listing(entry_cost={Kind.SKILL: 80, Kind.AGENT: 10}),  # A guess: no request of Cursor's was measured.
+    wording=Wording(agents=dict.fromkeys(["Explore", "Plan"], "explore"), tools={"Agent": "Task"}),
     naming=Naming(
         reserved={Kind.AGENT: frozenset(["bash", "browser", "explore"])},
         skills_are_commands=True,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 from urllib.parse import quote
 
-from harnessc_ir import Asset, Grade, Kind, Loss, Part, PartKind
+from harnessc_ir import Asset, Grade, Kind, Loss, Part, PartKind, plain_text
 from harnessc_ir.diagnostics import Cursor
 from harnessc_ir.nodes.body import without_mentions
 from harnessc_targets.emit.plan import Plan
@@ -29,6 +29,8 @@ _IN_WORDS = {
 
 
 def body_text(plan: Plan, asset: Asset) -> Emitting[str]:
+    if plan.stays(asset):
+        return plain_text(asset.body)
     return (yield from _text(plan, asset, without_mentions(asset.body), _syntax(plan, asset)))
 
 

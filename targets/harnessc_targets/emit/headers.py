@@ -99,7 +99,7 @@ _TRANSLATORS: Mapping[str, Callable[[Plan, Any], Emitting[Any]]] = {
 
 def placed_name(plan: Plan, kind: Kind, written: str) -> str | None:
     """What the harness calls the pack's asset that a header names, if it is there in its own form."""
-    placement = plan.placements.get((kind, written.rpartition(":")[2]))
+    placement = plan.placements.get((kind, written))
     return plan.called(placement) if placement and placement.form is kind else None
 
 

@@ -166,7 +166,7 @@ def _look_up(table: Mapping[str, Test], plan: Plan, key: str, value: Any) -> boo
 def _is_confined(plan: Plan, written: str) -> bool:
     """Of the agents that are not in this bundle, only one is known to have no limit."""
     for agent in plan.pack.agents:
-        if agent.name == written.rpartition(":")[2]:
+        if agent.name == written:
             return agent.restricted or any(header_key_restricts(plan, agent, field) for field in agent.header)
     return written != "general-purpose"
 

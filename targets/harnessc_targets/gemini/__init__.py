@@ -9,7 +9,18 @@ from harnessc_targets.spec.assets import AssetFile, FileFormat, skill_file
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.keys import Key, TimeUnit, same
 from harnessc_targets.spec.layout import Home, Scope
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap, native_except
+from harnessc_targets.spec.target import (
+    Feature,
+    Listing,
+    Naming,
+    Support,
+    Syntax,
+    Target,
+    Trap,
+    Wording,
+    built_in_agents,
+    native_except,
+)
 
 _HOME = Home(variable="GEMINI_CLI_HOME", below=".gemini", default=".gemini")
 _EXTENSION, _PROJECT, _USER = gemini_tables.layouts("gemini", _HOME, "${GEMINI_CLI_HOME:-$HOME}/.gemini")
@@ -106,6 +117,16 @@ TARGET = Target(
     },
     # A skill's entry also holds its path, and its name is twice in the tool that activates it. Nothing is ever cut.
     listing=Listing(entry_cost={Kind.SKILL: 205, Kind.AGENT: 79}, fixed_cost=250),
+    wording=Wording(
+        agents=built_in_agents("generalist", "codebase_investigator"),
+        tools={
+            "Agent": "invoke_agent",
+            "Skill": "activate_skill",
+            "WebFetch": "web_fetch",
+            "WebSearch": "google_web_search",
+            "EnterPlanMode": "enter_plan_mode",
+        },
+    ),
     naming=Naming(
         reserved={
             Kind.COMMAND: _SLASH_COMMANDS,

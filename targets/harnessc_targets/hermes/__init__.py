@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from harnessc_ir import Kind, PartKind
+from harnessc_ir.tools import TODO_TOOLS
 from harnessc_targets.hermes.dialect import CONTEXT_CAP
 from harnessc_targets.spec.assets import skill_file
 from harnessc_targets.spec.hooks import HookFile, HookSupport, anchored
 from harnessc_targets.spec.keys import Key, TimeUnit, same
 from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Wording
 
 BUNDLE_FOLDER = "harnessc-{pack}"  # Where the user copies the bundle, below Hermes's home.
 # The config is read in every folder, so it must not run the code of whichever project happens to be the current one.
@@ -125,6 +126,14 @@ TARGET = Target(
     notes={Feature.TOOL_LISTS: "It has no named agents, so an agent is a skill that runs with the session's tools."},
     # The name is repeated as a heading. The fixed part is its advice on skills, which a home without any lacks.
     listing=Listing(entry_cost={Kind.SKILL: 28}, description_shown=60, fixed_cost=1_500),
+    wording=Wording(
+        tools={
+            "Agent": "delegate_task",
+            "Skill": "skill_view",
+            "AskUserQuestion": "clarify",
+            **dict.fromkeys(TODO_TOOLS, "todo"),
+        }
+    ),
     naming=Naming(reserved={Kind.SKILL: _SLASH_COMMANDS}, skills_are_commands=True),
     syntax={
         Kind.SKILL: Syntax(

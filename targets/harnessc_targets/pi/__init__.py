@@ -11,7 +11,7 @@ from harnessc_targets.spec.keys import Key, TimeUnit, same
 from harnessc_targets.spec.layout import Home, Scope, bundle_layout, project_layout, user_layout
 from harnessc_targets.spec.manifests import IDENTITY, About, Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap, native_except
+from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap, Wording, native_except
 
 LAYOUTS = {
     Scope.BUNDLE: bundle_layout(
@@ -137,6 +137,7 @@ TARGET = Target(
         Feature.AGENT_MODELS: "a tier needs a provider/id under 'models' in pack.yaml",
     },
     listing=Listing(entry_cost={Kind.SKILL: 190, Kind.AGENT: 5}, fixed_cost=1_000),
+    wording=Wording(typed_skill="/skill:", tools={"Agent": "delegate_{pack}"}),
     naming=Naming(reserved={Kind.COMMAND: frozenset(_BUILT_IN_COMMANDS.split())}),
     syntax={
         Kind.AGENT: Syntax(spellings=_ROOT),

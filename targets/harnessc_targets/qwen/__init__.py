@@ -10,7 +10,17 @@ from harnessc_targets.spec.assets import AssetFile, kept, skill_file
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.keys import Key, TimeUnit, one_of, same
 from harnessc_targets.spec.layout import Home, Scope
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, native_except
+from harnessc_targets.spec.target import (
+    Feature,
+    Listing,
+    Naming,
+    Support,
+    Syntax,
+    Target,
+    Wording,
+    built_in_agents,
+    native_except,
+)
 
 _HOME = Home(variable="QWEN_HOME", default=".qwen")
 _EXTENSION, _PROJECT, _USER = gemini_tables.layouts("qwen", _HOME, "${QWEN_HOME:-$HOME/.qwen}")
@@ -92,6 +102,20 @@ TARGET = Target(
     notes={Feature.AGENT_MODELS: "The lowest tier becomes `fast`; the others inherit the session's model."},
     # Past 8,000 characters it shows only the first line of each description, which is all that we write.
     listing=Listing(entry_cost={Kind.SKILL: 110, Kind.COMMAND: 70, Kind.AGENT: 9}),
+    wording=Wording(
+        agents=built_in_agents("general-purpose", "Explore"),
+        tools={
+            "Agent": "agent",
+            "Skill": "skill",
+            "AskUserQuestion": "ask_user_question",
+            "NotebookEdit": "notebook_edit",
+            "WebFetch": "web_fetch",
+            "EnterPlanMode": "enter_plan_mode",
+            "ExitPlanMode": "exit_plan_mode",
+            "EnterWorktree": "enter_worktree",
+            "ExitWorktree": "exit_worktree",
+        },
+    ),
     naming=Naming(
         reserved={Kind.COMMAND: _SLASH_COMMANDS, Kind.SKILL: _SLASH_COMMANDS, Kind.AGENT: _AGENTS},
         command_separator=":",

@@ -65,6 +65,21 @@ class Naming:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Wording:
+    """The harness's words for what a pack's text says in Claude Code's."""
+
+    typed_skill: str = "/"  # What a person types before a skill's name.
+    agents: Mapping[str, str] = field(default_factory=dict)  # A built-in agent of Claude Code to the nearest subagent.
+    # A neutral tool to the one that the model is offered. One with `{pack}` is ours, and starts only the pack's agents.
+    tools: Mapping[str, str] = field(default_factory=dict)
+
+
+def built_in_agents(general: str, explorer: str) -> dict[str, str]:
+    """`Plan` changes no file, so where no subagent plans, the one that only reads is nearest."""
+    return {"general-purpose": general, "Explore": explorer, "Plan": explorer}
+
+
+@dataclass(frozen=True, kw_only=True)
 class Listing:
     """What the harness sends on every turn about each skill, command and agent, in characters."""
 
@@ -91,6 +106,7 @@ class Target:
     quirks: str = ""  # The module whose `QUIRKS` does what no table can say. Only emitting imports it.
     notes: Mapping[Feature, str] = field(default_factory=dict)  # What the matrix should add about a feature.
     naming: Naming = Naming()
+    wording: Wording = Wording()
     # By the form of the file; RULE covers the context file.
     syntax: Mapping[Kind, Syntax] = field(default_factory=dict)
     explicit_syntax: Syntax | None = None  # For a skill that only a person starts, if that is read differently.

@@ -139,15 +139,26 @@ def test_an_exemption_covers_only_its_lines_in_its_file(tmp_path):
         ("Run ${CLAUDE_PLUGIN_ROOT}/skills/b/SKILL.md", "curated-link"),
         ("Use the `b` skill.", "curated-reference"),
         ("Use the `demo:gone` skill.", "curated-reference"),
+        ("Use demo:b.", "curated-reference"),
+        ("Type /demo:b.", "curated-reference"),
     ],
 )
 def test_nothing_may_point_out_of_the_package(tmp_path, text, code):
     assert places(gate_errors(tmp_path, curated(text, exclude={"b": "No."}) | OTHER)) == [f"{code} {SKILL}:5"]
 
 
-def test_a_rename_moves_a_skill_s_links_but_not_its_words_or_the_files_beside_it(tmp_path):
+def test_a_name_beside_a_skill_may_not_point_out_of_the_package(tmp_path):
+    files = curated("Text.\n", exclude={"b": "No."}) | OTHER | {"skills/a/n.md": "One.\nUse demo:b.\n"}
+    assert places(gate_errors(tmp_path, files)) == ["curated-reference skills/a/n.md:2"]
+
+
+def test_claude_codes_own_tools_and_agents_pass(tmp_path):
+    assert gate_errors(tmp_path, curated("Use the Task tool to start the `Explore` agent.\n")) == []
+
+
+def test_a_rename_moves_a_skill_s_links_and_names_but_not_the_links_beside_it(tmp_path):
     body = "[b](../b/SKILL.md)\nThe `b` skill.\n"
     beside = {"skills/a/n.md": "[a](SKILL.md)\n[b](../b/SKILL.md)\n"}
     assert gate_errors(tmp_path, curated(body, include=["a", "b"]) | OTHER | beside) == []
     errors = gate_errors(tmp_path, curated(body, include=["a", "b"], rename={"b": "c"}) | OTHER | beside)
-    assert places(errors) == [f"curated-reference {SKILL}:6", "curated-link skills/a/n.md:2"]
+    assert places(errors) == ["curated-link skills/a/n.md:2"]

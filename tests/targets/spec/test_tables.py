@@ -69,7 +69,7 @@ def test_each_assets_header_reads_back_as_the_source_or_has_a_loss(tmp_path, nam
         assert body.startswith("Text.\n")
         assert unexplained.keys() <= file.kept_by_name.keys()
         for key, value in unexplained.items():
-            assert str(value).removeprefix(plan.layout.prefix) == str(asset.get(key)), key
+            assert str(value) == str(asset.get(key)), key
         if "tools" in meant:
             assert [tools.get(each, each) for each in meant.pop("tools")] == ["Read", "Bash"]
         if "skills" in meant:

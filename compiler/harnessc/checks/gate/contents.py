@@ -1,7 +1,6 @@
 """The skills and prompts of the package: each is well formed, and needs nothing from outside."""
 
 import posixpath
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
 from harnessc.checks.assets import format_faults, inner_skill_files, is_built_in, own_name
@@ -10,7 +9,8 @@ from harnessc.checks.gate.package import Package
 from harnessc.diagnostics import codes
 from harnessc.read.beside import links_beside_skill
 from harnessc.read.tree import inside
-from harnessc_ir import Asset, Kind, Location, PartKind, Reference, with_inner
+from harnessc_ir import Kind, Location, Part, PartKind, Reference, with_inner
+from harnessc_ir.nodes.body import named
 
 BUDGET = 42_000
 _HEADER_FAULTS = (codes.REPAIRED_HEADER.code, codes.DUPLICATE_KEY.code, codes.CUT_BY_COMMENT.code)
@@ -68,8 +68,8 @@ def curated_symlink(package: Package) -> Iterator[Defect]:
 def curated_link(package: Package) -> Iterator[Defect]:
     """A link, `@file` or `${CLAUDE_PLUGIN_ROOT}` path in the package leads nowhere, or to a file that is not in it.
 
-    The package holds the included skills and commands and nothing else. Markdown beside a skill keeps its bytes, so
-    its links must also survive a `rename`.
+    The package holds the included skills and commands and nothing else. Markdown beside a skill keeps its links, so
+    they must also survive a `rename`.
     """
     beside = [skill.source_of(file.path) for skill in package.skills for file in skill.resources]
     own = _with_folders([*package.assets, *beside])
@@ -92,31 +92,29 @@ def _bad_link(location: Location, written: str, exists: bool) -> Defect:
 
 
 def curated_reference(package: Package) -> Iterator[Defect]:
-    """An included skill or command names an agent, or a skill that is not in the package under that name.
+    """An included skill or command names an agent, or a skill or command that is not in the package.
 
     The model would be told to use something that Pi does not have. Include the skill, or put the sentence in a
     `harnessc:only` block for the other targets.
     """
-    pack, renamed = package.source.pack, package.curation.renamed_skills
-    in_pack = {(asset.kind, asset.name) for asset in pack.assets}
-    shipped = {renamed.get(a.name, a.name) if a.kind is Kind.SKILL else a.name for a in package.assets.values()}
+    pack = package.source.pack
+    in_pack = {(asset.kind, asset.name): asset.location.path for asset in pack.assets}
+    new_names = {(Kind.SKILL, name) for name in package.curation.renamed_skills.values()}
     for path, asset in package.assets.items():
-        for reference in _shipped_references(package, asset):
-            kind, name = reference.kind, own_name(pack, reference)
-            is_foreign = not name or (is_built_in(kind, name) and (kind, name) not in in_pack)
-            is_inside = kind is Kind.SKILL and (name in shipped or name == asset.name)
-            if not (is_foreign or is_inside or package.is_exempt_at(package.by_source[path], reference.location)):
-                is_renamed = kind is Kind.SKILL and name in renamed
-                hint = f"it is called {quoted(renamed[name])} there" if is_renamed else "reword it, or exclude this too"
-                yield Defect(reference.location, f"the package has no {kind} {quoted(name)}", hint)
-
-
-def _shipped_references(package: Package, asset: Asset) -> Iterator[Reference]:
-    parts = sorted(asset.body, key=lambda part: part.location)
-    for reference in asset.references:
-        index = bisect_right(parts, reference.location, key=lambda part: part.location) - 1
-        if index < 0 or parts[index].location.path != reference.location.path or package.ships(parts[index]):
-            yield reference
+        for mention in asset.mentions:
+            key = named(mention)
+            if not key or (isinstance(mention, Part) and not package.ships(mention)):
+                continue
+            kind, name = key
+            if key in in_pack:
+                is_missing = in_pack[key] not in package.assets
+            else:
+                name = own_name(pack, Reference(kind, name, mention.location))
+                is_missing = bool(name) and not is_built_in(kind, name) and (kind, name) not in new_names
+            file = package.by_source.get(mention.location.path, package.by_source[path])
+            if is_missing and not package.is_exempt_at(file, mention.location):
+                message = f"the package has no {kind} {quoted(name)}"
+                yield Defect(mention.location, message, "reword it, or exclude this too")
 
 
 def _with_folders(paths: Iterable[str]) -> set[str]:

@@ -15,9 +15,9 @@ from harnessc.read.syntax.lists import items
 from harnessc.read.syntax.placeholders import BodyContext
 from harnessc.read.tree import Tree
 from harnessc_ir import Agent, Asset, Body, Command, Diagnostic, Field, Kind, Location, Reference, Rule, Skill
+from harnessc_ir.tools import TOOL_LIST_KEYS
 
 _TYPES: dict[Kind, type[Asset]] = {Kind.AGENT: Agent, Kind.SKILL: Skill, Kind.COMMAND: Command, Kind.RULE: Rule}
-_TOOL_LISTS = ("tools", "disallowedTools", "allowed-tools", "disallowed-tools")
 _MEANT_AS_RESTRICTION = {"tool": "tools", "allowedtool": "tools", "disallowedtool": "disallowedTools"}
 _TOOLS_LINE = re.compile(r"""^[^\w\n#]*+(?:(?:dis)?allowed[-_]?)?tools["']?[ \t]*+[:=\uff1a]""", re.M | re.I)
 _LATE_HEADER = re.compile(r"(?:[^\n]*+\n){0,4}?[ \t]*+[-\u2013\u2014]++[^\S\n]*+\n([\w-]++):")
@@ -119,7 +119,7 @@ def _with_plain_servers(header: list[Field], own_servers: Mapping[str, str]) -> 
 
     return [
         replace(field, value=list(dict.fromkeys(plain(str(tool)) for tool in field.value)))
-        if field.key in _TOOL_LISTS and isinstance(field.value, list)
+        if field.key in TOOL_LIST_KEYS and isinstance(field.value, list)
         else field
         for field in header
     ]

@@ -97,10 +97,10 @@ _MISPLACED = {"only": "an `only` block cannot be inside another", "end": "there 
 
 
 def _mentions(reading: BodyContext, text: str, start: Location, result: _Result) -> Iterator[Mark]:
-    """A mention that says what kind of asset it means is a reference too."""
+    """A mention that is surely meant as an asset of a certain kind is a reference too."""
     cursor = Cursor(text, start)
-    for first, last, kind in sorted(within_limit(asset_mentions(text, reading.plugin_names), start)):
-        if kind:
+    for first, last, kind, is_certain in sorted(within_limit(asset_mentions(text, reading.plugin_names), start)):
+        if kind and is_certain:
             result.references.append(Reference(kind, text[first:last], cursor.at(first)))
         yield Mark(first, last, PartKind.MENTION, f"{kind}:{text[first:last]}" if kind else "")
 

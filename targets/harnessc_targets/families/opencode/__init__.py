@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from harnessc_ir import Kind, PartKind
+from harnessc_ir.tools import TODO_TOOLS
 from harnessc_targets.emit.argument_traps import ALL_ARGUMENTS, NUMBERED
 from harnessc_targets.spec.assets import AssetFile, skill_file
 from harnessc_targets.spec.hooks import HookSupport
@@ -11,7 +12,18 @@ from harnessc_targets.spec.keys import Key, same
 from harnessc_targets.spec.layout import Home, Layout, Scope, bundle_layout, project_layout
 from harnessc_targets.spec.manifests import Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
-from harnessc_targets.spec.target import Feature, Listing, Naming, Support, Syntax, Target, Trap, native_except
+from harnessc_targets.spec.target import (
+    Feature,
+    Listing,
+    Naming,
+    Support,
+    Syntax,
+    Target,
+    Trap,
+    Wording,
+    built_in_agents,
+    native_except,
+)
 
 # A tool to the key of its permission.
 KEYS = {
@@ -161,6 +173,10 @@ def member(name: str, title: str, proved_with: str, schema_url: str) -> Target:
             Feature.AGENT_MODELS: "a tier needs a provider/id under 'models' in pack.yaml",
         },
         listing=Listing(entry_cost={Kind.SKILL: 190, Kind.AGENT: 5}),
+        wording=Wording(
+            agents=built_in_agents("general", "explore"),
+            tools={"Agent": "task", "Skill": "skill", "WebFetch": "webfetch", **dict.fromkeys(TODO_TOOLS, "todowrite")},
+        ),
         naming=Naming(
             reserved={
                 Kind.AGENT: frozenset(["build", "plan", "general", "explore", "compaction", "title", "summary"]),

@@ -120,9 +120,7 @@ def _patterns(plan: Plan, grant: ToolGrant) -> list[str]:
     """Patterns that match at least all that the scope does."""
     key, scope = _key(grant.tool), grant.scope
     if scope and key in ("task", "skill"):
-        names = (name.strip().removeprefix(f"{plan.pack.name}:") for name in scope.split(","))
-        placed = {p.asset: p.name for p in plan.placements.values() if p.form == grant.tool.lower()}
-        return [placed.get(name, name) for name in names]
+        return [name.strip().removeprefix(f"{plan.pack.name}:") for name in scope.split(",")]
     if scope and key == "bash":
         return [re.sub(r":\*$", " *", scope)]
     if not scope or key not in ("read", "edit") or scope.startswith(("//", "~")):

@@ -17,7 +17,6 @@ from harnessc_targets.families.opencode.permissions import hook_losses, permissi
 from harnessc_targets.families.shim import own_context, shim
 from harnessc_targets.spec.outputs import Emitting, Fragment, Output
 
-_BUILT_IN_AGENTS = {"general-purpose": "general", "Explore": "explore"}
 _SUBSTITUTED = re.compile(r"\{(?:env|file):")
 
 
@@ -37,7 +36,7 @@ def _command(plan: Plan, command: Command) -> Emitting[Adapted[Command]]:
     if command.context != "fork" and not command.subtask:
         return Adapted(command, refused=("agent",))
     written = command.agent or "general-purpose"
-    agent = placed_name(plan, Kind.AGENT, written) or _BUILT_IN_AGENTS.get(written)
+    agent = placed_name(plan, Kind.AGENT, written) or plan.target.wording.agents.get(written)
     if not agent:
         message = f"{plan.target.title} has no agent '{written}', so the command runs in one that has every tool"
         yield plan.loss(command, "agent", Grade.WIDENED, message)

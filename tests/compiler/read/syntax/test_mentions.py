@@ -33,6 +33,11 @@ def marked(asset):
         ('subagent_type: "kit:planner"', "mention", "kit:planner", "agent:planner"),
         ("the `Explore` agent", "mention", "Explore", "agent:Explore"),
         ("the `other:review` skill", "mention", "other:review", "skill:other:review"),
+        ("subagent_type: planner", "mention", "planner", "agent:planner"),
+        ("with `subagent_type=Explore`.", "mention", "Explore", "agent:Explore"),
+        ("Subagent (general-purpose):", "mention", "general-purpose", "agent:general-purpose"),
+        ("Task(\n  subagent_type=$TYPE)", "tool", "Task", "Agent"),
+        ("Skill(other:x)", "tool", "Skill", "Skill"),
         ("kit:gone", "mention", "kit:gone", ""),
         ("Use the Task tool.", "tool", "Task", "Agent"),
         ("Use the Read tool.", "tool", "Read", "Read"),
@@ -54,6 +59,8 @@ def test_a_name_of_an_asset_or_tool_is_a_part(rule, body, kind, text, value):
         "Read the file, `Write` it, then Edit. Read tool output with care.",
         "class TaskCreate: pass, a `TaskList` in `PowerShell`, myTodoWrite, WebFetcher, the Hammer tool",
         "toolkit:review, my-kit:review, example.com/kit:review, kit: review, other:review",
+        "npm run kit:review, kit:review.md, kit:review/notes, kit:review@sha256, a general-purpose library",
+        'Task("a"), asyncio.Task(x), subagent_type: planner-${n}, subagent_type: <name>',
     ],
 )
 def test_ordinary_words_are_no_mentions(rule, body):
@@ -61,7 +68,7 @@ def test_ordinary_words_are_no_mentions(rule, body):
 
 
 def test_only_a_mention_that_tells_its_kind_is_a_reference(rule):
-    asset = rule("kit:planner and the `gone` skill")
+    asset = rule("kit:planner and the `gone` skill, subagent_type: string")
     assert [(each.kind, each.name, each.location) for each in asset.references] == [
         ("skill", "gone", asset.body[2].location)
     ]
@@ -77,7 +84,7 @@ def test_text_is_joined_at_a_mention_but_not_at_a_directive(rule):
 
 
 @pytest.mark.parametrize("target", [name for name in TARGETS if name != "pi-core"])
-def test_a_mention_changes_no_byte_and_no_loss(tmp_path, target):
+def test_a_name_that_stays_changes_no_byte_and_no_loss(tmp_path, target):
     """Each line has a trap that must see across the name. The long rule fits Codex's cap only if names are text."""
     body = "`a NAME @docs/x` ${NAME} @NAME\n$10 NAME $11\n```sh\nNAME $12\n```\n"
 
@@ -88,4 +95,4 @@ def test_a_mention_changes_no_byte_and_no_loss(tmp_path, target):
         texts = {path: file.content.replace(name.encode(), b"NAME") for path, file in bundle.files.items()}
         return {path: text for path, text in texts.items() if path.endswith((".md", ".mdc", ".toml"))}, bundle.losses
 
-    assert built("TodoWrite") == built("TodoWrote")
+    assert built("MultiEdit") == built("MultiEdat")
