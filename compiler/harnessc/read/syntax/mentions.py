@@ -41,14 +41,14 @@ _WORD_TOOL = re.compile(r"ool(?<= tool)(?![\w-])")
 _TOOL_BEFORE = re.compile(r"(?:`|\*\*|\b(?i:the|use|using|via|with|your) )([A-Z]\w++)(?:`|\*\*)? tool\Z")
 
 
-class Found(NamedTuple):
+class NameSpan(NamedTuple):
     start: int
     end: int
     kind: Kind | None  # As the words around it say. `kit:review` alone does not tell.
     is_certain: bool = False  # It is meant as an asset's name, whether or not the pack has that asset.
 
 
-def asset_mentions(text: str, plugin_names: Iterable[str]) -> Iterator[Found]:
+def asset_mentions(text: str, plugin_names: Iterable[str]) -> Iterator[NameSpan]:
     """Each "`name` skill", "`name` agent" and `subagent_type`, and then each other `plugin:name` of this plugin."""
     starts = set()
     for found in chain(_with_kind(text), *(_qualified(text, plugin) for plugin in set(plugin_names))):
@@ -57,23 +57,23 @@ def asset_mentions(text: str, plugin_names: Iterable[str]) -> Iterator[Found]:
             yield found
 
 
-def _with_kind(text: str) -> Iterator[Found]:
+def _with_kind(text: str) -> Iterator[NameSpan]:
     for match in _KIND_AFTER.finditer(text):
         if name := _NAME_BEFORE.search(text, max(match.start() - 130, 0), match.start()):
-            yield Found(*name.span(1), Kind.SKILL if match[1] == "skill" else Kind.AGENT, True)
+            yield NameSpan(*name.span(1), Kind.SKILL if match[1] == "skill" else Kind.AGENT, True)
     if "subagent_type" in text:
-        yield from (Found(*match.span(1), Kind.AGENT, True) for match in _SUBAGENT_TYPE.finditer(text))
-        yield from (Found(*match.span(1), Kind.AGENT) for match in _UNQUOTED_TYPE.finditer(text))
-    yield from (Found(*match.span(), Kind.AGENT) for match in _GENERAL_PURPOSE.finditer(text))
+        yield from (NameSpan(*match.span(1), Kind.AGENT, True) for match in _SUBAGENT_TYPE.finditer(text))
+        yield from (NameSpan(*match.span(1), Kind.AGENT) for match in _UNQUOTED_TYPE.finditer(text))
+    yield from (NameSpan(*match.span(), Kind.AGENT) for match in _GENERAL_PURPOSE.finditer(text))
 
 
-def _qualified(text: str, plugin: str) -> Iterator[Found]:
+def _qualified(text: str, plugin: str) -> Iterator[NameSpan]:
     """A file, an image or a project's script may be named in the same way."""
     for match in re.finditer(f"{re.escape(plugin)}:{_AFTER_PREFIX}", text):
         start = match.start() - text.endswith("/", 0, match.start())
         is_other = _PATH_GOES_ON.match(text, match.end()) or _SCRIPT_RUNNER.search(text, max(start - 10, 0), start)
         if _starts_a_word(text, start) and not is_other:
-            yield Found(start, match.end(), None)
+            yield NameSpan(start, match.end(), None)
 
 
 def _starts_a_word(text: str, offset: int) -> bool:
@@ -135,18 +135,18 @@ class _Resolver:
         )
         return replace(field, mentions=mentions) if mentions else field
 
-    def _in_value(self, field: Field, text: str) -> Sequence[Found]:
+    def _in_value(self, field: Field, text: str) -> Sequence[NameSpan]:
         if field.key in _PROSE_KEYS:
             return self._in_prose(text)
         if field.key in _NAMING_KEYS and text and not field.target:  # A key for one target has that target's names.
-            return [Found(0, len(text), _NAMING_KEYS[field.key])]
+            return [NameSpan(0, len(text), _NAMING_KEYS[field.key])]
         if field.key in TOOL_LIST_KEYS and (tool := _SCOPE.match(text)):
             kind = Kind.SKILL if tool[1] == "Skill" else Kind.AGENT
-            return [Found(*name.span(1), kind) for name in _IN_A_SCOPE.finditer(text)]
+            return [NameSpan(*name.span(1), kind) for name in _IN_A_SCOPE.finditer(text)]
         return ()
 
-    def _in_prose(self, text: str) -> list[Found]:
-        apart: list[Found] = []
+    def _in_prose(self, text: str) -> list[NameSpan]:
+        apart: list[NameSpan] = []
         for found in sorted(asset_mentions(text, self.plugin_names)):
             apart += [found] if not apart or apart[-1].end <= found.start else []
         return apart
