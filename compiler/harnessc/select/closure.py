@@ -8,6 +8,7 @@ from typing import TypeVar
 from harnessc.diagnostics import codes
 from harnessc_ir import Agent, Asset, Diagnostic, Kind, Location, Pack, Part, PartKind, with_inner
 from harnessc_ir.nodes.body import named
+from harnessc_ir.nodes.mcp import in_tool_names
 from harnessc_targets.emit.tool_lists import mcp_parts
 
 Key = tuple[Kind, str]
@@ -20,12 +21,13 @@ def close(pack: Pack, chosen: set[Key], excluded: set[Key]) -> tuple[Pack, set[K
     """An exclusion wins over a need. The pack comes back without its pointers to excluded files, so none is carried."""
     assets = {(asset.kind, asset.name): asset for asset in pack.assets}
     known = assets.keys() | {(Kind.MCP, server.name) for server in pack.mcp_servers if server.enabled}
+    servers = {in_tool_names(server.name): server.name for server in pack.mcp_servers}
     owners = {asset.location.path: key for key, asset in assets.items()}
     owners |= {skill.folder: (Kind.SKILL, skill.name) for skill in pack.skills}
     closed, waiting, warnings = set(chosen), [key for key in chosen if key in assets], []
     while waiting:
         asset = assets[waiting.pop()]
-        for key, location in _needs(asset, owners):
+        for key, location in _needs(asset, owners, servers):
             if key in excluded:
                 message = f"{asset.kind} '{asset.name}' needs {key[0]} '{key[1]}', which is excluded"
                 warnings.append(codes.EXCLUDED_REFERENCE.at(location, message, f"exclude this {asset.kind} too"))
@@ -48,7 +50,7 @@ def close(pack: Pack, chosen: set[Key], excluded: set[Key]) -> tuple[Pack, set[K
     return pack, closed, warnings
 
 
-def _needs(asset: Asset, owners: Mapping[str, Key]) -> Iterator[tuple[Key, Location]]:
+def _needs(asset: Asset, owners: Mapping[str, Key], servers: Mapping[str, str]) -> Iterator[tuple[Key, Location]]:
     for mention in asset.mentions:
         if key := named(mention):
             yield key, mention.location
@@ -57,7 +59,7 @@ def _needs(asset: Asset, owners: Mapping[str, Key]) -> Iterator[tuple[Key, Locat
             yield owner, part.location
     for grant in (asset.tools or ()) if isinstance(asset, Agent) else ():
         if parts := mcp_parts(grant.tool):
-            yield (Kind.MCP, parts[0]), grant.location
+            yield (Kind.MCP, servers.get(parts[0], parts[0])), grant.location
 
 
 def _owner(path: str, owners: Mapping[str, Key]) -> Key | None:

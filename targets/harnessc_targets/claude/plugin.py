@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from harnessc_ir import Agent, Asset, Command, Diagnostic, Grade, Invocable, Plugin, Severity, Skill
-from harnessc_ir.tools import TOOL_ALIASES
+from harnessc_ir.tools import TOOL_ALIASES, TOOL_LIST_KEYS
 from harnessc_targets.claude.tool_names import PREFIXED, agent_lists, tool_name
 from harnessc_targets.emit.body import body_text
 from harnessc_targets.emit.headers import FOREIGN_LIMITS, left_behind
@@ -18,7 +18,6 @@ from harnessc_targets.emit.render import markdown_text, present
 from harnessc_targets.emit.restrictions import header_key_restricts
 from harnessc_targets.spec.outputs import Emitting, File, Output
 
-_TOOL_LISTS = ("tools", "disallowedTools", "allowed-tools", "disallowed-tools")
 _OUR_KEYS = ("targets",)
 _OUR_MANIFEST_KEYS = ("rules",)
 _WORD = re.compile(r"[\w*.-]+")
@@ -96,7 +95,7 @@ def _needs_its_name(plan: Plan, asset: Asset) -> bool:
 
 
 def _renamed_tools(plan: Plan, asset: Asset) -> dict[str, list[str]]:
-    lists = {field.key: field.value for field in asset.header if field.key in _TOOL_LISTS}
+    lists = {field.key: field.value for field in asset.header if field.key in TOOL_LIST_KEYS}
     return {key: [tool_name(plan, str(tool)) for tool in tools] for key, tools in lists.items() if type(tools) is list}
 
 

@@ -94,7 +94,6 @@ MCP = McpFormat(
         ),
     },
     timeout_unit=TimeUnit.SECONDS,
-    plain_names=True,
 )
 
 _EVENTS = "SessionStart UserPromptSubmit PreToolUse PostToolUse PreCompact Stop SessionEnd SubagentStart SubagentStop"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from harnessc_ir import Activation, Agent, Grade, Kind, Loss, McpServer, Rule, ValueKind
+from harnessc_targets.emit.mcp import name_in
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.quirks import Adapted, Quirks, Settings
 from harnessc_targets.emit.render import present, render, yaml_value
@@ -46,7 +47,7 @@ def _rule_text(header: Mapping[str, Any], body: str) -> str:
 def _finish(plan: Plan, settings: Settings) -> Iterator[Loss]:
     yield from _unnamed_servers(plan)
     if "plugin" in settings.manifests:
-        servers = [server for server in plan.pack.mcp_servers if server.name in settings.servers]
+        servers = [server for server in plan.pack.mcp_servers if name_in(plan, server) in settings.servers]
         settings.manifests["plugin"]["variables"] = _variables(servers)
 
 

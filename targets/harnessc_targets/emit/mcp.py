@@ -28,7 +28,7 @@ def server_entries(plan: Plan, quirks: Quirks) -> Emitting[dict[str, dict[str, A
             message = table.without_a_file if table else ""
             yield plan.loss(server, "kind", Grade.DROPPED, message or f"{title} has no MCP servers here")
             continue
-        name = name_in(table, server)
+        name = name_in(plan, server)
         identity = name.replace("-", "_") if table.hyphen_is_underscore else name
         if server.transport not in table.entries:
             yield plan.loss(server, "kind", Grade.DROPPED, f"{title} has no '{server.transport}' transport")
@@ -37,7 +37,7 @@ def server_entries(plan: Plan, quirks: Quirks) -> Emitting[dict[str, dict[str, A
         elif entry := (yield from _entry(plan, quirks, table, server)):
             entries[name], taken[identity] = entry, name
             if name != server.name:
-                message = f"its name is not valid in {title}, so it is called '{name}'"
+                message = f"its name cannot stand in a tool's name, so {title} calls it '{name}'"
                 yield plan.loss(server, "name", Grade.APPROXIMATED, message)
     return entries
 
@@ -52,8 +52,9 @@ def _in_a_project(server: McpServer) -> McpServer:
     return replace(server, args=tuple(values.pop("args")), **values)
 
 
-def name_in(table: McpFormat, server: McpServer) -> str:
-    return in_tool_names(server.name) if table.plain_names else server.name
+def name_in(plan: Plan, server: McpServer) -> str:
+    """Tool lists and matchers have it as Claude Code spells it in a tool's name, so any other harness gets that."""
+    return server.name if plan.target.is_source_harness else in_tool_names(server.name)
 
 
 def _entry(plan: Plan, quirks: Quirks, table: McpFormat, source: McpServer) -> Emitting[dict[str, Any] | None]:

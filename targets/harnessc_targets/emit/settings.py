@@ -41,7 +41,7 @@ def settings_files(plan: Plan, quirks: Quirks) -> Iterator[Output]:
 def _servers(plan: Plan, table: McpFormat, entries: Mapping[str, Any]) -> Iterator[Fragment]:
     """One fragment each, so that a fault in it points at that server's own file."""
     container = table.files[plan.layout.scope].container
-    sources = {name_in(table, server): server.location.path for server in reversed(plan.pack.mcp_servers)}
+    sources = {name_in(plan, server): server.location.path for server in reversed(plan.pack.mcp_servers)}
     schema = "" if plan.layout.mirrors else table.schema  # The source's own keys pass through.
     for name, entry in entries.items():
         yield Fragment(plan.layout.mcp, {**table.frame, container: {name: entry}}, sources[name], schema)

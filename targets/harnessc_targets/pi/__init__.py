@@ -103,7 +103,6 @@ MCP = McpFormat(
     entries={"stdio": (*same("command args env cwd"), *_COMMON), "http": (*same("url headers oauth"), *_COMMON)},
     timeout_unit=TimeUnit.SECONDS,
     oauth_keys=frozenset(["clientId", "callbackPort", "scope", "authServerMetadataUrl"]),
-    plain_names=True,
     hyphen_is_underscore=True,
 )
 

@@ -43,7 +43,6 @@ class McpFormat:
     oauth_keys: frozenset[str] = frozenset()  # An `oauth` with any other key is a loss.
     frame: Mapping[str, Any] = field(default_factory=dict)  # What stands beside the container.
     schema: str = "mcp"
-    plain_names: bool = False  # A server's name may hold only letters, digits, `_` and `-`.
     hyphen_is_underscore: bool = False  # It takes two names that differ only in these for one.
     bare_variable: re.Pattern[str] | None = None  # Text that it expands although it has no braces.
     without_a_file: str = ""  # What a user can do instead, where a layout has no `mcp`.

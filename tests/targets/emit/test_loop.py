@@ -114,3 +114,16 @@ def test_in_a_project_the_default_of_the_packs_root_counts(tmp_path):
 def test_a_source_key_that_only_looks_like_the_harnesss_own_is_a_loss(tmp_path):
     agent = "---\ndescription: Use when asked.\nmax_turns: 3\n---\nText.\n"
     assert codes(bundle_of(tmp_path, {"agents/a.md": agent}, "gemini")) == {"dropped-max_turns"}
+
+
+@pytest.mark.parametrize(
+    ("target", "tool"), [("gemini", "mcp_my_cal_add"), ("copilot", "my_cal/add"), ("qwen", "mcp__my_cal__add")]
+)
+def test_a_server_with_a_space_in_its_name_and_its_tools_agree(tmp_path, target, tool):
+    files = {
+        ".mcp.json": '{"my cal": {"command": "cal"}}',
+        "agents/a.md": document(tools="mcp__plugin_demo_my_cal__add"),
+    }
+    bundle = bundle_of(tmp_path, files, target, include=("agent:a",))
+    assert bundle.files[bundle.placements[0].path].data["tools"] == [tool]
+    assert list(bundle.files[bundle.plan.layout.mcp].data["mcpServers"]) == ["my_cal"]

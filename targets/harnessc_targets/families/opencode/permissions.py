@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from harnessc_ir import Agent, Grade, Loss, ToolGrant
+from harnessc_ir.nodes.mcp import in_tool_names
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.tool_lists import granted, list_loss, mcp_parts, no_such_tool, scope_loss
 from harnessc_targets.families.opencode import KEYS
@@ -100,7 +101,7 @@ def _denials(plan: Plan, agent: Agent) -> Iterator[tuple[str, list[str]]]:
 def _overreach(plan: Plan, rules: Rules) -> list[str]:
     """`git_*`, for the server `git`, would also match the tools of a server called `git_admin`."""
     whole = tuple(key[:-1] for key in rules if key.endswith("_*"))
-    others = (_key(f"mcp__{server.name}") for server in plan.pack.mcp_servers)
+    others = (_key(f"mcp__{in_tool_names(server.name)}") for server in plan.pack.mcp_servers)
     return [key for key in others if key.startswith(whole) and not any(k.startswith(key[:-1]) for k in rules)]
 
 
