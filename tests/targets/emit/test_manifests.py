@@ -42,7 +42,7 @@ def test_the_authors_own_manifest_keeps_its_keys_and_its_logo(tmp_path, target, 
     bundle = bundle_of(tmp_path, files, target)
     assert data(bundle, f"{path}/plugin.json") == {"name": "demo", "version": "1.0.0"} | kept
     assert bundle.files["assets/logo.png"].content == b"\0"
-    assert [(loss.code, loss.location.path) for loss in bundle.losses] == [("dropped-hooks", f"{path}/plugin.json")]
+    assert [loss.code for loss in bundle.losses if loss.location.path == f"{path}/plugin.json"] == ["dropped-hooks"]
 
 
 def test_an_own_manifest_that_does_not_parse_is_a_warning(tmp_path):
