@@ -42,6 +42,7 @@ CHECKS = (
         assets.nested_skill,
         withheld.unshipped_script,
         hooks.dead_matcher,
+        hooks.dead_hook,
         hooks.slow_hook_rule,
     ),
     *TEXT_SCANS,

@@ -96,10 +96,13 @@ def _name_faults(hook: Hook, name: str) -> Iterator[tuple[str, str]]:
 
 def _pattern_faults(hook: Hook, values: tuple[str, ...]) -> Iterator[tuple[str, str]]:
     from harnessc_runtime.hooks.hookify import patterns
+    from harnessc_targets.emit import js_regex
 
     try:
-        source = patterns.to_python(hook.matcher)
-    except ValueError as error:
+        source = js_regex.to_python(hook.matcher)
+    except js_regex.UntranslatablePattern:  # It works in Claude Code, and is a loss elsewhere.
+        return
+    except js_regex.InvalidPattern as error:
         yield f"is not a valid regular expression: {error}", _USE_IF if "(" in hook.matcher else "a wildcard is `.*`"
         return
     may_name_a_server = values is _TOOLS and ("mcp" in source or "__" in source or source.startswith(".*"))
@@ -110,6 +113,21 @@ def _pattern_faults(hook: Hook, values: tuple[str, ...]) -> Iterator[tuple[str, 
             yield "matches no tool", _USE_IF if "(" in source else "names are case-sensitive, such as Bash or Edit"
         else:
             yield f"matches nothing that {hook.event} gives", f"choose from: {', '.join(values)}"
+
+
+def dead_hook(subject: Subject) -> Iterator[Defect]:
+    """A hook is written so that Claude Code never starts it.
+
+    `if` tests a tool call, so it never holds at another event. And a command with no `args` may not name an option as
+    `${user_config.NAME}`, because the shell would read the value as code. No other harness runs such a hook either.
+    """
+    for hook, handler in subject.pack.handlers:
+        never = f"hook {quoted(hook.name)} never runs"
+        if handler.written.get("if") and _VALUES.get(hook.event) is not _TOOLS:
+            yield Defect(handler.location, f"{never}: {hook.event} has no tool call for its `if` to test", "remove `if`")
+        elif handler.args is None and handler.command and handler.names_plugin_options:
+            hint = "pass it in `args`, or read $CLAUDE_PLUGIN_OPTION_NAME"
+            yield Defect(handler.location, f"{never}: it names an option in a shell command", hint)
 
 
 def broken_hook_rule(subject: Subject) -> Iterator[Defect]:

@@ -24,7 +24,7 @@ from harnessc_runtime.lib.call import project_root
 from harnessc_runtime.lib.events import TOOL_EVENTS, Verdict
 from harnessc_targets.emit.hook_manifest import hooks_of
 
-_PARTS = ("deny", "context", "notice", "rewrite")
+_PARTS = ("deny", "context", "notice", "rewrite", "output")
 _SPELLINGS = {name.lower(): name for name in (*KNOWN_TOOLS, *TOOL_ALIASES)}
 
 

@@ -13,6 +13,7 @@ from harnessc_runtime.dispatch import dialects, run, serve
 from harnessc_runtime.dispatch.flags import Flags
 from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import Verdict
+from harnessc_targets.emit.foreign_hooks import option_defaults
 from harnessc_targets.emit.hook_manifest import entry_for, hooks_of, rule_entries
 
 # Each of these would lead a hook back to the user's real state.
@@ -37,6 +38,7 @@ def attempt(pack: Pack, root: str, event: str, payload: Mapping[str, Any], env: 
     for entry in entries:  # Waited for, so that the author sees how it went.
         entry["background"] = entry.pop("async", False)
     manifest = {"harness": "trial", "pack": pack.name, "hooks": {event: entries}, "hook_rules": rule_entries(pack)}
+    manifest["options"] = option_defaults(pack)
     flags = _Flags(env, os.path.join(root, "ecc", "setup.json"))
     events = dialects.decode(event, {"session_id": "trial", **payload}, {dialects.PATCH: dialects.PATCH})
     with tempfile.TemporaryDirectory(prefix="harnessc-trial-", ignore_cleanup_errors=True) as home:

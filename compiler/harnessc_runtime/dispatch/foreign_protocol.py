@@ -1,21 +1,46 @@
-"""Claude Code's side of the hook protocol: the payload that it sends, and what it makes of the answer."""
+"""What Claude Code makes of a hook's command, and of its answer."""
 
 from __future__ import annotations
 
 import re
 
-from harnessc_runtime.dispatch.dialects import first_text, table
+from harnessc_runtime.dispatch.dialects import first_text, table, text_of
 from harnessc_runtime.lib import Any, state
 from harnessc_runtime.lib.crashes import HookFailed
-from harnessc_runtime.lib.events import TOOL_EVENTS, Event, Verdict
+from harnessc_runtime.lib.events import STOP_EVENTS, Verdict
 from harnessc_runtime.lib.secrets import redact
 
 PLACEHOLDER = r"\$\{(CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR))\}"
+OPTION = r"\$\{user_config\.([^}]+)\}"
 _QUOTED = r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|"""
-_CANNOT_BLOCK = ("SessionStart", "PreCompact", "SessionEnd")
+_GATES = ("PreToolUse", "UserPromptSubmit")
+_CANNOT_BLOCK = ("SessionStart", "SubagentStart", "SessionEnd")
 _STDOUT_IS_CONTEXT = ("SessionStart", "UserPromptSubmit")
 # Python and dash exit with 2, the blocking code, when their script is missing.
-_MISSING_SCRIPT = re.compile(r"[^\n]*(?:[Pp]ython[\d.]*(?:\.exe)?|sh): (?:\d+: )?(?:[Cc]an't|cannot) open ")
+_MISSING_SCRIPT = r"[^\n]*(?:[Pp]ython[\d.]*(?:\.exe)?|sh): (?:\d+: )?(?:[Cc]an't|cannot) open "
+# The type or the values that each key of an answer may have. One fault makes Claude Code discard the whole answer.
+_SHAPE: dict[str, Any] = {
+    **dict.fromkeys(("continue", "suppressOutput"), bool),
+    **dict.fromkeys(("reason", "stopReason", "systemMessage"), str),
+    "decision": ("approve", "block"),
+    "hookSpecificOutput": dict,
+}
+_SPECIFIC_SHAPE: dict[str, Any] = {"additionalContext": str}
+_BEFORE_A_CALL: dict[str, Any] = {
+    "permissionDecision": ("allow", "deny", "ask", "defer"),
+    "permissionDecisionReason": str,
+    "updatedInput": dict,
+}
+# Other harnesses run the call, or hang, when a hook answers one of these.
+_HELD_BACK = {
+    "ask": "This needs the user's approval, which a hook cannot ask for here.",
+    "defer": "A hook has put this call off, and it cannot be resumed here.",
+}
+_END_THE_TURN = "A hook has ended this turn. Call no more tools, and wait for the user."
+
+
+def option_variable(name: str) -> str:
+    return f"CLAUDE_PLUGIN_OPTION_{name.upper()}"
 
 
 def quote_placeholders(command: str) -> str:
@@ -25,72 +50,67 @@ def quote_placeholders(command: str) -> str:
     return re.sub(_QUOTED + PLACEHOLDER, lambda m: f'"{m[0]}"' if m[1] else m[0], command, flags=re.DOTALL)
 
 
-def payload(event: Event) -> dict[str, Any]:
-    common = {
-        "session_id": event.session,
-        "transcript_path": event.transcript,
-        "cwd": event.cwd,
-        "permission_mode": "default",
-        "hook_event_name": event.name,
-    }
-    optional = {"prompt_id": event.turn_id, "agent_id": event.agent_id, "agent_type": event.agent}
-    return {**common, **{key: value for key, value in optional.items() if value}, **_details(event)}
-
-
-def _details(event: Event) -> dict[str, Any]:
-    if event.name not in TOOL_EVENTS:
-        by_event: dict[str, dict[str, Any]] = {
-            "SessionStart": {"source": event.source or "startup"},
-            "UserPromptSubmit": {"prompt": event.prompt},
-            "PreCompact": {"trigger": event.source or "auto", "custom_instructions": ""},
-            "Stop": {"stop_hook_active": event.stop_hook_active, "last_assistant_message": event.last_message},
-            "SubagentStop": {"stop_hook_active": event.stop_hook_active, "last_assistant_message": event.last_message},
-            "SessionEnd": {"reason": event.source or "other"},
-        }
-        return by_event.get(event.name, {})
-    details: dict[str, Any] = {"tool_name": event.tool, "tool_input": event.input, "tool_use_id": event.call_id}
-    if event.name == "PostToolUseFailure":
-        details.update(error=event.output, is_interrupt=False)
-    elif event.name == "PostToolUse":
-        details["tool_response"] = _response(event)
-    return details
-
-
-def _response(event: Event) -> Any:
-    if event.tool == "Bash":
-        return {"stdout": event.output, "stderr": "", "interrupted": False, "isImage": False}
-    if event.tool in ("Write", "Edit"):
-        return {"filePath": event.input.get("file_path", ""), "success": True}
-    return event.output if event.response is None else event.response
-
-
-def verdict(name: str, code: int, stdout: str, stderr: str) -> Verdict | None:
-    """What a hook's exit code and output mean for the event `name`."""
+def verdict(name: str, code: int, stdout: str, stderr: str, tool: str = "") -> Verdict | None:
+    """What a hook's exit code and output mean for the event `name`. Raises HookFailed."""
+    if state.parse_line(stdout.lstrip().partition("\n")[0]).get("async") is True:
+        return None  # Claude Code stops waiting at that line.
     answer = state.parse_object(stdout)
-    said = _from_json(name, answer) if answer is not None else Verdict()
-    if code == 2 and not _MISSING_SCRIPT.match(stderr):
-        said.deny = stderr.strip() or said.deny or "The hook exited with code 2 and gave no reason."
-    elif code != 0 and not said.deny:
+    fault = _fault(name, answer) if answer else ""
+    said = _from_json(name, answer, tool) if answer and not fault else Verdict()
+    if code == 2 and not re.match(_MISSING_SCRIPT, stderr):
+        said.deny = said.deny or stderr.strip() or "The hook exited with code 2 and gave no reason."
+    elif fault:
+        raise HookFailed(f"Claude Code would not accept its answer: {fault}")
+    elif code != 0 and answer is None:
         raise HookFailed(f"exit code {code}: {redact(stderr.strip()[-20_000:])[-500:]}")
     elif answer is None and name in _STDOUT_IS_CONTEXT:
         said.context = stdout.strip()
     if said.deny and name in _CANNOT_BLOCK:
         said.deny, said.notice = "", said.deny
-    return said if any(vars(said).values()) else None
+    return said if said.parts() else None
 
 
-def _from_json(name: str, answer: dict[str, Any]) -> Verdict:
+def _fault(name: str, answer: dict[str, Any]) -> str:
+    specific = table(answer, "hookSpecificOutput")
+    if "hookSpecificOutput" in answer and specific.get("hookEventName") != name:
+        return f'hookSpecificOutput lacks "hookEventName": "{name}"'
+    inner = {**_SPECIFIC_SHAPE, **_BEFORE_A_CALL} if name == "PreToolUse" else _SPECIFIC_SHAPE
+    for part, shape in ((answer, _SHAPE), (specific, inner)):
+        for key, allowed in shape.items():
+            if key in part and not (part[key] in allowed if isinstance(allowed, tuple) else type(part[key]) is allowed):
+                return f"'{key}' has a value that it cannot have"
+    return ""
+
+
+def _from_json(name: str, answer: dict[str, Any], tool: str) -> Verdict:
     specific = table(answer, "hookSpecificOutput")
     said = Verdict(context=first_text(specific, "additionalContext"), notice=first_text(answer, "systemMessage"))
     reason = first_text({**answer, **specific}, "permissionDecisionReason", "reason", "stopReason").strip()
-    reason = reason or "The hook gave no reason."
     decision = specific.get("permissionDecision") if name == "PreToolUse" else None
-    if answer.get("continue") is False and name not in ("PreToolUse", "UserPromptSubmit"):
-        said.notice = said.notice or first_text(answer, "stopReason")  # A denial here would make the model go on.
-    elif decision == "deny" or answer.get("decision") == "block" or answer.get("continue") is False:
-        said.deny = reason
-    elif decision == "ask":  # Other harnesses run the call, or hang, when a hook asks.
-        said.deny = f"This needs the user's approval, which a hook cannot ask for here. {reason}"
-    if name == "PreToolUse" and isinstance(specific.get("updatedInput"), dict):
-        said.rewrite = specific["updatedInput"]
+    ends_the_turn = answer.get("continue") is False and name != "PreCompact"
+    if ends_the_turn and name not in _GATES:  # A denial here would make the model go on.
+        said.notice, said.halts = said.notice or first_text(answer, "stopReason"), name in STOP_EVENTS
+        said.context = _END_THE_TURN if name.startswith("PostToolUse") else said.context
+    elif decision == "deny" or answer.get("decision") == "block" or ends_the_turn:
+        said.deny = reason or "The hook gave no reason."
+    elif decision in _HELD_BACK:
+        said.deny = f"{_HELD_BACK[decision]} {reason}".strip()
+    if name == "PreToolUse":
+        said.rewrite = specific.get("updatedInput")
+    elif name == "PostToolUse":
+        said.output = _new_output(specific, tool)
+    elif name in STOP_EVENTS and said.context:  # The model is sent back to act on it.
+        said.deny, said.context = "\n\n".join(filter(None, (said.deny, said.context))), ""
     return said
+
+
+def _new_output(specific: dict[str, Any], tool: str) -> str:
+    """A built-in tool's result is an object, and Claude Code ignores any other value in its place."""
+    value = specific.get("updatedToolOutput")
+    if tool.startswith("mcp__"):
+        value = specific.get("updatedMCPToolOutput") if value is None else value
+    elif not isinstance(value, dict):
+        return ""
+    elif tool == "Read":
+        value = table(value, "file").get("content")
+    return "" if value is None else text_of(value) or "(no output)"

@@ -66,7 +66,12 @@ def answer(name: str, raw: bytes, dialect: Dialect, root: str, env: Mapping[str,
 
 def _verdict(events: list[Event], call: Call, dialect: Dialect) -> Verdict:
     flags = Flags(call.env, call.path("setup"))
-    verdict = run.combine(run.run(events, call, flags, dialect.OWN_VARIABLES))
+    results = run.run(events, call, flags, dialect.OWN_VARIABLES)
+    verdict = run.combine(results)
+    if any("command" in result.hook for result in results):
+        from harnessc_runtime.dispatch import foreign
+
+        foreign.adapt(verdict, events[0], call, dialects.abilities(dialect))
     verdict.context = fit(_rules(events[0].name, call), verdict.context, dialect.CONTEXT_CAP)
     for problem in flags.problems:
         print(problem, file=sys.stderr)

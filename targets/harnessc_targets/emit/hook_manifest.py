@@ -9,8 +9,9 @@ from harnessc_ir.tools import READING_TOOLS, WRITING_TOOLS
 from harnessc_runtime.dispatch import catalogue
 from harnessc_runtime.dispatch import manifest as runtime_manifest
 from harnessc_runtime.dispatch.flags import DEFAULT_PROFILES, PROFILES
-from harnessc_runtime.dispatch.matchers import MATCH_ALL
+from harnessc_runtime.dispatch.matchers import MATCH_ALL, MATCHED_EVENTS
 from harnessc_runtime.lib.events import TOOL_EVENTS
+from harnessc_targets.emit import foreign_hooks, js_regex
 from harnessc_targets.emit.hook_tools import dialect_of, native_tools
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.render import json_text
@@ -51,7 +52,7 @@ def manifest(plan: Plan, support: HookSupport, policies: Sequence[Agent]) -> Emi
         paths["context"] = layout.context
         # What a session starts with does not reach its subagents.
         entries |= {name: entries.get(name, []) for name in ("SessionStart", "SubagentStart") if name in support.events}
-    if any("command" in entry for group in entries.values() for entry in group):
+    if has_foreign := any("command" in entry for group in entries.values() for entry in group):
         paths["pack_root"] = plan.carried
     if layout.scope is Scope.PROJECT:
         paths["project"] = "."
@@ -63,6 +64,9 @@ def manifest(plan: Plan, support: HookSupport, policies: Sequence[Agent]) -> Emi
         data.setdefault("agents", {})[plan.placement(agent).name] = policy
     if plan.pack.hook_rules:
         data["hook_rules"] = rule_entries(plan.pack)
+    if has_foreign:
+        data |= foreign_hooks.manifest_keys(plan)
+        yield from foreign_hooks.option_losses(plan)
     if entries:
         yield File(manifest_path(layout), json_text(data).encode())
     return entries
@@ -86,13 +90,14 @@ def hooks_of(pack: Pack) -> Iterator[Hook]:
 
 def entry_for(hook: Hook, handler: Handler) -> dict[str, Any]:
     """One handler as the dispatcher reads it."""
-    entry: dict[str, Any] = {"id": hook.name} | ({} if hook.matcher in MATCH_ALL else {"matcher": hook.matcher})
+    matcher = js_regex.for_dispatcher(hook.matcher)
+    entry: dict[str, Any] = {"id": hook.name} | ({} if matcher in MATCH_ALL else {"matcher": matcher})
     optional = {"timeout": handler.timeout, "if": handler.written.get("if")}
     if handler.builtin:
         entry |= {"builtin": handler.builtin, "profiles": list(handler.profiles or DEFAULT_PROFILES)}
     else:
         entry |= {"command": handler.command} | ({} if handler.args is None else {"args": list(handler.args)})
-        optional |= {key: handler.written.get(key) for key in ("shell", "onFailure")}
+        optional["onFailure"] = handler.written.get("onFailure")
         optional["async"] = handler.background or bool(handler.written.get("asyncRewake"))
     return entry | {key: value for key, value in optional.items() if value}
 
@@ -121,6 +126,10 @@ def _entries(plan: Plan, support: HookSupport, hook: Hook) -> Emitting[list[dict
         cause = "tells no hook of its counterpart of" if is_unseen else "has no tool like"
         yield plan.loss(hook, "matcher", grade(is_unseen), f"{title} {cause} '{hook.matcher}', so the hook never runs")
         return []
+    if hook.event in MATCHED_EVENTS and (obstacle := js_regex.obstacle(hook.matcher)):
+        message = f"the dispatcher cannot apply the matcher '{hook.matcher}' ({obstacle}), so the hook never runs"
+        yield plan.loss(hook, "matcher", grade(has_guard), message)
+        return []
     entries = []
     for handler in handlers:
         if not handler.is_posix_command:
@@ -148,6 +157,8 @@ def _field_losses(plan: Plan, support: HookSupport, hook: Hook, handler: Handler
         elif key not in (_BUILT_IN_KEYS if handler.builtin else _BRIDGED_KEYS):
             fails_open = (key, handler.written[key]) == ("onFailure", "block") and is_guard(plan, hook, handler)
             yield plan.loss(hook, key, grade(fails_open), f"'{key}' has no effect on this hook in {title}", at)
+    if not handler.builtin:
+        yield from foreign_hooks.handler_losses(plan, hook, handler)
     if unseen := unguarded_tools(plan, hook, handler):
         message = f"{title} tells no hook of its counterpart of '{'|'.join(unseen)}', so the hook cannot guard that"
         yield plan.loss(hook, "unseen-tool", Grade.WIDENED, message)

@@ -8,6 +8,7 @@ from harnessc_ir.nodes.assets import ATTRIBUTES
 from harnessc_runtime.dispatch.catalogue import GUARDS
 from harnessc_runtime.dispatch.matchers import MATCH_ALL, matches_tool, plain_names
 from harnessc_targets.emit.hook_tools import has_tool
+from harnessc_targets.emit.js_regex import for_dispatcher
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.plugin_agents import is_withheld
 
@@ -181,7 +182,7 @@ def _guards(plan: Plan, event: str, matcher: str, handler: Mapping[str, Any]) ->
     if handler.get("async") or handler.get("asyncRewake"):  # Nothing waits for its answer.
         return False
     if event not in _TOOL_GATES:
-        return event in _OTHER_GATES
+        return event in _OTHER_GATES and not handler.get("if")  # Without a tool call, `if` never holds.
     names = plain_names(_narrowed(matcher, handler))
     return names is None or any(has_tool(plan, name) for name in names)
 
@@ -196,4 +197,5 @@ def unguarded_tools(plan: Plan, hook: Hook, handler: Handler) -> list[str]:
     matcher = _narrowed(hook.matcher, handler.written)
     if hook.event not in _TOOL_GATES or matcher in MATCH_ALL or not is_guard(plan, hook, handler):
         return []
-    return [t for t in plan.target.unseen_tools if matches_tool(matcher, t) and matches_tool(hook.matcher, t)]
+    both = for_dispatcher(matcher), for_dispatcher(hook.matcher)
+    return [tool for tool in plan.target.unseen_tools if all(matches_tool(each, tool) for each in both)]

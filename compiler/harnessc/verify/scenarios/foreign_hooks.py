@@ -14,8 +14,8 @@ from harnessc.verify.sandbox.workspace import Played, Sandbox
 from harnessc.verify.scenarios.conversations import NEW, OLD, Exercise
 from harnessc.verify.scenarios.expected import Expected, excerpt
 from harnessc_ir import Handler, Hook
-from harnessc_runtime.dispatch import foreign, foreign_protocol
-from harnessc_runtime.dispatch.matchers import matches
+from harnessc_runtime.dispatch import foreign, foreign_payload, foreign_protocol
+from harnessc_targets.emit.js_regex import takes
 from harnessc_runtime.lib.crashes import HookFailed
 from harnessc_runtime.lib.events import Event
 from harnessc_targets.emit.hook_manifest import entry_for, relocated
@@ -71,7 +71,7 @@ def denials(expected: Expected, pack_root: Path, box: Sandbox) -> list[tuple[Hoo
         denies = partial(_denies, hook, handler, pack_root, box, uuid4().hex)
         for tool, (harmless, _) in HARMLESS.items():
             # As in the harness, a guard may refuse the first harmless call.
-            if _always_decides(handler) and matches(hook.matcher, tool) and not (denies(harmless) and denies(harmless)):
+            if _always_decides(handler) and takes(hook.matcher, tool) and not (denies(harmless) and denies(harmless)):
                 found += [(hook, bait) for bait in BAITS if bait.tool == tool and denies(bait.action)]
     return found
 
@@ -98,9 +98,9 @@ def _denies(
         "CLAUDE_PLUGIN_DATA": str(box.home),
         "CLAUDE_PROJECT_DIR": str(box.project),
     }
-    argv = foreign.command_line(entry_for(hook, handler), env)
     try:
-        output = box.run(argv, env, json.dumps(foreign_protocol.payload(event)), check=False)
+        argv = foreign.command_line(entry_for(hook, handler), env)
+        output = box.run(argv, env, json.dumps(foreign_payload.payload(event)), check=False)
         said = foreign_protocol.verdict(event.name, output.code, output.stdout, output.stderr)
     except (HarnessError, HookFailed):
         return False
@@ -132,7 +132,7 @@ def exercise(hooks: Sequence[Hook], denied: Sequence[tuple[Hook, Bait]]) -> Exer
 def fired(hook: Hook, home: Path) -> Finding:
     if has_fired(hook, home):
         return passed(hook, Aspect.LOADED)
-    is_due = hook.event == "PreToolUse" and any(matches(hook.matcher, tool) for tool in HARMLESS)
+    is_due = hook.event == "PreToolUse" and any(takes(hook.matcher, tool) for tool in HARMLESS)
     if is_due and _always_decides(commands_of(hook)[0]):
         return missed(hook, Aspect.LOADED, "it did not fire for a call that it matches")
     return not_observable(hook, Aspect.LOADED, "nothing in this run is sure to fire it")

@@ -10,7 +10,7 @@ from harnessc.verify.sandbox.workspace import Played, Sandbox
 from harnessc.verify.scenarios.conversations import NEW, OLD, Exercise
 from harnessc.verify.scenarios.expected import Expected, excerpt
 from harnessc_ir import Grade, Hook
-from harnessc_runtime.dispatch.matchers import matches
+from harnessc_targets.emit.js_regex import takes
 from harnessc_targets.spec.probe import Action, Edit, Grep, ModelRequest, Read, Shell, Write
 
 RULE_MESSAGE = "The rule that harnessc wrote forbids this command."
@@ -128,7 +128,7 @@ def _hook(expected: Expected, builtin: str, event: str, subject: str) -> Hook | 
     """The pack's hook that runs this built-in for this tool or source, in the default profile."""
     for hook in expected.plan.pack.hooks:
         runs = any(h.builtin == builtin and (not h.profiles or "standard" in h.profiles) for h in hook.handlers)
-        if runs and hook.event == event and matches(hook.matcher, subject):
+        if runs and hook.event == event and takes(hook.matcher, subject):
             return None if expected.losses(hook, "kind", "event", grade=Grade.DROPPED) else hook
     return None
 

@@ -125,7 +125,9 @@ def _plugin(plan: Plan, settings: Settings) -> Iterator[Output]:
     servers = [each.name for each in plan.pack.mcp_servers if each.name in settings.servers and _needs_plugin(each)]
     if settings.wiring or agents or servers or own_context(plan):
         data = {"agents": agents, "servers": servers, "skills": plan.layout.skills}
-        yield from shim(plan, settings.wiring, "families/opencode/templates", ["plugin.mjs", "config.mjs"], data)
+        transcript = any(not handler.builtin for _, handler in plan.pack.handlers)
+        modules = ["plugin.mjs", "config.mjs", "transcripts.mjs"]
+        yield from shim(plan, settings.wiring, "families/opencode/templates", modules, data | {"transcript": transcript})
 
 
 QUIRKS = Quirks(
