@@ -163,7 +163,10 @@ def plugin(cases):
         hooks.setdefault(case.event, []).extend([group] * case.copies)
     declared = {name: {"type": "string", "title": name, "description": name} for name in (*OPTIONS, "unset")}
     manifest = {"name": "demo", "userConfig": declared}
-    return files | {".claude-plugin/plugin.json": json.dumps(manifest), "hooks/hooks.json": json.dumps({"hooks": hooks})}
+    return files | {
+        ".claude-plugin/plugin.json": json.dumps(manifest),
+        "hooks/hooks.json": json.dumps({"hooks": hooks}),
+    }
 
 
 def script(cases):

@@ -124,7 +124,9 @@ def dead_hook(subject: Subject) -> Iterator[Defect]:
     for hook, handler in subject.pack.handlers:
         never = f"hook {quoted(hook.name)} never runs"
         if handler.written.get("if") and _VALUES.get(hook.event) is not _TOOLS:
-            yield Defect(handler.location, f"{never}: {hook.event} has no tool call for its `if` to test", "remove `if`")
+            yield Defect(
+                handler.location, f"{never}: {hook.event} has no tool call for its `if` to test", "remove `if`"
+            )
         elif handler.args is None and handler.command and handler.names_plugin_options:
             hint = "pass it in `args`, or read $CLAUDE_PLUGIN_OPTION_NAME"
             yield Defect(handler.location, f"{never}: it names an option in a shell command", hint)

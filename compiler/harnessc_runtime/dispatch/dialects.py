@@ -15,7 +15,7 @@ For a harness that resembles Claude Code it is a few tables:
         return dialects.reply(dialects.claude_answer(name, verdict))
 
 It may also have OBSERVER: the command that answers a prompt on stdin with the cheapest model, and can change nothing.
-And it may have ABILITIES: those of CANCELS_COMPACTION, REPLACES_OUTPUT and SETS_VARIABLES that its `encode` carries out.
+And it may have ABILITIES: which of CANCELS_COMPACTION, REPLACES_OUTPUT and SETS_VARIABLES its `encode` carries out.
 """
 
 from __future__ import annotations

@@ -3,7 +3,7 @@
     version     VERSION
     harness     the target's name
     pack        the pack's name
-    hooks       {event: [hook]}, in source order. A hook has `id` and perhaps `matcher` (a pattern is Python's), then either
+    hooks       {event: [hook]}, in source order. A hook has `id` and perhaps `matcher` (for Python), then either
                 `builtin` and `profiles`, or `command` and perhaps `args`, `timeout` (seconds), `async`, `if`
     agents      {name: {"allow": [[tool, scope]] or null, "deny": [[tool, scope]]}}, the policies enforced by hook
     hook_rules  [{"name": file name, "text": its text}], the hookify rules that the pack ships

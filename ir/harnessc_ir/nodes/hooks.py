@@ -71,3 +71,4 @@ class Hook:
     handlers: tuple[Handler, ...] = ()
     description: str = ""
     fingerprint: str = ""
+    has_empty_matcher: bool = False  # It is written as "", which not every harness takes for none.

@@ -29,8 +29,8 @@ def decode(name: str, payload: dict[str, Any]) -> list[Event]:
 
 def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, int]:
     """One key that Codex does not expect makes it discard the whole answer, a denial included."""
-    if verdict.output:  # After a call, the reason of a denial takes the place of the result.
-        verdict = Verdict(dialects.joined(verdict.output, verdict.deny), verdict.context, verdict.notice)
+    if name == "PostToolUse":  # There the reason of a denial takes the place of the result.
+        verdict = Verdict(verdict.output, dialects.joined(verdict.deny, verdict.context), verdict.notice)
     answer = {} if name == "SessionEnd" else dialects.claude_answer(name, verdict)
     specific = answer.get("hookSpecificOutput", {})
     if (rewrite := specific.pop("updatedInput", None)) is not None and not verdict.deny:

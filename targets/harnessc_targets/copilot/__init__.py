@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from harnessc_ir import Kind, PartKind, ValueKind
-from harnessc_runtime.lib.events import EVENTS
+from harnessc_runtime.lib.events import EVENTS, TOOL_EVENTS
 from harnessc_targets.spec.assets import AssetFile, skill_file
 from harnessc_targets.spec.hooks import COMMAND_TYPE, HookFile, HookSupport, anchored
 from harnessc_targets.spec.keys import Key, one_of, same
@@ -133,6 +133,7 @@ HOOKS = HookSupport(
         is_shared=False,
     ),
     caveats={"SessionEnd": "sends this after every turn unless it is interactive"},
+    no_transcript=TOOL_EVENTS,
     matcher=_matcher,
     prefixes_agents=True,
 )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from harnessc_ir import Agent, Grade, Kind, Loss, McpServer, PartKind, Rule, Skill
 from harnessc_targets.copilot import PLACEHOLDER
+from harnessc_targets.copilot.source_hooks import source_hook_losses
 from harnessc_targets.emit.hook_wiring import Wiring
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.quirks import Adapted, Quirks, Settings
@@ -39,6 +40,7 @@ def _with_failures(wiring: Wiring) -> Wiring:
 
 
 def _finish(plan: Plan, settings: Settings) -> Iterator[Loss]:
+    yield from source_hook_losses(plan)
     for skill in plan.pack.skills:
         yield from _false_placeholders(plan, skill)
 

@@ -58,6 +58,8 @@ def handler_losses(plan: Plan, hook: Hook, handler: Handler) -> Iterator[Loss]:
     if handler.background:
         message = f"what a hook answers from the background does not reach the model in {title}"
         yield plan.loss(hook, "async", Grade.APPROXIMATED, message, at)
+    if plan.target.hooks and hook.event in plan.target.hooks.no_transcript:
+        yield plan.loss(hook, "transcript", Grade.APPROXIMATED, f"{title} gives this hook no 'transcript_path'")
     ability, field, instead = _ABILITIES.get(hook.event, ("", "", ""))
     is_heard = not handler.background or ability == dialects.SETS_VARIABLES
     if ability and is_heard and ability not in dialects.abilities(dialect_of(plan)):
@@ -69,7 +71,9 @@ def option_losses(plan: Plan) -> Iterator[Loss]:
     named = {name for _, handler in plan.pack.handlers for name in _named_options(handler)}
     for option in plan.pack.options:
         if option.default is None and option.name not in named:
-            message = f"{plan.target.title} cannot ask for this option, so hooks have it only where {option.variable} is set"
+            message = (
+                f"{plan.target.title} cannot ask for it, so hooks lack this option unless {option.variable} is set"
+            )
             yield Loss(plan.target.name, option.location, Kind.SETTING, option.name, "option", Grade.DROPPED, message)
 
 

@@ -145,7 +145,7 @@ class _Translation:
             self._at = reference.end()
             # A group that has taken no part counts as empty.
             return "(?:" + "".join(f"(?({n})\\{n})" for n in numbers if n in self._closed) + ")"
-        if text == r"\k" and self._has_names:
+        if self._has_names and r"\k" in re.findall(r"\\.", text):
             raise InvalidPattern("it refers to a group that it does not have")
         if text == "[" or (text == "\\" and self._at == len(self._pattern)):
             raise InvalidPattern(f"its last '{text}' is not complete")

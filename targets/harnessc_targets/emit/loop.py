@@ -34,7 +34,9 @@ def plan_for(target: Target, pack: Pack, layout: Layout) -> Plan:
         return make_plan(target, pack, layout.named(pack.name))
     unread = _unread(pack, layout)
     paths = {asset.location.path for asset in unread.assets}
-    return make_plan(target, unread, layout.named(pack.name), [a for a in pack.assets if a.location.path not in paths])
+    plan = make_plan(target, unread, layout.named(pack.name), [a for a in pack.assets if a.location.path not in paths])
+    bridged = {hook.location.path for hook in unread.hooks}
+    return replace(plan, hooks_in_place=[hook for hook in pack.hooks if hook.location.path not in bridged])
 
 
 def _unread(pack: Pack, layout: Layout) -> Pack:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from harnessc_ir import Activation, Asset, Grade, Invocable, Kind, Location, Loss, Node, Pack, Rule, Skill
+from harnessc_ir import Activation, Asset, Grade, Hook, Invocable, Kind, Location, Loss, Node, Pack, Rule, Skill
 from harnessc_targets.emit.naming import free_name, slug
 from harnessc_targets.emit.rules import RuleSplit, glob_list, split_rules, when_to_load
 from harnessc_targets.spec.layout import Layout
@@ -22,6 +22,7 @@ class Plan:
     placements: Mapping[tuple[Kind, str], Placement]
     destinations: Mapping[str, str]  # The source path of each asset's file and skill's folder to its output path.
     read_in_place: Sequence[Asset] = ()  # What is not in `pack` because the harness reads it from the source.
+    hooks_in_place: Sequence[Hook] = ()  # Likewise.
 
     def placement(self, asset: Asset) -> Placement:
         return self.placements[asset.kind, asset.name]

@@ -80,6 +80,7 @@ HOOKS = HookSupport(
         "SessionEnd": "does not report the end of a one-shot run",
     },
     cannot_block=("UserPromptSubmit",),
+    no_transcript=tuple(_EVENTS),
     matcher=lambda names: anchored(sorted({name.partition(":")[0] for name in names})),
     longest=dict.fromkeys(_EVENTS, 300),
     shows_batches=True,

@@ -72,8 +72,10 @@ def _agent(payload: dict[str, Any]) -> str:
 def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, int]:
     if name == "PreToolUse":
         verdict = Verdict(verdict.deny, notice=dialects.joined(verdict.notice, verdict.context))
-    elif verdict.output:  # After a call, a denial hides the result from the model.
-        verdict = Verdict(dialects.joined(verdict.output, verdict.deny, verdict.context), notice=verdict.notice)
-    elif name in TOOL_EVENTS:
+    elif verdict.output:  # Despite its name, this only puts the reason in place of the result.
+        reason = dialects.joined(verdict.output, verdict.deny, verdict.context)
+        rest = dialects.claude_answer(name, Verdict(notice=verdict.notice))
+        return dialects.reply({"continue": False, "stopReason": reason, **rest})
+    elif name in TOOL_EVENTS:  # After a call, only context reaches the model beside the result.
         verdict = Verdict(context=dialects.joined(verdict.deny, verdict.context), notice=verdict.notice)
     return dialects.reply(dialects.claude_answer(name, verdict))

@@ -35,6 +35,7 @@ class HookSupport:
     # Each hook on that event gets it as a loss.
     caveats: Mapping[str, str] = field(default_factory=dict)
     cannot_block: tuple[str, ...] = ()  # Neutral events at which the harness goes on, whatever a guard answers.
+    no_transcript: tuple[str, ...] = ()  # Neutral events whose payload names no transcript.
     # A neutral event to the most seconds that it may be given.
     longest: Mapping[str, int] = field(default_factory=dict)
     matcher: Callable[[Sequence[str]], str] = anchored  # A matcher for some of the harness's own tool names.

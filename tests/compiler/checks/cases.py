@@ -89,6 +89,7 @@ FAILING = {
     ),
     "nested-skill": ({SKILL: skill(), "skills/a/b/SKILL.md": skill()}, "skills/a/b/SKILL.md:1"),
     "dead-matcher": (hooks(matcher="bash"), "hooks/hooks.json:2"),
+    "dead-hook": (hooks(command="echo ${user_config.level}"), "hooks/hooks.json:2"),
     "slow-hook-rule": (rule("(a+)+$"), "hooks/rules/r.md:4"),
     "secret": ({SKILL: skill(f"One.\n{TOKEN}\n")}, f"{SKILL}:6"),
     "hidden-character": ({SKILL: skill("a\u202eb\n")}, f"{SKILL}:5"),

@@ -13,11 +13,13 @@ import harnessc_runtime
 
 RUNTIME = Path(harnessc_runtime.__file__).parent
 DIALECT = """
+import os
 from harnessc_runtime.dispatch import dialects
 
 TOOLS = {"shell": "Bash", "create": "Write", "apply_patch": dialects.PATCH}
 OWN_VARIABLES = ("ACME_",)
 CONTEXT_CAP = 300
+ABILITIES = tuple(getattr(dialects, name) for name in os.environ.get("ABILITIES", "").split())
 
 def decode(name, payload):
     return dialects.decode(name, payload, TOOLS, {"Write": {"path": "file_path"}})

@@ -115,12 +115,36 @@ def test_a_rewrite_passes_on_but_not_for_a_patch(bundle):
         ("UserPromptSubmit", 0, '{"prompt": "its own input, echoed"}', "", {}),
         ("SessionStart", 2, "", "why", {"notice": "why"}),
         ("Stop", 0, '{"decision": "block", "reason": "R", "systemMessage": "N"}', "", {"deny": "R", "notice": "N"}),
-        ("Stop", 0, '{"continue": false, "decision": "block", "stopReason": "S"}', "", {"notice": "S"}),
+        ("Stop", 0, '{"continue": false, "decision": "block", "stopReason": "S"}', "", {"notice": "S", "halts": True}),
+        ("PreToolUse", 2, specific(permissionDecision="deny", permissionDecisionReason="R"), "why", {"deny": "R"}),
+        ("PreToolUse", 2, '{"decision": "deny"}', "why", {"deny": "why"}),
+        ("PreToolUse", 1, specific(additionalContext="C"), "", {"context": "C"}),
+        ("SessionStart", 0, '{"async": true}\nlater', "", {}),
+        ("Stop", 0, specific(hookEventName="Stop", additionalContext="C"), "", {"deny": "C"}),
+        ("PreCompact", 2, "", "why", {"deny": "why"}),
     ],
 )
 def test_answers_are_translated(event, code, stdout, stderr, expected):
     said = verdict(event, code, stdout, stderr)
     assert {key: value for key, value in (vars(said) if said else {}).items() if value} == expected
+
+
+@pytest.mark.parametrize(
+    "stdout",
+    [
+        '{"hookSpecificOutput": {"permissionDecision": "deny"}}',
+        '{"decision": "block", "systemMessage": null}',
+        specific(permissionDecision=["deny"]),
+        specific(updatedInput="ls"),
+    ],
+)
+def test_an_answer_that_claude_code_refuses_is_a_failure(stdout):
+    with pytest.raises(HookFailed, match="would not accept"):
+        verdict("PreToolUse", 0, stdout, "")
+
+
+def test_a_deferred_call_does_not_run():
+    assert "put this call off" in verdict("PreToolUse", 0, specific(permissionDecision="defer"), "").deny
 
 
 def test_asking_is_a_denial_and_a_crash_is_no_answer():

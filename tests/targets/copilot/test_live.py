@@ -1,5 +1,7 @@
 """What only Copilot CLI needs proved, beyond what `verify` shows of every harness."""
 
+import json
+
 import pytest
 
 from harnessc.verify.sandbox.workspace import Sandbox
@@ -69,3 +71,11 @@ def test_the_budgets_limit_is_where_the_listing_starts_to_lose_text(box, tmp_pat
     bundle = filled_to(share, tmp_path, "copilot")
     sent = load(box, PROBE, bundle).play().first.text
     assert all(skill.description.strip() in sent for skill in bundle.plan.pack.skills) is fits
+
+
+@pytest.mark.parametrize(("matcher", "runs"), [("Bash", True), ("", False), ("^Ba", False), ("Edit,Bash", False)])
+def test_it_runs_a_projects_own_hooks_as_their_losses_say(box, matcher, runs):
+    handler = {"type": "command", "command": "touch heard", "if": "Bash(git *)"}
+    box.put(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [{"matcher": matcher, "hooks": [handler]}]}}))
+    box.session(PROBE).play([Shell("true")])
+    assert ("heard" in made(box)) == runs

@@ -83,7 +83,8 @@ def test_one_registration_an_event_with_the_harnesss_own_tools(wired):
         ("before", "PreToolUse", "^(patch|sh)$", 26),
         ("after", "PostToolUse", "", 605),
     ]
-    assert (manifest["pack_root"], len(manifest["hooks"]["PreToolUse"]), losses) == ("pack/demo", 3, set())
+    assert (manifest["pack_root"], len(manifest["hooks"]["PreToolUse"])) == ("pack/demo", 3)
+    assert losses == {("async", Grade.APPROXIMATED)}
 
 
 @pytest.mark.parametrize(

@@ -107,6 +107,16 @@ def test_a_denied_prompt_never_reaches_the_model_and_an_objection_at_stop_does(l
         assert "forbidden" not in sent and "objection-at-Stop" in sent
 
 
+def test_a_stop_hook_can_read_the_transcript(loaded):
+    copy = 'import json, shutil, sys; shutil.copy(json.load(sys.stdin)["transcript_path"], "copy")'
+    with loaded(hooks("Stop") | {"hook.py": copy}) as session:
+        session.play([Shell("touch marker")], ["A wish."])
+        messages = [json.loads(line).get("message", {}) for line in (session.site.project / "copy").open()]
+        assert "A wish." in str([each for each in messages if each.get("role") == "user"])
+        assert "touch marker" in str([each for each in messages if each.get("role") == "assistant"])
+        assert not list((session.box.root / "tmp").glob("harnessc-*"))
+
+
 def test_a_lost_dispatcher_locks_nobody_out(loaded):
     with loaded(hooks("PreToolUse")) as session:
         (session.site.bundle / "harnessc/hook.py").unlink()

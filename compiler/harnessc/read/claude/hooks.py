@@ -79,6 +79,7 @@ def _hook(tree: Tree, group: Document, event: str, about: Mapping[str, Any], str
         handlers=tuple(_handler(handler.data, handler.locate()) for handler in handlers),
         description=about.get("description", ""),
         fingerprint=fingerprint(group.data),
+        has_empty_matcher=group.data.get("matcher") == "",
     )
 
 

@@ -15,10 +15,10 @@ from harnessc.verify.scenarios.conversations import NEW, OLD, Exercise
 from harnessc.verify.scenarios.expected import Expected, excerpt
 from harnessc_ir import Handler, Hook
 from harnessc_runtime.dispatch import foreign, foreign_payload, foreign_protocol
-from harnessc_targets.emit.js_regex import takes
 from harnessc_runtime.lib.crashes import HookFailed
 from harnessc_runtime.lib.events import Event
 from harnessc_targets.emit.hook_manifest import entry_for, relocated
+from harnessc_targets.emit.js_regex import takes
 from harnessc_targets.spec.probe import Action, Edit, HarnessError, Read, Shell, Write
 
 # By tool, a call that no guard has a reason to stop, and the file that it makes or changes.

@@ -127,7 +127,9 @@ def _plugin(plan: Plan, settings: Settings) -> Iterator[Output]:
         data = {"agents": agents, "servers": servers, "skills": plan.layout.skills}
         transcript = any(not handler.builtin for _, handler in plan.pack.handlers)
         modules = ["plugin.mjs", "config.mjs", "transcripts.mjs"]
-        yield from shim(plan, settings.wiring, "families/opencode/templates", modules, data | {"transcript": transcript})
+        yield from shim(
+            plan, settings.wiring, "families/opencode/templates", modules, data | {"transcript": transcript}
+        )
 
 
 QUIRKS = Quirks(
