@@ -42,12 +42,13 @@ def project(folder):
     """What the fixture pack lacks: all that only a project has, and the rarer header keys."""
     invocable = {"user-invocable": False, "context": "fork", "agent": "a", "paths": "*.py"}
     server = {"command": "${CLAUDE_PROJECT_DIR}/s", "args": ["${CLAUDE_PLUGIN_DATA}"], "env": {"A": "a${B:-c}"}}
+    hooks = {"Stop": [{"matcher": "", "hooks": [{"type": "command", "command": "true"}]}]}
     files = {
         ".claude/agents/a.md": document(maxTurns=3, effort="high", background=True),
         ".claude/commands/c.md": document(subtask=True, **invocable),
         ".claude/commands/d.md": "---\nwhen_to_use: Often.\n---\nText.\n",
         ".claude/rules/r.md": document(alwaysApply=False),
-        ".claude/settings.json": json.dumps({"permissions": {"deny": ["Read(.env)"]}}),
+        ".claude/settings.json": json.dumps({"permissions": {"deny": ["Read(.env)"]}, "hooks": hooks}),
         ".mcp.json": json.dumps({"mcpServers": {"s": server}}),
     }
     return make_pack(folder, files)

@@ -15,7 +15,7 @@ _PRINT = "import json, os; print(); print(json.dumps(dict(os.environ)))"
 _SOURCE = '"$0" -I -S -c "$1"; for file in "${@:2}"; do . "$file" >/dev/null; done; "$0" -I -S -c "$1"'
 
 
-def create(call: Call, position: int) -> str:
+def file_for(call: Call, position: int) -> str:
     """Each hook has its own file, as in Claude Code. It lasts for the session."""
     path = os.path.join(_folder(call), f"{position:04}.sh")
     try:

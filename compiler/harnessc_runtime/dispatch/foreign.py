@@ -64,7 +64,7 @@ def run_hook(hook: Mapping[str, Any], env: dict[str, str], event: Event, call: C
     if event.name == "SessionStart":
         from harnessc_runtime.dispatch import env_files
 
-        env = {**env, "CLAUDE_ENV_FILE": env_files.create(call, call.manifest["hooks"][event.name].index(hook))}
+        env = {**env, "CLAUDE_ENV_FILE": env_files.file_for(call, call.manifest["hooks"][event.name].index(hook))}
     cwd = call.project if os.path.isdir(call.project) else None
     seconds = hook.get("timeout") or _SHORTER_TIMEOUTS.get(event.name, DEFAULT_TIMEOUT_SECONDS)
     try:

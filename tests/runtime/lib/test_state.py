@@ -99,6 +99,8 @@ WAYS_TO_WRITE = re.compile(
 )
 # Each way past the redacting functions of `state`, and why it is no leak.
 EXCEPTIONS = {
+    "dispatch/env_files.py": {"state.open_private"},  # An empty file, which a foreign hook then fills.
+    "lib/supervise.py": {"pipe.write"},  # A command's stdin.
     "dispatch/serve.py": {"open", "file.write"},  # The answer on stdout.
     "dispatch/foreign.py": {"tempfile.TemporaryFile", "file.write"},  # The stdin of a hook, which has no name on disk.
     "dispatch/deliveries.py": {"state.open_private"},  # An empty file, which it only locks.

@@ -135,11 +135,11 @@ def test_hooks_are_flat_entries_in_cursors_names_that_answer_even_if_they_cannot
         ("Notification", "", "dropped-event"),
         ("PreToolUse", "Glob", "widened-matcher"),
         ("PreToolUse", "NotebookEdit", "dropped-matcher"),
-        ("PostToolUse", "mcp__db__.*", "approximated-matcher"),
+        ("PostToolUse", "mcp__db__.*", "approximated-matcher approximated-output"),
     ],
 )
 def test_a_hook_that_cursor_cannot_serve_is_a_loss(build, event, matcher, code):
-    assert codes(build(hooks(event, matcher))) == {code}
+    assert codes(build(hooks(event, matcher))) == set(code.split())
 
 
 SERVER = {"command": "srv", "args": ["${CLAUDE_PLUGIN_ROOT}/lib/s.py"], "env": {"A": "${TOKEN}", "B": "${MODE:-x}"}}

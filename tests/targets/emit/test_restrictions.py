@@ -66,12 +66,12 @@ def test_a_guard_of_a_type_that_does_not_run_is_widened(tmp_path, target, sort):
         ("codex", hooks("PreToolUse", **{"if": "Read(.env)"}), "widened-unseen-tool"),
         ("codex", hooks("PreToolUse", matcher="Read|Bash", **{"if": "Bash(rm *)"}), None),
         ("codex", hooks("PreToolUse", matcher="Bash|WebFetch"), None),
-        ("hermes", hooks("UserPromptSubmit"), "widened-block"),
+        ("hermes", hooks("UserPromptSubmit"), "widened-block approximated-transcript"),
         ("hermes", hooks("UserPromptSubmit", command="harnessc-hook observe"), "approximated-event"),
     ],
 )
 def test_a_lost_hook_is_widened_only_if_it_guards_what_the_harness_can_do(tmp_path, target, files, code):
-    assert codes(bundle_of(tmp_path, files, target)) == ({code} if code else set())
+    assert codes(bundle_of(tmp_path, files, target)) == set((code or "").split())
 
 
 def test_a_guard_on_one_server_is_widened_where_hooks_are_not_told_the_server(tmp_path):
