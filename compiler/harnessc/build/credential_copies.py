@@ -17,6 +17,7 @@ def files_with_credentials(source: Source) -> dict[str, str]:
     """The text of each JSON file in which a server or an `http` hook has one, whether it is enabled or not."""
     servers = tuple(replace(server, enabled=True) for server in source.pack.mcp_servers)
     paths = {found.location.path for found in literal_credential(replace(source.pack, mcp_servers=servers))}
+    paths |= source.tree.partly_read  # No check has seen what was skipped there.
     return {path: as_text(source.tree.saved[path]) for path in paths if path.endswith(".json")}
 
 

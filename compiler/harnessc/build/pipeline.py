@@ -15,6 +15,7 @@ from harnessc.diagnostics.codes import errors_among
 from harnessc.diagnostics.errors import UsageError, unknown
 from harnessc.read import Reading, read, within
 from harnessc.read.ecc.curation import DEFAULT_MANIFEST
+from harnessc.read.portability import unportable
 from harnessc.read.source import Source
 from harnessc.select import select, validate
 from harnessc_ir import Diagnostic, Location, Pack, Severity
@@ -55,17 +56,20 @@ def compile_reading(
 ) -> Compilation:
     own_trees = {id(source.tree) for source in reading.sources}
     diagnostics = [] if id(reading.tree) in own_trees else list(reading.tree.diagnostics)
-    is_whole = not errors_among(reading.diagnostics)
-    if is_whole:  # Otherwise the name may be that of something which could not be read.
+    selections = [_selection(source, request) for source in reading.sources]
+    # After an error, a name in the request may be that of something which could not be read.
+    if not errors_among([*diagnostics, *(each for _, found in selections for each in found)]):
         validate(reading.sources, request)
     bundles: list[Bundle] = []
-    for source in reading.sources:
-        found = [*source.tree.diagnostics, *check_source(source)]
+    for source, (pack, found) in zip(reading.sources, selections, strict=True):
+        found += _checked(source, pack)
         first = len(bundles)
-        for bundle in _bundles(source, request, layout_for or _bundle_layout, found):
+        for bundle in _bundles(source, pack, request, layout_for or _bundle_layout, found):
             bundles.append(bundle)
             progress(f"compiled {bundle.folder}")
-        found += check_carried(source, (file for bundle in bundles[first:] for file in bundle.files.values()))
+        shipped = [file for bundle in bundles[first:] for file in bundle.files.values()]
+        found += check_carried(source, shipped)
+        found += unportable(file.source for file in shipped)
         diagnostics += (
             within(source, each) for each in _said_once(found) if not accepts_warning(source.config.accept, each)
         )
@@ -75,6 +79,21 @@ def compile_reading(
         raise UsageError("the selection leaves nothing to build")
     ok = bool(bundles) and not (request.strict and diagnostics)
     return Compilation(reading, bundles, sorted(set(diagnostics)), ok)
+
+
+def _selection(source: Source, request: Request) -> tuple[Pack, list[Diagnostic]]:
+    """What is selected, with the diagnostics of reading and selecting. An asset's errors count only if it is."""
+    pack, found = select(source, request)
+    return pack, [*(each for each in source.tree.diagnostics if each not in source.tree.owners), *found]
+
+
+def _checked(source: Source, selected: Pack) -> list[Diagnostic]:
+    """The warnings about the whole pack, and the errors of what is selected."""
+    found = list(check_source(source))
+    if not errors_among(found):
+        return found
+    warnings = [each for each in found if each.severity is not Severity.ERROR]
+    return warnings + errors_among(check_source(replace(source, pack=selected)))
 
 
 def _said_once(found: Sequence[Diagnostic]) -> Iterator[Diagnostic]:
@@ -87,11 +106,13 @@ def _bundle_layout(target: Target, source: Source) -> Layout:
     return target.layouts[Scope.BUNDLE]
 
 
-def _bundles(source: Source, request: Request, layout_for: LayoutFor, found: list[Diagnostic]) -> Iterator[Bundle]:
+def _bundles(
+    source: Source, pack: Pack, request: Request, layout_for: LayoutFor, found: list[Diagnostic]
+) -> Iterator[Bundle]:
     """Adds to `found`. A pack with errors is still emitted, so that one run reports the later gates' errors too."""
     is_sound = not errors_among(found)
-    pack, warnings = select(source, request)
-    found += warnings if is_sound else ()
+    # A bundle keeps out the files of all that its source has and its selection lacks, so also those of a stand-in.
+    source = replace(source, pack=source.whole, unread=()) if source.unread else source
     pack = request.adapt(pack) if request.adapt else pack
     if not (pack.nodes or pack.hook_rules):
         return
@@ -129,9 +150,5 @@ def _no_curation(target: Target) -> Diagnostic:
 
 
 def _safe_to_emit(pack: Pack) -> Pack:
-    """Emitters count on unique names and on hooks that passed the checks."""
-    unique = {
-        field: tuple({node.name: node for node in getattr(pack, field)}.values())
-        for field in ("agents", "skills", "commands", "rules", "mcp_servers")
-    }
-    return replace(pack, **unique, hooks=(), hook_rules=())  # type: ignore[arg-type]
+    """Emitters count on hooks that passed the checks."""
+    return replace(pack, hooks=(), hook_rules=())

@@ -23,20 +23,18 @@ _MOST_CANDIDATES = 30
 
 
 def duplicate_name(subject: Subject) -> Iterator[Defect]:
-    """Two assets of one kind, two hooks or two MCP servers have the same name.
+    """Two hooks have the same id.
 
-    One would replace the other. Letter case does not tell names apart, since macOS and Windows keep both in one file
-    and `ECC_DISABLED_HOOKS` ignores it. An agent's name is its `name:`, and a hook's is its id.
+    The switch for one would turn off the other too. Letter case does not tell ids apart, since `ECC_DISABLED_HOOKS`
+    ignores it.
     """
-    first: dict[tuple[Kind, str], Node] = {}
-    for node in subject.pack.nodes:
-        other = first.setdefault((node.kind, node.name.casefold()), node)
-        if other is not node:
-            what = "MCP server" if node.kind is Kind.MCP else node.kind
-            how = "" if other.name == node.name else ", apart from letter case"
+    first: dict[str, Node] = {}
+    for hook in subject.pack.hooks:
+        other = first.setdefault(hook.name.casefold(), hook)
+        if other is not hook:
+            how = "" if other.name == hook.name else ", apart from letter case"
             where = f"{other.location.path}:{other.location.line}"
-            location = node.locate_key("name") if isinstance(node, Agent) else node.location
-            yield Defect(location, f"{what} {quoted(node.name)} has the name of {where}{how}", "rename one of them")
+            yield Defect(hook.location, f"hook {quoted(hook.name)} has the name of {where}{how}", "rename one of them")
 
 
 def unknown_tool(subject: Subject) -> Iterator[Defect]:

@@ -41,9 +41,16 @@ EMPTY_PACK = error(
 )
 UNREADABLE_FILE = error(
     "unreadable-file",
-    """A file of the pack cannot be opened, or is not UTF-8 text.
+    """A file of the pack cannot be opened, or is not text.
 
     Save it as UTF-8, with or without a byte order mark. Files beside a skill may hold any bytes.""",
+)
+WRONG_ENCODING = warning(
+    "wrong-encoding",
+    """An asset or a JSON file is not UTF-8.
+
+    Claude Code puts a replacement character for each byte that it cannot read, and so do the bundles. A file with the
+    byte order mark of UTF-16 is converted, though Claude Code cannot read it at all. Save the file as UTF-8.""",
 )
 OVER_LIMIT = error(
     "over-limit",
@@ -53,7 +60,7 @@ OVER_LIMIT = error(
 )
 OUTSIDE_PACK = error(
     "outside-pack",
-    """A symlink, include or manifest path leads out of the pack, nowhere, or round in a loop.
+    """A symlink, include or manifest path leads out of the pack, or round in a loop.
 
     A build reads only the pack, so that a stranger's pack cannot copy your files into its bundles. Put the file
     itself in the pack.""",
@@ -67,7 +74,7 @@ PRIVATE_FILE = error(
 )
 INVALID_SYNTAX = error(
     "invalid-syntax",
-    """A JSON or YAML file does not parse, or a header is never closed.
+    """A JSON or YAML file does not parse, or a header that restricts its asset is never closed.
 
     Nothing is guessed, since a half-read file would build a bundle with parts missing.""",
 )
@@ -75,14 +82,21 @@ INVALID_VALUE = error(
     "invalid-value",
     """A key is missing, unknown or of the wrong type in a file whose format is fixed.
 
-    One malformed hook entry makes Claude Code drop all of a plugin's hooks, so these stop the build.""",
+    One malformed `PreToolUse` or `PermissionRequest` hook makes Claude Code refuse the whole plugin, and a bundle
+    without that hook would be unguarded.""",
 )
 REPAIRED_HEADER = warning(
     "repaired-header",
-    """A header is not valid YAML, and was recovered key by key.
+    """A header is not valid YAML and was recovered key by key, or it does not end in a `---` line.
 
-    Claude Code repairs some such headers and drops every key of others; stricter harnesses skip the file. The bundles
-    get a valid header. To silence this, put the value in double quotes or use a `|` block.""",
+    Claude Code repairs some such headers and drops every key of others; stricter harnesses skip the file. Each bundle
+    gets a header that its harness reads. To silence this, put the value in double quotes or use a `|` block.""",
+)
+REPAIRED_SERVER = warning(
+    "repaired-server",
+    """Claude Code would skip an MCP server as it is written, but what was meant is plain, so the bundles have it.
+
+    A server with a `url` needs a `type`, and each value in `args`, `env` and `headers` must be text.""",
 )
 DUPLICATE_KEY = warning(
     "duplicate-key",
@@ -126,7 +140,28 @@ SKIPPED_SOURCE = warning(
     """Something that looks like part of the pack is not built.
 
     Skills are found at `skills/NAME/SKILL.md`, agents and commands end in `.md`, `.claude/` is read only where the
-    root has no assets, and a marketplace's remote plugins are never fetched.""",
+    root has no assets, and a marketplace's remote plugins are never fetched. A malformed server or hook, a missing or
+    empty plugin, and a symlink that leads nowhere are skipped, as Claude Code skips them.""",
+)
+NEAR_MISS = warning(
+    "near-miss",
+    """A file or folder has nearly the name, or nearly the place, at which it would be looked for.
+
+    Examples are `Agents/`, `agent/`, `.claude-plugin/agents/` and a `hooks.json` at the root. Rename or move it.""",
+)
+SHADOWED_NAME = warning(
+    "shadowed-name",
+    """Claude Code has one name for two assets or two MCP servers, so it loads only one of them.
+
+    Of two servers, the bundles have the one that Claude Code takes. Of two assets they have both, and the second is
+    named after its path. Rename or remove one.""",
+)
+UNPORTABLE_NAME = warning(
+    "unportable-name",
+    """A file that ships has a name that Windows refuses, or that macOS or Windows takes for another file's.
+
+    Those systems ignore letter case, and macOS also ignores how an accented letter is encoded. Windows refuses names
+    such as `aux.md`, the characters `<>:"|?*\\`, and a dot or space at the end. Rename the file.""",
 )
 INVALID_DIRECTIVE = error(
     "invalid-directive",
@@ -224,5 +259,11 @@ OUTPUT_DRIFT = error(
 
     Run the build and commit the result.""",
 )
+
+
+def as_skipped(fault: Diagnostic, what: str) -> Diagnostic:
+    """A fault as a warning, where Claude Code skips what has it and loads the rest."""
+    return SKIPPED_SOURCE.at(fault.location, f"{fault.message}, so {what} is skipped", fault.help)
+
 
 CODES = {value.code: value for value in list(globals().values()) if isinstance(value, Code)}

@@ -2,25 +2,29 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from harnessc.diagnostics import codes, limits
+from harnessc.diagnostics.errors import PackError
+from harnessc.read.accounting import unaccounted
 from harnessc.read.claude.about import read_about
-from harnessc.read.claude.assets import Context, read_asset
+from harnessc.read.claude.assets import Context
 from harnessc.read.claude.discover import FOLDERS, Found, is_markdown, is_visible
-from harnessc.read.claude.mcp import read_servers
+from harnessc.read.claude.hooks import numbered, stand_in
+from harnessc.read.claude.kinds import read_assets
+from harnessc.read.claude.mcp import all_servers
 from harnessc.read.claude.places import Contents, is_project, read_plugin, read_project
 from harnessc.read.config import Config, Selector, parse_config
 from harnessc.read.ecc.curation import DEFAULT_MANIFEST, read_curation
 from harnessc.read.ecc.install_manifests import read_install_manifests
-from harnessc.read.syntax.document import Document, read_json
+from harnessc.read.syntax.document import Document
 from harnessc.read.syntax.mentions import with_mentions_resolved
-from harnessc.read.tree import IGNORED, Tree, decode, inside, read_file
-from harnessc_ir import Asset, Diagnostic, Kind, Location, McpServer, Pack, Resource
+from harnessc.read.tree import Tree, decode, inside, read_file
+from harnessc_ir import Diagnostic, Kind, Location, McpServer, Node, Pack, Resource
 
-_CATALOGUE = "mcp-configs"
+NODE_FIELDS = FOLDERS | {Kind.HOOK: "hooks", Kind.MCP: "mcp_servers"}  # Of a pack.
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,20 @@ class Source:
     components: Mapping[str, tuple[Selector, ...]] = field(default_factory=dict)
     config_file: str | None = None
     hook_files: tuple[str, ...] = ()
+    unread: tuple[Node, ...] = ()  # A stand-in, with only a name and a location, for each that could not be read.
+    strays: frozenset[Diagnostic] = frozenset()  # What the accounting reported.
     prefix: str = ""  # The plugin's folder within its marketplace, ending in a slash.
     out_folder: str = ""  # Set when several plugins are built side by side.
     marketplace: str = ""  # The name of the marketplace, if it was read with all its plugins.
+
+    @property
+    def whole(self) -> Pack:
+        """With the stand-ins, which can be selected and left out like any other node."""
+        more = {
+            name: (*getattr(self.pack, name), *(node for node in self.unread if node.kind is kind))
+            for kind, name in NODE_FIELDS.items()
+        }
+        return replace(self.pack, **more)  # type: ignore[arg-type]
 
 
 def read_source(tree: Tree, config_file: str | None, entry: Document | None = None, project: bool = False) -> Source:
@@ -49,15 +64,15 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
         profiles, components = read_install_manifests(tree)
         config = replace(config, profiles=profiles | dict(config.profiles))
     about = read_about(tree, [config.about, *contents.manifests])
-    servers = (*contents.servers, *_catalogue(tree, contents))
+    servers = all_servers(tree, contents.servers, contents.base)
     plugin_names = [about["name"], *(str(manifest.get("name")) for manifest in contents.manifests)]
     context = Context(about["name"], config.changes_for, _own_servers(plugin_names, servers), frozenset(plugin_names))
     pack = Pack(
         **about,  # type: ignore[arg-type]
-        **_assets(tree, contents.found, context),
+        **_assets(tree, contents.found, context, project),
         is_project=project,
         folder=os.path.basename(tree.root) or about["name"],
-        hooks=tuple(replace(hook, pack=context.pack) for hook in contents.hooks),
+        hooks=tuple(replace(hook, pack=context.pack) for hook in numbered(contents.hooks)),
         hook_rules=_hook_rules(tree, contents.base),
         mcp_servers=tuple(replace(server, pack=context.pack) for server in servers),
         permissions=tuple(replace(each, pack=context.pack) for each in contents.permissions),
@@ -66,8 +81,6 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
         rule_budget=config.budgets.get("rules", Pack.rule_budget),
     )
     is_empty = not (contents.found or pack.nodes or pack.hook_rules)
-    if project or is_empty:
-        tree.report(*_personal_files(tree))
     if is_empty and not any(d.severity == "error" for d in tree.diagnostics):
         hint = (
             "name the folder that holds agents/, skills/, commands/, rules/, hooks/ or .claude/, "
@@ -80,19 +93,18 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
             if path is None:
                 raise codes.OUTSIDE_PACK.refusal(Location(config.curation), "the manifest is outside the pack")
             pack = replace(pack, curation=read_curation(tree, path, pack.name))
-    return Source(pack, tree, config, components, config_file, tuple(contents.hook_files))
-
-
-def _personal_files(tree: Tree) -> Iterator[Diagnostic]:
-    """Claude Code obeys these here, so their owner would expect them in the output."""
-    for path in (".claude", ".claude/settings.json", ".mcp.json", "CLAUDE.md"):
-        if tree.exists(os.path.dirname(path)) and tree.why_withheld(path) == IGNORED:
-            hint = "it is taken for personal; to share it, stop ignoring it"
-            yield codes.SKIPPED_SOURCE.at(Location(path), f"{IGNORED}, so it is not part of the pack", hint)
+    source = Source(
+        pack, tree, config, components, config_file, tuple(contents.hook_files), _unread(tree, pack, contents)
+    )
+    strays = unaccounted(tree, source.whole, bool(contents.manifests))
+    tree.report(*strays)
+    return replace(source, strays=frozenset(strays))
 
 
 def _read_config(tree: Tree, base: str, config_file: str | None) -> Config:
-    own = [path for path in (f"{base}pack.yaml", f"{base}pack.yml", "pack.yaml") if tree.has(path)]
+    own = [path for path in (f"{base}pack.yaml", f"{base}pack.yml", "pack.yaml") if tree.type_of(path)]
+    if own and own[0].endswith(".yml") and not config_file:
+        tree.report(codes.NEAR_MISS.at(Location(own[0]), "this file is read, but its name is 'pack.yaml'", "rename it"))
     with tree.reporting():
         if config_file:
             if os.path.exists(config_file) and not os.path.isfile(config_file):  # Opening a pipe may never return.
@@ -117,50 +129,36 @@ def _own_servers(plugin_names: Iterable[str], servers: Sequence[McpServer]) -> d
     }
 
 
-def _assets(tree: Tree, found: list[Found], context: Context) -> dict[str, Any]:
+def _assets(tree: Tree, found: list[Found], context: Context, is_project: bool) -> dict[str, Any]:
     if len(found) > limits.ASSETS:
         message = f"the pack has {len(found):,} assets, and the limit is {limits.ASSETS:,}"
         tree.report(codes.OVER_LIMIT.at(Location("."), message))
+        tree.searched.clear()  # None of them is read, so none is a stray.
         return {}
-    paths = {each.path for each in found}
-    assets: list[Asset] = []
-    for kind, name, path in found:
-        with tree.reporting():
-            more = {"resources": _resources(tree, path, paths)} if kind is Kind.SKILL else {}
-            assets.append(read_asset(tree, kind, name, path, context, **more))
+    assets = read_assets(tree, found, context, is_project)
     assets = with_mentions_resolved(assets, context.plugin_names)
     return {plural: tuple(asset for asset in assets if asset.kind is kind) for kind, plural in FOLDERS.items()}
-
-
-def _resources(tree: Tree, skill_file: str, assets: Collection[str]) -> tuple[Resource, ...]:
-    folder = skill_file.rpartition("/")[0]
-    resources = []
-
-    def is_own(path: str) -> bool:
-        """At the root, the skill shares its folder with other assets, and with files such as `.env`."""
-        return path != skill_file if folder else is_visible(path) and path not in assets and path != _CATALOGUE
-
-    for path in tree.walk(folder, is_own):
-        with tree.reporting():
-            if file := tree.swept(path):
-                resources.append(replace(file, path=path[len(folder) :].lstrip("/")))
-    return tuple(resources)
 
 
 def _hook_rules(tree: Tree, base: str) -> tuple[Resource, ...]:
     rules = []
     for path in filter(is_markdown, tree.walk(f"{base}hooks/rules", is_visible)):
-        with tree.reporting():
+        try:
             rules.append(Resource(path, tree.text(path).encode()))
+        except PackError as error:
+            tree.report(*error.diagnostics)
+            tree.blame(error.diagnostics, stand_in(path, Location(path)))
     return tuple(rules)
 
 
-def _catalogue(tree: Tree, contents: Contents) -> list[McpServer]:
-    """A server that is both enabled and in the catalogue is the enabled one."""
-    servers: dict[str, McpServer] = {}
-    for path in tree.walk(contents.base + _CATALOGUE, is_visible):
-        with tree.reporting():
-            listed = read_servers(tree, read_json(tree, path), enabled=False) if path.lower().endswith(".json") else []
-            servers |= {server.name: server for server in listed}
-    enabled = {server.name for server in contents.servers}
-    return [server for name, server in servers.items() if name not in enabled]
+def _unread(tree: Tree, pack: Pack, contents: Contents) -> tuple[Node, ...]:
+    """A file of servers that cannot be read stands in for them under its own name."""
+    declared = [manifest.get("mcpServers") for manifest in contents.manifests]
+    written = [each for value in declared for each in (value if isinstance(value, list) else [value])]
+    files = {".mcp.json", *(inside("", each) for each in written if isinstance(each, str))}
+    for error in codes.errors_among(tree.diagnostics):
+        if error.location.path in files:
+            tree.blame([error], McpServer(name=error.location.path, location=error.location))
+    owners = {(node.kind, node.name): node for nodes in tree.owners.values() for node in nodes}
+    read = {(node.kind, node.name) for node in pack.nodes} if owners else set()
+    return tuple(node for key, node in owners.items() if key not in read)

@@ -1,5 +1,6 @@
 """The pack's folder. Every read goes through here, so none can leave the pack and all of them are on record."""
 
+import codecs
 import os
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +14,7 @@ from harnessc.read import private
 from harnessc.read.checkout import Checkout
 from harnessc.write.line_ends import PROGRAMS
 from harnessc.write.paths import LOCK
-from harnessc_ir import Diagnostic, Location, Resource
+from harnessc_ir import Diagnostic, Kind, Location, Node, Resource
 
 EntryType = Literal["file", "folder", "refused"]  # The last is a pipe, a device, or a symlink that leads astray.
 IGNORED = "git ignores it"
@@ -27,7 +28,11 @@ class Tree:
         self.boundary = os.path.realpath(boundary or root)  # A symlink may lead anywhere below this.
         self.hidden = frozenset(map(os.path.realpath, hidden))
         self.diagnostics: list[Diagnostic] = []
+        self.owners: dict[Diagnostic, list[Node]] = {}  # The errors that count only if one of these is selected.
+        self.searched: dict[tuple[Kind, str], None] = {}  # Each place in which assets were looked for, in order.
+        self.partly_read: set[str] = set()  # The JSON files with a server or hook that is not in the IR.
         self.symlinks: set[str] = set()
+        self.dangling: set[str] = set()  # The symlinks that lead nowhere.
         self.footprint: dict[str, os.stat_result] = {}  # Each folder listed and file read, by absolute path.
         self.saved: dict[str, bytes] = {}  # Each file read as text, so that the checks see the same bytes.
         self.included: set[str] = set()  # The files that a body includes.
@@ -69,6 +74,11 @@ class Tree:
     def report(self, *diagnostics: Diagnostic) -> None:
         self.diagnostics += diagnostics
 
+    def blame(self, diagnostics: Iterable[Diagnostic], *nodes: Node) -> None:
+        """Gives the errors among these to the nodes. One that could not be read is given as a stand-in."""
+        for error in codes.errors_among(diagnostics) if nodes else ():
+            self.owners.setdefault(error, []).extend(nodes)
+
     @contextmanager
     def reporting(self) -> Iterator[None]:
         """Records a refusal and carries on, so that one run finds every fault."""
@@ -79,7 +89,7 @@ class Tree:
 
     @contextmanager
     def reporting_apart(self) -> Iterator[list[Diagnostic]]:
-        """For a search after the pack has been read, which must leave the pack's diagnostics as they are."""
+        """Gathers what is reported meanwhile, and leaves the pack's diagnostics as they are."""
         own, self.diagnostics = self.diagnostics, []
         try:
             yield self.diagnostics
@@ -113,7 +123,7 @@ class Tree:
         parts = path.split("/")
         for depth in range(1, len(parts) + 1):
             if self.type_of("/".join(parts[:depth])) == "refused":
-                self.report(self._refusal("/".join(parts[:depth])))
+                self.report(self._passed_over("/".join(parts[:depth])))
         return self.exists(path)
 
     def walk(self, folder: str, wanted: Callable[[str], bool] = lambda path: True) -> Iterator[str]:
@@ -132,7 +142,7 @@ class Tree:
             if kind == "file":
                 yield path
             elif kind == "refused" or (path in self.symlinks and self._loops(path, followed)):
-                self.report(self._refusal(path))
+                self.report(self._passed_over(path))
             elif LOCK not in self.entries(path):
                 yield from self._walk(path, wanted, followed, depth + 1)
 
@@ -170,12 +180,35 @@ class Tree:
         self.saved[path] = file.content
         return decode(file)
 
+    def tolerant_text(self, path: str, limit: int = limits.CONFIG_BYTES) -> str:
+        """Like `text`, for a file that Claude Code loads in any encoding."""
+        try:
+            return self.text(path, limit)
+        except PackError as error:
+            if (content := self.saved.get(path)) is None:
+                raise
+            is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            converted = content.decode("utf-16" if is_wide else "utf-8", "replace").encode()
+            text, location = decode(Resource(path, converted)), error.diagnostics[0].location
+            self.saved[path] = converted
+            fault = "is UTF-16, which Claude Code cannot read" if is_wide else "is not UTF-8, so characters are lost"
+            self.report(codes.WRONG_ENCODING.at(location, f"the file {fault}", "save it as UTF-8"))
+            return text
+
+    def _passed_over(self, path: str) -> Diagnostic:
+        """Nothing is missing from a bundle for want of a link that leads nowhere in the source either."""
+        if path in self.dangling:
+            return codes.SKIPPED_SOURCE.at(Location(path), "this symlink leads nowhere", "correct or remove it")
+        return self._refusal(path)
+
     def _refusal(self, path: str) -> Diagnostic:
         if cause := self.why_withheld(path):
             return private_file(Location(path), path, cause)
         if path not in self.symlinks:
             return _unreadable(path, "it is not a regular file" if self.type_of(path) else "there is no such file")
-        message = "this symlink leads out of the pack, nowhere, or round in a loop"
+        if path in self.dangling:
+            return _unreadable(path, "it is a symlink that leads nowhere")
+        message = "this symlink leads out of the pack, or round in a loop"
         return codes.OUTSIDE_PACK.at(Location(path), message, "replace it with the file or folder itself")
 
     def folders_changed_only_by(self, out: str) -> list[str]:
@@ -206,6 +239,8 @@ class Tree:
             self.symlinks.add(path)
             real = os.path.realpath(real)
             is_output = any(_is_within(real, hidden) for hidden in self.hidden)
+            if not os.path.lexists(real):  # A loop resolves to one of its own links.
+                self.dangling.add(path)
             if is_output or not os.path.exists(real) or not _is_within(real, self.boundary):
                 return "refused"
             # A link is as private as what it leads to, and as any folder on the way there.

@@ -40,14 +40,16 @@ def validate(sources: Sequence[Source], request: Selection) -> None:
             raise unknown("MCP server", name, servers)
     for text in (*request.include, *request.exclude):
         is_whole_kind = text.endswith(":*") and any(Selector(text).matches(kind, "") for kind in Kind)
-        if not is_whole_kind and not any(_matching(_items(s.pack), _expanded(s, [text])) for s in sources):
-            known = [name for source in sources for name in (*_names(_items(source.pack)), *source.components)]
+        if not is_whole_kind and not any(_matching(_items(s.whole), _expanded(s, [text])) for s in sources):
+            known = [name for source in sources for name in (*_names(_items(source.whole)), *source.components)]
             hint = did_you_mean(text, known) or "a selector is KIND:GLOB, such as skill:python-*"
             raise UsageError(f"'{text}' matches nothing in the pack; {hint}")
 
 
 def select(source: Source, request: Selection) -> tuple[Pack, list[Diagnostic]]:
-    pack, config, items = source.pack, source.config, _items(source.pack)
+    """The diagnostics include the reading errors of what is selected. What could not be read is not in the pack."""
+    pack, config = source.whole, source.config
+    items = _items(pack)
     catalogue = {(Kind.MCP, server.name) for server in pack.mcp_servers if not server.enabled}
     added = _matching(items, _expanded(source, request.include), catalogue)
     removed = _matching(items, _expanded(source, request.exclude))
@@ -64,7 +66,9 @@ def select(source: Source, request: Selection) -> tuple[Pack, list[Diagnostic]]:
     if not chosen >= items.keys() - catalogue:
         pack, chosen, warnings = close(pack, chosen, excluded)
         diagnostics += warnings
-    return _cut(pack, chosen), diagnostics
+    owners = source.tree.owners
+    diagnostics += (error for error in owners if any((node.kind, node.name) in chosen for node in owners[error]))
+    return _cut(pack, chosen - {(node.kind, node.name) for node in source.unread}), diagnostics
 
 
 def _items(pack: Pack) -> Items:
@@ -78,7 +82,7 @@ def _names(items: Items) -> list[str]:
 
 def _expanded(source: Source, texts: Iterable[str]) -> list[Selector]:
     """An asset's own name wins over an ECC component of that name, which stands for a whole module."""
-    names = set(_names(_items(source.pack))) if texts and source.components else set()
+    names = set(_names(_items(source.whole))) if texts and source.components else set()
     return [s for text in texts for s in (text not in names and source.components.get(text)) or [Selector(text)]]
 
 

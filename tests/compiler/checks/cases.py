@@ -70,7 +70,7 @@ ALIKE = "Use when reviewing a pull request for bugs, style and missing tests"
 LONG = [f"s{number}" for number in range(43)]
 
 FAILING = {
-    "duplicate-name": ({"agents/a.md": skill(), "agents/b.md": skill(description="Use when b.")}, "agents/b.md:3"),
+    "duplicate-name": (hooks(count=2, id="pre:x"), "hooks/hooks.json:3"),
     "unknown-built-in": (hooks(command="harnessc-hook gategaurd-file"), "hooks/hooks.json:2"),
     "unknown-hook-profile": (hooks(command="harnessc-hook hookify standard,strikt"), "hooks/hooks.json:2"),
     "broken-hook-rule": (rule("rm ("), "hooks/rules/r.md:4"),

@@ -42,19 +42,10 @@ def test_an_error_stops_the_build(tmp_path, code):
     assert not (tmp_path / "out").exists()
 
 
-def test_names_clash_within_a_kind_whatever_their_case(tmp_path):
-    files = {"agents/a.md": skill(name="Scout", description="If a."), "agents/b.md": skill(name="scout")}
-    (found,) = findings(tmp_path, files | {"commands/scout.md": document()})
-    assert found.message == "agent 'scout' has the name of agents/a.md:1, apart from letter case"
-
-
-def test_hook_ids_and_servers_must_be_unique(tmp_path):
-    servers = {"mcpServers": {"db": {"command": "x"}}}
-    files = {".mcp.json": json.dumps(servers), ".claude-plugin/plugin.json": json.dumps({"name": "demo", **servers})}
-    assert places(findings(tmp_path, files | hooks(count=2, id="pre:x"))) == [
-        "duplicate-name .claude-plugin/plugin.json:1",
-        "duplicate-name hooks/hooks.json:3",
-    ]
+def test_hook_ids_must_be_unique_whatever_their_case(tmp_path):
+    manifest = {".claude-plugin/plugin.json": hooks(id="Pre:X")["hooks/hooks.json"]}
+    (found,) = findings(tmp_path, manifest | hooks(id="pre:x"))
+    assert found.message == "hook 'Pre:X' has the name of hooks/hooks.json:2, apart from letter case"
 
 
 def test_an_unknown_tool_is_found_in_every_list_with_a_suggestion(tmp_path):

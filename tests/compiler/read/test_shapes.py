@@ -22,7 +22,7 @@ def test_a_plugin_has_its_kinds_at_the_root(read_files):
 
 
 def test_readmes_translations_and_look_alikes_are_not_assets(read_files):
-    others = "agents/README.md rules/readme.zh.md rules/.draft.md docs/zh/skills/s/SKILL.md skills/s/agents/a.md"
+    others = "skills/README.md rules/readme.zh.md agents/.gitkeep docs/zh/skills/s/SKILL.md skills/s/agents/a.md"
     files = dict.fromkeys(["skills/s/SKILL.md", "skills/s/fixtures/t/SKILL.md", *others.split()], ASSET)
     result = read_files(files | {"hooks/hooks-cursor.json": "{", "hooks/memory/hooks.json": '{"events": []}'})
     assert (result.names, result.codes) == (["skill:s"], [])
@@ -55,7 +55,7 @@ def test_hooks_alone_are_a_pack_and_nothing_is_not(read_files):
 
 
 def test_one_run_finds_the_fault_of_every_file(read_files):
-    result = read_files({"agents/a.md": b"\xff", "agents/b.md": ASSET, ".mcp.json": "{,}", "pack.yaml": "nme: x"})
+    result = read_files({"agents/a.md": b"\0", "agents/b.md": ASSET, ".mcp.json": "{,}", "pack.yaml": "nme: x"})
     assert [path for _, path, _ in result.found] == [".mcp.json", "agents/a.md", "pack.yaml"]
     assert result.names == ["agent:b"]
 
@@ -100,7 +100,11 @@ def test_a_project_is_read_from_its_root_or_its_claude_folder(tmp_path, read_fol
     make_pack(tmp_path / "My Repo", files)
     (tmp_path / "My Repo/CLAUDE.md").symlink_to("AGENTS.md")
     result = read_folder(tmp_path / "My Repo" / named)
-    assert (result.names, result.codes) == (["agent:a", "rule:common/claude-md", "hook:stop", "mcp:db"], [])
+    assert (result.names, result.codes) == (
+        ["agent:a", "rule:common/claude-md", "hook:stop", "mcp:db"],
+        ["skipped-source"],
+    )
+    assert result.diagnostics[0].location.path == ".claude/settings.local.json"
     assert (result.pack.name, result.pack.is_project, result.pack.rules[0].globs) == ("my-repo", True, ())
     assert {field.key: field.value for field in result.pack.settings} == {
         "permissions.deny": ["Read(.env)"],
@@ -156,9 +160,9 @@ def test_a_source_may_be_relative_to_the_plugin_root(read_files):
     ("entries", "code"),
     [
         ([{"name": "a", "source": "../out"}], "outside-pack"),
-        ([{"name": "a", "source": "./missing"}], "invalid-value"),
+        ([{"name": "a", "source": "./missing"}], "empty-pack"),
         ([{"name": "a", "source": "./"}, {"name": "A", "source": "./"}], "invalid-value"),
-        ([{"source": "./"}], "invalid-value"),
+        ([{"source": "./"}], "empty-pack"),
         ([], "empty-pack"),
     ],
 )
@@ -187,7 +191,7 @@ def test_a_manifest_may_mix_paths_with_inline_hooks_and_servers(read_files):
     ("files", "code"),
     [
         ({".claude/agents/a.md": ASSET}, "skipped-source"),
-        ({".mcp.json": json.dumps({"_db": {"command": "db"}, "_comments": {"db": "Ours."}})}, "skipped-source"),
+        ({".mcp.json": json.dumps({"mcpServers": {}, "db": {"command": "db"}})}, "ignored-key"),
         ({"rules/r.md": "---\npaths: a.py\nglobs: b.py\n---\n"}, "ignored-key"),
     ],
 )

@@ -1,23 +1,25 @@
 """One Markdown file as an agent, skill, command or rule."""
 
 import json
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from harnessc.diagnostics import codes, limits
-from harnessc.read.claude.fields import LOWER_CASE_KEYS, attributes, fields
+from harnessc.read.claude.fields import ALL_TOOLS, KEYS, LOWER_CASE_KEYS, attributes, fields
 from harnessc.read.syntax.body import read_body, target_names
 from harnessc.read.syntax.document import repeated
-from harnessc.read.syntax.header import HeaderEntry, Split, split
-from harnessc.read.syntax.lists import items
+from harnessc.read.syntax.header import HeaderEntry, Split, as_claude_reads_it, split
+from harnessc.read.syntax.lists import items, tool_words
 from harnessc.read.syntax.placeholders import BodyContext
 from harnessc.read.tree import Tree
 from harnessc_ir import Agent, Asset, Body, Command, Diagnostic, Field, Kind, Location, Reference, Rule, Skill
 
-_TYPES: dict[Kind, type[Asset]] = {Kind.AGENT: Agent, Kind.SKILL: Skill, Kind.COMMAND: Command, Kind.RULE: Rule}
+TYPES: dict[Kind, type[Asset]] = {Kind.AGENT: Agent, Kind.SKILL: Skill, Kind.COMMAND: Command, Kind.RULE: Rule}
 _TOOL_LISTS = ("tools", "disallowedTools", "allowed-tools", "disallowed-tools")
+_OUR_KEYS = dict.fromkeys(TYPES, ("targets",)) | {Kind.RULE: ("targets", "globs", "alwaysApply")}
 _MEANT_AS_RESTRICTION = {"tool": "tools", "allowedtool": "tools", "disallowedtool": "disallowedTools"}
 _TOOLS_LINE = re.compile(r"""^[^\w\n#]*+(?:(?:dis)?allowed[-_]?)?tools["']?[ \t]*+[:=\uff1a]""", re.M | re.I)
 _LATE_HEADER = re.compile(r"(?:[^\n]*+\n){0,4}?[ \t]*+[-\u2013\u2014]++[^\S\n]*+\n([\w-]++):")
@@ -44,15 +46,17 @@ def _as_written(value: Any) -> str:
     return f"[{', '.join(map(str, value))}]" if isinstance(value, list) else json.dumps(value)
 
 
-def read_asset(tree: Tree, kind: Kind, name: str, path: str, context: Context, **more: Any) -> Asset:
-    """`name` is the one that the path gives. Raises PackError if the file cannot be read at all."""
-    header = split(tree.text(path, limits.MARKDOWN_BYTES), path, LOWER_CASE_KEYS[kind])
+def read_asset(
+    tree: Tree, kind: Kind, name: str, path: str, context: Context, *, unique_name: str = "", **more: Any
+) -> Asset:
+    """`name` is the one that the path or a manifest gives. Raises PackError if the file cannot be read at all."""
+    text = tree.tolerant_text(path, limits.MARKDOWN_BYTES)
+    header = split(text, path, LOWER_CASE_KEYS[kind])
     tree.report(*header.warnings)
-    if late := _late_header(kind, header):
+    if not header.warnings and (late := _late_header(kind, header)):
         tree.report(codes.IGNORED_KEY.at(late, "this is read as text, not as a header", "start the file with `---`"))
     entries = _by_key(tree, kind, header.entries)
-    if kind is Kind.AGENT or (kind is Kind.SKILL and "/" not in path):  # A checkout may have any name.
-        name = entries["name"].text.strip() or name if "name" in entries else name
+    name = unique_name or _own_name(kind, name, path, entries)
     changes = _by_key(tree, kind, context.overrides(kind, name))
     entries = {key: e for key, e in (entries | changes).items() if key not in changes or e.value is not None}
     if kind is Kind.AGENT:
@@ -70,11 +74,12 @@ def read_asset(tree: Tree, kind: Kind, name: str, path: str, context: Context, *
     if "description" not in typed and kind is not Kind.RULE:
         typed["description"] = _stand_in_description(tree, kind, name, path, body)
     only, skip, for_targets = _targets(tree, kind, entries.get("targets"))
-    return _TYPES[kind](
+    return TYPES[kind](
         name=name,
         location=Location(path),
         pack=context.pack,
         header=(*own, *_with_plain_servers(for_targets, context.own_servers)),
+        written_header=None if changes or _is_put_right(kind, header, entries) else as_claude_reads_it(text, header),
         body=body,
         references=(*_header_references(kind, own), *mentioned),
         only=only,
@@ -82,6 +87,20 @@ def read_asset(tree: Tree, kind: Kind, name: str, path: str, context: Context, *
         **typed,
         **more,
     )
+
+
+def _own_name(kind: Kind, name: str, path: str, entries: Mapping[str, HeaderEntry]) -> str:
+    if kind is Kind.AGENT or (kind is Kind.SKILL and "/" not in path):  # A checkout may have any name.
+        return ("name" in entries and entries["name"].text.strip()) or posixpath.basename(name)
+    return name
+
+
+def _is_put_right(kind: Kind, header: Split, entries: Mapping[str, HeaderEntry]) -> bool:
+    """Whether we read a key or a tool's name that Claude Code, as it is written, would not."""
+    if entries.keys() != {entry.key for entry in header.entries} or not entries.keys().isdisjoint(_OUR_KEYS[kind]):
+        return True
+    lists = [str(entries[key].value) for key in _TOOL_LISTS if key in entries and key in KEYS[kind]]
+    return any(text.lower() in ALL_TOOLS or not all(tool_words(text).values()) for text in lists)
 
 
 def _by_key(tree: Tree, kind: Kind, entries: Iterable[HeaderEntry]) -> dict[str, HeaderEntry]:

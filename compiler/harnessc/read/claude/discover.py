@@ -4,27 +4,28 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from harnessc.diagnostics import codes
 from harnessc.read.tree import Tree
-from harnessc_ir import Kind, Location
+from harnessc_ir import Kind
 
 FOLDERS = {Kind.AGENT: "agents", Kind.SKILL: "skills", Kind.COMMAND: "commands", Kind.RULE: "rules"}
-_LOOKS_LIKE_AN_ASSET = (".mdc", ".markdown", ".mdx", ".toml")
+SKILL_FILE = "SKILL.md"
 
 
 class Found(NamedTuple):
     kind: Kind
-    name: str
+    name: str  # As its path below its place gives it, or as a manifest does.
     path: str
+    is_a_place: bool = False  # A skill whose own folder was searched, and not the folder around it.
 
 
 def find(tree: Tree, kind: Kind, places: Iterable[str]) -> list[Found]:
-    """A place is a folder of assets, or one asset."""
-    search = _skills if kind is Kind.SKILL else _files
+    """A place is a folder of assets, or one asset. The accounting reports what else lies there."""
     by_path: dict[str, Found] = {}
     for place in places:
-        for name, path in search(tree, place) if tree.has(place) else ():
-            by_path.setdefault(path, Found(kind, posixpath.basename(name) if kind is Kind.AGENT else name, path))
+        tree.searched[kind, place] = None
+        if tree.has(place):
+            for found in _skills(tree, place) if kind is Kind.SKILL else _files(tree, kind, place):
+                by_path.setdefault(found.path, found)
     return list(by_path.values())
 
 
@@ -38,28 +39,33 @@ def is_visible(path: str) -> bool:
     return not name.startswith(".") and name != "node_modules"
 
 
-def _files(tree: Tree, place: str) -> Iterator[tuple[str, str]]:
+def _files(tree: Tree, kind: Kind, place: str) -> Iterator[Found]:
     base = posixpath.dirname(place) if tree.is_file(place) else place
-    for path in [place] if tree.is_file(place) else tree.walk(place, is_visible):
-        if is_markdown(path):
-            yield path[len(base) : -len(".md")].lstrip("/"), path
-        elif path.lower().endswith(_LOOKS_LIKE_AN_ASSET):
-            tree.report(codes.SKIPPED_SOURCE.at(Location(path), "only files that end in .md are read here"))
+
+    def is_wanted(path: str) -> bool:
+        """Among commands, a folder with a SKILL.md is one command, and its other files are none."""
+        siblings = tree.entries(posixpath.dirname(path))
+        is_beside = kind is Kind.COMMAND and SKILL_FILE in siblings and posixpath.basename(path) != SKILL_FILE
+        return is_visible(path) and not is_beside
+
+    for path in filter(is_markdown, [place] if tree.is_file(place) else tree.walk(place, is_wanted)):
+        name = path[len(base) : -len(".md")].lstrip("/")
+        if kind is Kind.COMMAND and posixpath.basename(path) == SKILL_FILE:
+            name = posixpath.dirname(name) or posixpath.basename(base) or name
+        yield Found(kind, name, path)
 
 
 def skill_file(tree: Tree, folder: str) -> str | None:
-    names = [name for name in tree.entries(folder) if name.upper() == "SKILL.MD"]
-    return posixpath.join(folder, names[0]) if names else None
+    names = [name for name in tree.entries(folder) if name.upper() == SKILL_FILE.upper()]
+    paths = (posixpath.join(folder, name) for name in names)
+    return next((path for path in paths if path not in tree.dangling), None)
 
 
-def _skills(tree: Tree, place: str) -> Iterator[tuple[str, str]]:
+def _skills(tree: Tree, place: str) -> Iterator[Found]:
     if path := skill_file(tree, place):
-        yield posixpath.basename(place or tree.root), path
+        yield Found(Kind.SKILL, posixpath.basename(place or tree.root), path, is_a_place=True)
         return
     for name in filter(is_visible, tree.entries(place)):
         folder = posixpath.join(place, name)
         if tree.has(folder) and (path := skill_file(tree, folder)):
-            yield name, path
-        elif place and (is_markdown(folder) or tree.entries(folder)):
-            hint = f"a skill is read from {place}/NAME/SKILL.md"
-            tree.report(codes.SKIPPED_SOURCE.at(Location(folder), f"'{name}' is not a skill", hint))
+            yield Found(Kind.SKILL, name, path)

@@ -7,10 +7,11 @@ from typing import Any
 from harnessc.diagnostics import codes
 from harnessc.diagnostics.errors import did_you_mean
 from harnessc.read.syntax.header import HeaderEntry
-from harnessc.read.syntax.lists import expand_braces, items, tool_list
+from harnessc.read.syntax.lists import expand_braces, items, tool_list, tool_words
 from harnessc_ir import TIERS, Activation, Diagnostic, Field, Kind, Location, Model, ToolGrant
 from harnessc_ir.nodes.assets import ATTRIBUTES
 
+ALL_TOOLS = ("all", "all tools")
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
@@ -53,7 +54,7 @@ def _tools(entry: HeaderEntry) -> list[str]:
 def _agent_tools(entry: HeaderEntry) -> list[str]:
     if entry.value != [] and not _tools(entry) and entry.text.replace(" ", "") != "[]":
         raise ValueError("it is blank, which could mean every tool or none")
-    return ["*"] if entry.text.lower() in ("all", "all tools") else _tools(entry)
+    return ["*"] if entry.text.lower() in ALL_TOOLS else _tools(entry)
 
 
 def _globs(entry: HeaderEntry) -> list[str]:
@@ -78,6 +79,7 @@ _INVOCABLE: dict[str, Coercion] = _COMMON | {
     "user-invocable": _flag,
     "context": _word,
     "agent": _word,
+    "background": _flag,
     "paths": _globs,
     "hooks": _mapping,
     "shell": _word,
@@ -99,6 +101,7 @@ KEYS: dict[Kind, dict[str, Coercion]] = {
         "permissionMode": _word,
         "hooks": _mapping,
         "mcpServers": _any,
+        "initialPrompt": _text,
     },
     Kind.SKILL: _INVOCABLE | {"license": _text, "compatibility": _text, "metadata": _mapping},
     Kind.COMMAND: _INVOCABLE,
@@ -153,6 +156,8 @@ def _is_cut_by_comment(entry: HeaderEntry) -> bool:
 def _near_miss(kind: Kind, entry: HeaderEntry) -> Iterator[Diagnostic]:
     tool_key = {Kind.AGENT: "tools", Kind.RULE: ""}.get(kind, "allowed-tools")
     is_tool_key = tool_key and entry.key.lower() in _TOOL_KEYS
+    if is_tool_key and kind is not Kind.AGENT and not (tool_words(entry.text) or "mcp__" in entry.text):
+        return  # People also list a skill's own scripts under `tools`.
     if hint := f"did you mean '{tool_key}'?" if is_tool_key else _suggestion(kind, entry.key):
         yield codes.IGNORED_KEY.at(entry.location, f"'{entry.key}' means nothing on this {kind}", hint)
 

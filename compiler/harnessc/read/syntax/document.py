@@ -66,12 +66,17 @@ def too_deep(location: Location) -> PackError:
     return codes.OVER_LIMIT.refusal(location, f"values nest more than {limits.DEPTH} deep")
 
 
+def is_comment(key: str) -> bool:
+    """JSON has no comments, so people write them under keys such as `_comment`, `$comment` and `//`."""
+    return key.startswith(("_", "$", "//")) or key == "comment"
+
+
 def repeated(key: str, location: Location) -> Diagnostic:
     return codes.DUPLICATE_KEY.at(location, f"'{key}' is written twice, and only the last counts")
 
 
 def read_json(tree: Tree, path: str) -> Document:
-    document = parse_json(tree.text(path), path)
+    document = parse_json(tree.tolerant_text(path), path)
     if isinstance(tree, InstalledInto) and (cut := tree.cuts.get(path)):
         whole = parse_json(decode(cut.whole), path)
         document = replace(whole, data=document.data, places={p: whole.places[cut.on_disk(p)] for p in document.places})

@@ -1,7 +1,9 @@
 """The header of a Markdown asset: found, parsed, and recovered key by key when it is not valid YAML."""
 
+import json
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from harnessc.diagnostics import codes, limits
@@ -12,6 +14,12 @@ from harnessc_ir import Diagnostic, Location
 
 _OPENING = re.compile(r"\s*+---[ \t]*\n")
 _CLOSING = re.compile(r"\n---[ \t]*(?:\n|\Z)")
+_LONG_CLOSING = re.compile(r"\n----++[ \t]*+(?:\n|\Z)")
+_RESTRICTION = re.compile(
+    r"""^["']?(?:(?:(?:dis)?allowed[-_]?)?tools|disable-model-invocation|paths|globs|hooks|permissionMode|targets)"""
+    r"""["']?[ \t]*+:""",
+    re.MULTILINE | re.IGNORECASE,
+)
 _KEY_LINE = re.compile(r"""(["']?)([A-Za-z_][\w-]*+)\1[ \t]*+:""")
 _STARTS_LIKE_A_HEADER = re.compile(r"""(?:\s*+#[^\n]*+)*+\s*+(?:\{|["']?[A-Za-z_][\w-]*+["']?[ \t]*+:)""")
 
@@ -22,6 +30,11 @@ _SIMPLE_PLAIN = re.compile(r"[^-?:,\[\]{}#&*!|>'\"%@` ]")
 _SIMPLE_FLOW = re.compile(r'\[(?:(?:"[^"\\,]*"|[A-Za-z][\w |-]*)(?:, ?(?!\])|(?=\])))*\]')
 _SIMPLE_BLOCKS = {">": (" ", "\n"), ">-": (" ", ""), "|": ("\n", "\n"), "|-": ("\n", "")}  # Between lines, and after.
 _SIMPLE_DEPTH = 4
+
+# In a header that does not parse, Claude Code quotes each such value of a top-level line, and tries once more.
+_ONE_LINE_VALUE = re.compile(r"^([A-Za-z_-]++):[ \t]++([^\n]++)", re.MULTILINE)
+_NEEDS_QUOTES = re.compile(r"[][{}*&#!|>%@`]|: ")
+_LEADING_TABS = re.compile(r"^\t++", re.MULTILINE)
 
 
 class HeaderEntry(NamedTuple):
@@ -50,14 +63,18 @@ class Split(NamedTuple):
 
 def split(text: str, path: str, known_keys: Collection[str]) -> Split:
     opening = _OPENING.match(text)
-    closing = opening and _CLOSING.search(text, opening.end() - 1)
+    closing = opening and (_CLOSING.search(text, opening.end() - 1) or _LONG_CLOSING.search(text, opening.end() - 1))
     source = text[opening.end() : closing.start() + 1 if closing else None] if opening else ""
     # A document may also begin with a horizontal rule.
     if not opening or (source.strip() and not _is_header(source, known_keys)):
         return Split((), text, Location(path))
     start = Location(path).after(text, opening.end())
     if not closing:
-        raise codes.INVALID_SYNTAX.refusal(Location(path), "the header is never closed", "end it with a `---` line")
+        fault, hint = "the header is never closed", "end it with a `---` line"
+        if _RESTRICTION.search(source):  # Claude Code would load the asset without it.
+            raise codes.INVALID_SYNTAX.refusal(Location(path), fault, hint)
+        warning = codes.REPAIRED_HEADER.at(Location(path), f"{fault}, so it is read as text", hint)
+        return Split((), text, Location(path), (warning,))
     if len(source.encode()) > limits.HEADER_BYTES:
         message = f"the header is larger than the limit of {limits.size_in_words(limits.HEADER_BYTES)}"
         raise codes.OVER_LIMIT.refusal(start, message)
@@ -70,6 +87,35 @@ def split(text: str, path: str, known_keys: Collection[str]) -> Split:
     except PackError as error:
         entries, warnings = _recover(source, start, known_keys, _syntax_fault(error))
         return Split(entries, body, body_start, warnings, recovered=HeaderEntry("", None, start, source))
+
+
+def as_claude_reads_it(text: str, header: Split) -> str | None:
+    """The text above the body, if Claude Code finds the same header there, with the same keys and values."""
+    written = text[: len(text) - len(header.body)]
+    if not written:  # It would take what stands between two horizontal rules for a header.
+        return None if text.startswith("---") and _OPENING.match(text) and "---" in text[3:] else ""
+    # To Claude Code a header starts on the first line, and ends at the next `---` wherever that stands.
+    if not written.startswith("---") or written[3:].partition("---")[2].strip():
+        return None
+    if header.recovered:
+        repaired = _ONE_LINE_VALUE.sub(_with_quotes, header.recovered.written)
+        entries = _parsed(_LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), repaired))
+        return written if entries == {entry.key: entry.value for entry in header.entries} else None
+    return written
+
+
+def _with_quotes(line: re.Match[str]) -> str:
+    key, value = line.groups()
+    is_quoted = value[0] == value[-1] and value[0] in "\"'"
+    is_list = value[0] + value[-1] == "[]" and _parsed(line[0]) is not None
+    is_left = is_quoted or is_list or not _NEEDS_QUOTES.search(value)
+    return line[0] if is_left else f"{key}: {json.dumps(value, ensure_ascii=False)}"
+
+
+def _parsed(source: str) -> Any:
+    with suppress(PackError):
+        return parse_yaml(source, Location("")).data
+    return None
 
 
 def _is_header(source: str, known_keys: Collection[str]) -> bool:

@@ -10,6 +10,8 @@ from harnessc_runtime.lib import globs
 
 _CANONICAL = {name.lower(): tool for name, tool in TOOL_SPELLINGS.items()}
 _GRANT = re.compile(r"([A-Za-z_*][\w.*/:-]*)(?:\((.*)\))?", re.DOTALL)
+_SCOPE = re.compile(r"\([^()]*+\)")
+_WORD = re.compile(r"[\w-]++")
 
 
 def items(value: Any, brackets: str = "{}", separators: str = ",\n") -> list[str]:
@@ -54,6 +56,12 @@ def tool_list(value: Any) -> list[str]:
         tool, scope = _CANONICAL.get(match[1].lower(), match[1]), (match[2] or "").strip()
         grants.append(f"{tool}({scope})" if scope not in ("", "*") else tool)
     return list(dict.fromkeys(grants))
+
+
+def tool_words(written: str) -> dict[str, bool]:
+    """Each word of a tool list that names a built-in tool, and whether its letter case is right."""
+    words = _WORD.findall(_SCOPE.sub(" ", written))
+    return {word: word in TOOL_SPELLINGS for word in words if word.lower() in _CANONICAL}
 
 
 def expand_braces(glob: str) -> list[str]:

@@ -98,3 +98,39 @@ def test_an_event_written_twice_is_reported(read_files):
     groups = json.dumps([group("a")])
     result = read_files({"hooks/hooks.json": f'{{"hooks": {{"Stop": {groups},\n"Stop": {groups}}}}}'})
     assert result.found == [("duplicate-key", "hooks/hooks.json", 2)]
+
+
+@pytest.mark.parametrize(
+    ("malformed", "commands"),
+    [
+        (group("a", matcher={}), ["b"]),
+        ("a", ["b"]),
+        ({"hooks": [{"type": "novel"}]}, ["b"]),
+        ({"hooks": [{"type": "command"}, {"type": "command", "command": "a"}]}, ["a", "b"]),
+    ],
+)
+def test_a_malformed_hook_that_guards_no_tool_is_skipped_and_its_siblings_stay(read_files, malformed, commands):
+    result = read_files(files([malformed, group("b")], event="SessionStart"))
+    assert (result.codes, [handler.command for _, handler in result.pack.handlers]) == (["skipped-source"], commands)
+
+
+@pytest.mark.parametrize(
+    ("data", "codes"),
+    [
+        ({}, []),
+        ({"hooks": {"_comment": "None yet.", "Stop": [group("a", _why="x", id=5)]}}, []),
+        ({"hooks": {"Stop": [{"hooks": [{"type": "prompt", "prompt": "p", "continueOnBlock": True}]}]}}, []),
+        ({"hooks": {"Novel": 5}}, ["unknown-event"]),
+        ({"hooks": {"Stop": {}}}, ["skipped-source"]),
+        ({"Stop": [group("a")]}, ["stray-hook-key"]),
+        ({"PreToolUse": [group("a")]}, ["invalid-value", "stray-hook-key"]),
+    ],
+)
+def test_an_odd_hooks_file_is_an_error_only_if_a_guard_would_be_lost(read_files, data, codes):
+    assert read_files({"hooks/hooks.json": json.dumps(data), "rules/r.md": "r"}).codes == codes
+
+
+def test_equal_groups_in_two_files_get_two_ids(read_files):
+    manifest = {".claude-plugin/plugin.json": json.dumps({"hooks": {"PreToolUse": [group("echo hi")]}})}
+    names = read_files(files([group("echo hi")]) | manifest).names
+    assert names == ["hook:pretooluse:6d18e169b4c1", "hook:pretooluse:6d18e169b4c1-2"]

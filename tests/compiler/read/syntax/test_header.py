@@ -35,9 +35,14 @@ def test_a_file_reads_the_same_however_it_was_saved(read_files, saved):
     assert result.codes == []
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
-def test_another_encoding_is_refused(read_files, encoding):
-    result = read_files({"agents/a.md": AGENT.replace("One", "Café").encode(encoding)})
+@pytest.mark.parametrize(("encoding", "word"), [("utf-16", "Café"), ("cp1252", "Caf\ufffd")])
+def test_another_encoding_is_read_with_a_warning(read_files, encoding, word):
+    result = read_files({"agents/a.md": "---\ndescription: Café\ntools: Read\n---\n".encode(encoding)})
+    assert (result.codes, result.asset.description, tools(result.asset)) == (["wrong-encoding"], word, ["Read"])
+
+
+def test_what_is_not_text_is_refused(read_files):
+    result = read_files({"agents/a.md": AGENT.replace("One", "Café").encode("utf-16-le")})
     assert result.codes == ["unreadable-file"]
     assert "UTF-8" in result.diagnostics[0].message
 
@@ -110,8 +115,18 @@ def test_a_header_that_is_not_at_the_top_is_reported(read_files, above):
     assert read_files({"rules/a.md": f"{above}---\npaths: src/**\n---\n"}).found == [("ignored-key", "rules/a.md", 3)]
 
 
-def test_a_header_that_is_never_closed_is_an_error(read_files):
+def test_a_header_that_is_never_closed_is_an_error_if_it_restricts(read_files):
     assert read_files({"agents/a.md": "---\ndescription: d\ntools: Read\nBody.\n"}).codes == ["invalid-syntax"]
+
+
+def test_any_other_header_that_is_never_closed_is_text(read_files):
+    result = read_files({"commands/a.md": "---\ndescription: d\nBody.\n"})
+    assert (result.codes, result.asset.header, result.asset.written_header) == (["repaired-header"], (), "")
+
+
+def test_a_longer_line_of_dashes_closes_a_header(read_files):
+    result = read_files({"agents/a.md": "---\ndescription: d\ntools: Read\n----\nBody.\n"})
+    assert (result.codes, tools(result.asset), result.asset.written_header) == ([], ["Read"], None)
 
 
 WORDS = [
