@@ -114,7 +114,7 @@ def _bundles(
     # A bundle keeps out the files of all that its source has and its selection lacks, so also those of a stand-in.
     source = replace(source, pack=source.whole, unread=()) if source.unread else source
     pack = request.adapt(pack) if request.adapt else pack
-    if not (pack.nodes or pack.hook_rules):
+    if not pack.has_content:
         return
     pack, earlier = pack if is_sound else _safe_to_emit(pack), dict[tuple[str, int], File]()
     private = files_with_credentials(source)

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from harnessc.diagnostics import codes
 from harnessc.read.claude.discover import FOLDERS, SKILL_FILE, is_markdown, is_visible, skill_file
-from harnessc.read.claude.places import PLUGIN_MANIFEST
+from harnessc.read.claude.manifest import PLUGIN_MANIFEST
 from harnessc.read.tree import IGNORED, Tree
 from harnessc.write.paths import folders_of, parents
 from harnessc_ir import Diagnostic, Kind, Location, Pack

@@ -10,7 +10,7 @@ from typing import Any
 
 from harnessc.diagnostics import codes
 from harnessc.diagnostics.errors import PackError, unknown
-from harnessc.read.claude.places import PLUGIN_MANIFEST
+from harnessc.read.claude.manifest import PLUGIN_MANIFEST
 from harnessc.read.installed import source_tree
 from harnessc.read.source import Source, read_source
 from harnessc.read.syntax.document import Document, read_json

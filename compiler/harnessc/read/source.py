@@ -1,7 +1,6 @@
 """One plugin or project, read whole."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -15,7 +14,7 @@ from harnessc.read.claude.discover import FOLDERS, Found, is_markdown, is_visibl
 from harnessc.read.claude.hooks import numbered, stand_in
 from harnessc.read.claude.kinds import read_assets
 from harnessc.read.claude.mcp import all_servers
-from harnessc.read.claude.places import Contents, is_project, read_plugin, read_project
+from harnessc.read.claude.places import is_project, read_plugin, read_project
 from harnessc.read.config import Config, Selector, parse_config
 from harnessc.read.ecc.curation import DEFAULT_MANIFEST, read_curation
 from harnessc.read.ecc.install_manifests import read_install_manifests
@@ -23,6 +22,7 @@ from harnessc.read.syntax.document import Document
 from harnessc.read.syntax.mentions import with_mentions_resolved
 from harnessc.read.tree import Tree, decode, inside, read_file
 from harnessc_ir import Diagnostic, Kind, Location, McpServer, Node, Pack, Resource
+from harnessc_ir.nodes.mcp import in_tool_names
 
 NODE_FIELDS = FOLDERS | {Kind.HOOK: "hooks", Kind.MCP: "mcp_servers"}  # Of a pack.
 
@@ -63,14 +63,20 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
     with tree.reporting():
         profiles, components = read_install_manifests(tree)
         config = replace(config, profiles=profiles | dict(config.profiles))
-    about = read_about(tree, [config.about, *contents.manifests])
+    declared = contents.declarations
+    manifests = [document.data for document in declared.documents] if declared else []
+    # A marketplace's name for a plugin is the one that people install it by.
+    listed = {"name": entry.data["name"]} if entry else {}
+    about = read_about(tree, [config.about, listed, *manifests])
+    plugin = declared.plugin(about["name"], config.about) if declared else None
     servers = all_servers(tree, contents.servers, contents.base)
-    plugin_names = [about["name"], *(str(manifest.get("name")) for manifest in contents.manifests)]
+    plugin_names = [about["name"], *(declared.names if declared else ())]
     context = Context(about["name"], config.changes_for, _own_servers(plugin_names, servers), frozenset(plugin_names))
     pack = Pack(
         **about,  # type: ignore[arg-type]
         **_assets(tree, contents.found, context, project),
         is_project=project,
+        plugin=plugin,
         folder=os.path.basename(tree.root) or about["name"],
         hooks=tuple(replace(hook, pack=context.pack) for hook in numbered(contents.hooks)),
         hook_rules=_hook_rules(tree, contents.base),
@@ -80,7 +86,7 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
         models=config.models,
         rule_budget=config.budgets.get("rules", Pack.rule_budget),
     )
-    is_empty = not (contents.found or pack.nodes or pack.hook_rules)
+    is_empty = not (contents.found or pack.has_content)
     if is_empty and not any(d.severity == "error" for d in tree.diagnostics):
         hint = (
             "name the folder that holds agents/, skills/, commands/, rules/, hooks/ or .claude/, "
@@ -94,9 +100,9 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
                 raise codes.OUTSIDE_PACK.refusal(Location(config.curation), "the manifest is outside the pack")
             pack = replace(pack, curation=read_curation(tree, path, pack.name))
     source = Source(
-        pack, tree, config, components, config_file, tuple(contents.hook_files), _unread(tree, pack, contents)
+        pack, tree, config, components, config_file, tuple(contents.hook_files), _unread(tree, pack, manifests)
     )
-    strays = unaccounted(tree, source.whole, bool(contents.manifests))
+    strays = unaccounted(tree, source.whole, bool(manifests))
     tree.report(*strays)
     return replace(source, strays=frozenset(strays))
 
@@ -123,7 +129,7 @@ def _read_config(tree: Tree, base: str, config_file: str | None) -> Config:
 def _own_servers(plugin_names: Iterable[str], servers: Sequence[McpServer]) -> dict[str, str]:
     """Claude Code calls a plugin's server `plugin_<plugin>_<server>`. No other harness or layout does."""
     return {
-        re.sub(r"[^\w-]", "_", f"plugin_{plugin}_{server.name}", flags=re.ASCII): server.name
+        in_tool_names(f"plugin_{plugin}_{server.name}"): in_tool_names(server.name)
         for plugin in plugin_names
         for server in servers
     }
@@ -151,9 +157,9 @@ def _hook_rules(tree: Tree, base: str) -> tuple[Resource, ...]:
     return tuple(rules)
 
 
-def _unread(tree: Tree, pack: Pack, contents: Contents) -> tuple[Node, ...]:
+def _unread(tree: Tree, pack: Pack, manifests: Iterable[Mapping[str, Any]]) -> tuple[Node, ...]:
     """A file of servers that cannot be read stands in for them under its own name."""
-    declared = [manifest.get("mcpServers") for manifest in contents.manifests]
+    declared = [manifest.get("mcpServers") for manifest in manifests]
     written = [each for value in declared for each in (value if isinstance(value, list) else [value])]
     files = {".mcp.json", *(inside("", each) for each in written if isinstance(each, str))}
     for error in codes.errors_among(tree.diagnostics):

@@ -21,9 +21,8 @@ def test_each_asset_has_a_unique_name_and_the_one_that_claude_code_calls_it_by(r
 
 
 def test_a_declared_path_gives_no_folders_and_a_declared_skill_goes_by_its_header(read_files):
-    moved = {path.replace("agents/", "more/"): form for path, form in forms.IN_DECLARED_PLACES.items()}
-    result = read_files(forms.plugin(moved, **forms.DECLARED | {"agents": ["./more/deep/one.md"]}))
-    assert (names(result), result.codes) == ({path: form[1:] for path, form in moved.items()}, [])
+    result = read_files(forms.plugin(forms.IN_DECLARED_PLACES, **forms.DECLARED))
+    assert (names(result), result.codes) == ({path: form[1:] for path, form in forms.IN_DECLARED_PLACES.items()}, [])
 
 
 def test_a_projects_agent_is_called_without_its_folders(read_files):
