@@ -87,7 +87,7 @@ def test_a_flood_of_one_fault_is_folded_and_another_of_its_code_is_not_hidden(he
 
 
 def test_errors_are_never_folded(here):
-    make_pack(here, {f"agents/a{n}.md": "---\ndescription: Never closed\n" for n in range(12)})
+    make_pack(here, {f"agents/a{n}.md": "---\ntools: Read\n" for n in range(12)})
     assert run("build", *CURSOR).stderr.count("error[") == 12
 
 

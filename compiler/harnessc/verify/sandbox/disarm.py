@@ -61,4 +61,6 @@ def _inert(asset: Asset) -> Asset:
         replace(part, kind=PartKind.TEXT, text="(not run)", value="") if part.kind is PartKind.SHELL else part
         for part in asset.body
     )
-    return replace(asset, body=tuple(body), header=tuple(f for f in asset.header if f.key not in PROGRAM_KEYS))
+    header = tuple(f for f in asset.header if f.key not in PROGRAM_KEYS)
+    written = asset.written_header if header == asset.header else None
+    return replace(asset, body=tuple(body), header=header, written_header=written)
