@@ -16,9 +16,9 @@ from harnessc.read.syntax.lists import items, tool_words
 from harnessc.read.syntax.placeholders import BodyContext
 from harnessc.read.tree import Tree
 from harnessc_ir import Agent, Asset, Body, Command, Diagnostic, Field, Kind, Location, Reference, Rule, Skill
+from harnessc_ir.tools import TOOL_LIST_KEYS
 
 TYPES: dict[Kind, type[Asset]] = {Kind.AGENT: Agent, Kind.SKILL: Skill, Kind.COMMAND: Command, Kind.RULE: Rule}
-_TOOL_LISTS = ("tools", "disallowedTools", "allowed-tools", "disallowed-tools")
 _OUR_KEYS = dict.fromkeys(TYPES, ("targets",)) | {Kind.RULE: ("targets", "globs", "alwaysApply")}
 _MEANT_AS_RESTRICTION = {"tool": "tools", "allowedtool": "tools", "disallowedtool": "disallowedTools"}
 _TOOLS_LINE = re.compile(r"""^[^\w\n#]*+(?:(?:dis)?allowed[-_]?)?tools["']?[ \t]*+[:=\uff1a]""", re.M | re.I)
@@ -99,7 +99,7 @@ def _is_put_right(kind: Kind, header: Split, entries: Mapping[str, HeaderEntry])
     """Whether we read a key or a tool's name that Claude Code, as it is written, would not."""
     if entries.keys() != {entry.key for entry in header.entries} or not entries.keys().isdisjoint(_OUR_KEYS[kind]):
         return True
-    lists = [str(entries[key].value) for key in _TOOL_LISTS if key in entries and key in KEYS[kind]]
+    lists = [str(entries[key].value) for key in TOOL_LIST_KEYS if key in entries and key in KEYS[kind]]
     return any(text.lower() in ALL_TOOLS or not all(tool_words(text).values()) for text in lists)
 
 
@@ -138,7 +138,7 @@ def _with_plain_servers(header: list[Field], own_servers: Mapping[str, str]) -> 
 
     return [
         replace(field, value=list(dict.fromkeys(plain(str(tool)) for tool in field.value)))
-        if field.key in _TOOL_LISTS and isinstance(field.value, list)
+        if field.key in TOOL_LIST_KEYS and isinstance(field.value, list)
         else field
         for field in header
     ]

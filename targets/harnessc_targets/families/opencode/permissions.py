@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from harnessc_ir import Agent, Grade, Loss, ToolGrant
+from harnessc_ir.nodes.mcp import in_tool_names
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.tool_lists import granted, list_loss, mcp_parts, no_such_tool, scope_loss
 from harnessc_targets.families.opencode import KEYS
@@ -100,7 +101,7 @@ def _denials(plan: Plan, agent: Agent) -> Iterator[tuple[str, list[str]]]:
 def _overreach(plan: Plan, rules: Rules) -> list[str]:
     """`git_*`, for the server `git`, would also match the tools of a server called `git_admin`."""
     whole = tuple(key[:-1] for key in rules if key.endswith("_*"))
-    others = (_key(f"mcp__{server.name}") for server in plan.pack.mcp_servers)
+    others = (_key(f"mcp__{in_tool_names(server.name)}") for server in plan.pack.mcp_servers)
     return [key for key in others if key.startswith(whole) and not any(k.startswith(key[:-1]) for k in rules)]
 
 
@@ -120,9 +121,7 @@ def _patterns(plan: Plan, grant: ToolGrant) -> list[str]:
     """Patterns that match at least all that the scope does."""
     key, scope = _key(grant.tool), grant.scope
     if scope and key in ("task", "skill"):
-        names = (name.strip().removeprefix(f"{plan.pack.name}:") for name in scope.split(","))
-        placed = {p.asset: p.name for p in plan.placements.values() if p.form == grant.tool.lower()}
-        return [placed.get(name, name) for name in names]
+        return [name.strip().removeprefix(f"{plan.pack.name}:") for name in scope.split(",")]
     if scope and key == "bash":
         return [re.sub(r":\*$", " *", scope)]
     if not scope or key not in ("read", "edit") or scope.startswith(("//", "~")):
