@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from harnessc.read.beside import leaving_links
 from harnessc.read.claude.manifest import PLUGIN_MANIFEST
+from harnessc.read.claude.mcp import CATALOGUE
 from harnessc.read.claude.sidecar import sidecar_of
 from harnessc.read.reach import APART, Reached, is_for_people
-from harnessc.read.source import CATALOGUE, Source
+from harnessc.read.source import Source
 from harnessc.read.tree import inside
 from harnessc_ir import Resource, Severity, plain_text
 
