@@ -11,7 +11,7 @@ import harnessc_ir
 from harnessc.read import read
 from harnessc_ir import Kind, PartKind, ValueKind
 from harnessc_ir.export import SCHEMA
-from tests.support import document, make_pack, run
+from tests.support import bundle_of, document, make_pack, run
 
 EVERYTHING = Path(__file__).parent.parent / "fixtures/everything"
 
@@ -54,8 +54,24 @@ def project(folder):
     return make_pack(folder, files)
 
 
+def plugin(folder):
+    """And all that only a published plugin has."""
+    options = {"a": {"default": 1}, "b": {"sensitive": True, "required": True}}
+    files = {
+        ".claude-plugin/marketplace.json": '{"plugins": [{"name": "kit", "source": "./", "category": "tools"}]}',
+        ".claude-plugin/plugin.json": json.dumps({"name": "kit", "userConfig": options}),
+        ".codex-plugin/plugin.json": '{"interface": {"logo": "./bin/logo.png"}}',
+        "hooks/hooks.json": '{"modules": ["./a.ts"], "hooks": {"Stop": [{"matcher": "", "hooks": []}]}}',
+        "agents/review/sec.md": document(),
+        "bin/logo.png": "",
+        "COPYING": "Terms.",
+    }
+    return bundle_of(folder, files, "codex").plan.pack
+
+
 def test_the_fixture_pack_uses_every_field_of_the_ir(tmp_path):
     packs = [read(str(folder)).only_source().pack for folder in (EVERYTHING, project(tmp_path))]
+    packs.append(plugin(tmp_path))
     parts = tuple(part for pack in packs for server in pack.mcp_servers for part in server.parts)
     found = list(instances((*packs, *parts)))
     types = [getattr(harnessc_ir, name) for name in harnessc_ir.__all__]

@@ -46,10 +46,13 @@ def _not_loaded(plan: Plan, reached: Reached, emitted: Iterable[File]) -> Iterat
     """In the plugin's own places Claude Code would load a copy, so only what was built may lie there."""
     layout, linked = plan.layout, {need.path for need in _named_by_bodies(plan)}
     built = {file.path for file in emitted} | {layout.hooks, layout.mcp}
+    # Beside a SKILL.md, no other file is a command.
+    whole_commands = tuple(path.removesuffix("SKILL.md") for path in built if path.endswith("/SKILL.md"))
     for path, file in reached.files.items():
         top, _, below = path.partition("/")
         is_a_skill = top == layout.skills and below.partition("/")[2].upper() == "SKILL.MD"
-        is_a_document = top in (layout.agents, layout.commands) and path.lower().endswith(".md") and path not in linked
+        is_a_document = top in (layout.agents, layout.commands) and path.lower().endswith(".md")
+        is_a_document &= path not in linked and not path.startswith(whole_commands)
         if not (path in built or is_a_skill or is_a_document):
             yield file
 
@@ -84,6 +87,8 @@ def _of_a_plugin(plan: Plan) -> Iterator[Need]:
     plugin = plan.pack.plugin
     if plugin and plan.layout.mirrors:
         yield from (Need(Location(path), path) for path in plugin.places)
+        modules = (inside(posixpath.dirname(plan.layout.hooks), written) for written in plugin.hook_modules)
+        yield from (Need(Location(plan.layout.hooks), path) for path in modules if path)
         for field in plugin.manifest:
             yield from _needs(field.location, pack_paths(strings_in(field.value)))
         if any(file.path.endswith((".js", ".ts")) for skill in plan.pack.skills for file in skill.resources):

@@ -69,6 +69,7 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
     listed = {"name": entry.data["name"]} if entry else {}
     about = read_about(tree, [config.about, listed, *manifests])
     plugin = declared.plugin(about["name"], config.about) if declared else None
+    plugin = plugin and replace(plugin, hook_modules=contents.hook_modules)
     servers = all_servers(tree, contents.servers, contents.base)
     plugin_names = [about["name"], *(declared.names if declared else ())]
     context = Context(about["name"], config.changes_for, _own_servers(plugin_names, servers), frozenset(plugin_names))

@@ -3,6 +3,7 @@
     version     VERSION
     harness     the target's name
     pack        the pack's name
+    plugin      its name as a plugin, where that is another
     hooks       {event: [hook]}, in source order. A hook has `id` and perhaps `matcher` (for Python), then either
                 `builtin` and `profiles`, or `command` and perhaps `args`, `timeout` (seconds), `async`, `if`
     agents      {name: {"allow": [[tool, scope]] or null, "deny": [[tool, scope]]}}, the policies enforced by hook

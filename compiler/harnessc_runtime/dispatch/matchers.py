@@ -29,7 +29,7 @@ def applies(hook: Mapping[str, Any], event: Event, call: Call) -> bool:
         return True
     if "agents" in hook and {event.agent, event.agent_as_given}.isdisjoint(hook["agents"]):
         return False
-    if not any(matches_tool(matcher, tool, call.manifest["pack"]) for tool in (event.tool, *event.aliases)):
+    if not any(matches_tool(matcher, tool, call.plugin) for tool in (event.tool, *event.aliases)):
         return False
     return "if" not in hook or _may_hold(hook["if"], event, call)
 

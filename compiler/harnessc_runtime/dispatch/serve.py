@@ -86,7 +86,7 @@ def situate(events: list[Event], call: Call) -> Call:
         event.harness = _harness(call)
         event.cwd = event.cwd or cwd
         event.agent_as_given = event.agent
-        event.agent = event.agent.removeprefix(call.manifest["pack"] + ":")
+        event.agent = event.agent.removeprefix(call.plugin + ":")
         path = event.input.get("file_path")
         if path and isinstance(path, str) and not event.tool.startswith("mcp__"):
             absolute = os.path.join(event.cwd, state.expand_home(path, call.env))

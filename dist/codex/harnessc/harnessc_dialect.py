@@ -9,6 +9,7 @@ from harnessc_runtime.lib.events import Event, Verdict
 TOOLS = {"Bash": "Bash", "apply_patch": dialects.PATCH, "spawn_agent": "Agent", "collaborationspawn_agent": "Agent"}
 OWN_VARIABLES = ("CODEX_", "PLUGIN_ROOT", "PLUGIN_DATA")
 CONTEXT_CAP = 9_500  # Past about 10,000 bytes Codex cuts out the middle.
+ABILITIES = (dialects.REPLACES_OUTPUT,)
 OBSERVER = (
     *("codex", "exec", "--model", "gpt-6-luna", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"),
     *(f"--disable={feature}" for feature in ("hooks", "plugins", "apps", "shell_tool", "multi_agent", "view_image")),
@@ -28,6 +29,8 @@ def decode(name: str, payload: dict[str, Any]) -> list[Event]:
 
 def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, int]:
     """One key that Codex does not expect makes it discard the whole answer, a denial included."""
+    if name == "PostToolUse":  # There the reason of a denial takes the place of the result.
+        verdict = Verdict(verdict.output, dialects.joined(verdict.deny, verdict.context), verdict.notice)
     answer = {} if name == "SessionEnd" else dialects.claude_answer(name, verdict)
     specific = answer.get("hookSpecificOutput", {})
     if (rewrite := specific.pop("updatedInput", None)) is not None and not verdict.deny:

@@ -12,6 +12,7 @@ _SAME = "Agent AskUserQuestion Bash Edit Glob Grep Read TodoWrite WebFetch WebSe
 TOOLS = {**{name: name for name in _SAME.split()}, "skill": "Skill", "apply_patch": dialects.PATCH}
 OWN_VARIABLES = ("COPILOT_", "PLUGIN_ROOT")
 CONTEXT_CAP = 100_000  # At session start it has no limit. After a tool call it cuts at 10 KiB by itself.
+ABILITIES = (dialects.REPLACES_OUTPUT,)
 OBSERVER = ("copilot", "--silent", "--available-tools=none", "--disable-builtin-mcps", "--no-custom-instructions")
 
 _FIELDS = {
@@ -80,6 +81,8 @@ def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, i
     objection = verdict.deny if name.startswith("PostToolUse") else ""
     if context := dialects.joined(objection, verdict.context):
         answer["additionalContext"] = context
+    if verdict.output:
+        answer["modifiedResult"] = {"resultType": "success", "textResultForLlm": verdict.output}
     if verdict.rewrite is not None and name == "PreToolUse":
         answer["modifiedArgs"] = dialects.native_input(verdict.rewrite, payload, TOOLS, _FIELDS)
     # A line of this form is shown to the person and is not part of the answer.

@@ -35,6 +35,7 @@ FIELDS = {
 }
 OWN_VARIABLES = ("GEMINI_",)
 CONTEXT_CAP = 100_000
+ABILITIES = (dialects.REPLACES_OUTPUT,)
 OBSERVER = (
     *("gemini", "--model", "flash-lite", "--skip-trust", "--approval-mode", "default"),
     *("--extensions", "none", "--allowed-mcp-server-names", "none"),
@@ -108,7 +109,10 @@ def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, i
     notice, context = verdict.notice, verdict.context
     if verdict.deny and name in ("PreToolUse", "UserPromptSubmit", "Stop"):
         answer.update(decision="deny", reason=verdict.deny)
-    elif verdict.deny:  # After a call, a denial would hide the result from the model.
+    elif verdict.output:  # After a call, a denial hides the result from the model.
+        answer.update(decision="deny", reason=dialects.joined(verdict.output, verdict.deny, context))
+        context = ""
+    elif verdict.deny:
         context = dialects.joined(verdict.deny, context)
     if name in ("SessionStart", "UserPromptSubmit") and not answer:
         context = _held_for_prompt(name, context, payload)

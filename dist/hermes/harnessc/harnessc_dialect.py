@@ -63,7 +63,7 @@ def decode(name: str, payload: dict[str, Any]) -> list[Event]:
     )
 
 
-def _tool_events(name: str, payload: dict[str, Any], extra: dict[str, Any], known: dict[str, str]) -> list[Event]:
+def _tool_events(name: str, payload: dict[str, Any], extra: dict[str, Any], known: dict[str, Any]) -> list[Event]:
     if extra.get("status") == "blocked":
         return []
     tool, given = payload.get("tool_name"), dialects.table(payload, "tool_input")
@@ -77,6 +77,7 @@ def _tool_events(name: str, payload: dict[str, Any], extra: dict[str, Any], know
     failed = extra.get("status") == "error"
     if tool == "terminal" and (result := state.parse_line(output)):
         output, failed = dialects.first_text(result, "output", "error"), failed or bool(result.get("exit_code"))
+        known = {**known, "exit_code": result.get("exit_code")}
     # Some models number their calls from one in every reply.
     batch, call = (dialects.first_text(extra, key) for key in ("api_request_id", "tool_call_id"))
     name = "PostToolUseFailure" if failed else name

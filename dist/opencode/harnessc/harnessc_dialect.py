@@ -32,6 +32,7 @@ FIELDS = {
 }
 OWN_VARIABLES = ("OPENCODE",)
 CONTEXT_CAP = 10_000  # It has no limit of its own; this is what hooks are written for.
+ABILITIES = (dialects.REPLACES_OUTPUT, dialects.SETS_VARIABLES)
 # No flag takes its tools away. The last rule that matches wins, and a user's own rule for a tool may follow their "*".
 _NO_TOOLS = ",".join(f'"{tool}":"deny"' for tool in ("*", "bash", "edit", "task", "webfetch", "external_directory"))
 OBSERVER = (
@@ -52,9 +53,8 @@ def decode(name: str, payload: dict[str, Any]) -> list[Event]:
     folder = dialects.first_text(given, "workdir") if native == "bash" else ""
     cwd = dialects.first_text(payload, "cwd")
     payload = {**payload, "tool_name": _spelt_out(native, payload.get("servers") or ())}
-    return dialects.decode(
-        name, payload, TOOLS, FIELDS, cwd=os.path.normpath(os.path.join(cwd, folder)) if folder else cwd
-    )
+    cwd = os.path.normpath(os.path.join(cwd, folder)) if folder else cwd
+    return dialects.decode(name, payload, TOOLS, FIELDS, cwd=cwd, exit_code=payload.get("exit_code"))
 
 
 def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, int]:

@@ -1,10 +1,12 @@
 // Passes OpenCode's events to the hook dispatcher, and carries out its answers.
 import { configure } from "./config.mjs";
 import { dispatcher, loadBundle, overwrite } from "./shim.mjs";
+import { transcripts } from "./transcripts.mjs";
 
 export async function plugin({ client, directory, worktree }) {
   const bundle = loadBundle();
   const dispatch = dispatcher(bundle);
+  const transcript = transcripts(bundle.transcript);
   const sessions = new Map();
   const running = new Map(); // The tool calls that were let through and have not ended.
   const observing = new Map(); // For each session, the work on its events, which OpenCode does not wait for.
@@ -30,19 +32,28 @@ export async function plugin({ client, directory, worktree }) {
   }
 
   function ask(event, state, fields) {
-    const payload = { ...state.identity, cwd: directory, turn_id: state.turn, ...fields };
+    const mode = state.speaker?.agent === "plan" ? "plan" : undefined;
+    const about = { transcript_copy: transcript.path(state.identity.session_id), permission_mode: mode };
+    const payload = { ...state.identity, ...about, cwd: directory, turn_id: state.turn, ...fields };
     return dispatch(event, payload, tell, fields.tool_name);
   }
 
   function start(state) {
-    return (state.started ??= ask("SessionStart", state, { source: state.source }));
+    return (state.started ??= ask("SessionStart", state, { source: state.source }).then((answer) => {
+      state.variables = { ...state.variables, ...answer.variables };
+      return answer;
+    }));
   }
 
   async function finish(callID, result) {
     const call = running.get(callID);
     if (!running.delete(callID)) return;
-    const { deny, context } = await ask("PostToolUse", call.state, { ...call.fields, ...result });
+    const { deny, context, output } = await ask("PostToolUse", call.state, { ...call.fields, ...result });
     call.state.notes.push(call.context, deny, context);
+    const content = output ?? result.tool_response ?? result.error;
+    const failed = Boolean(result.error || result.exit_code);
+    transcript.add(call.state, "user", [{ type: "tool_result", tool_use_id: callID, content, is_error: failed }]);
+    return output;
   }
 
   // What hooks have said that the model has not been given yet.
@@ -96,6 +107,7 @@ export async function plugin({ client, directory, worktree }) {
       state.prompts += 1;
       await observing.get(sessionID);
       await start(state);
+      state.speaker = { agent: message.agent, model: message.model };
       state.wasSentBack = parts.length === 1 && Boolean(parts[0].synthetic) && parts[0].text === state.objection;
       if (!state.wasSentBack) {
         state.turn = message.id;
@@ -106,8 +118,9 @@ export async function plugin({ client, directory, worktree }) {
           throw new Error(deny);
         }
         state.notes.push(context);
+        transcript.add(state, "user", typed.join("\n"));
       }
-      Object.assign(state, { isBusy: true, speaker: { agent: message.agent, model: message.model } });
+      state.isBusy = true;
       const text = takeNotes(state);
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}${bundle.pack}`;
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
@@ -121,7 +134,13 @@ export async function plugin({ client, directory, worktree }) {
     },
 
     async "experimental.text.complete"({ sessionID }, { text }) {
-      (await session(sessionID)).lastText = text;
+      const state = Object.assign(await session(sessionID), { lastText: text });
+      transcript.add(state, "assistant", [{ type: "text", text }]);
+    },
+
+    async "shell.env"({ sessionID }, { env }) {
+      const state = sessionID && (await session(sessionID));
+      if (state) Object.assign(env, (await session(state.identity.session_id)).variables);
     },
 
     async "experimental.session.compacting"({ sessionID }, output) {
@@ -137,12 +156,16 @@ export async function plugin({ client, directory, worktree }) {
       const { deny, context, rewrite } = await ask("PreToolUse", state, fields);
       if (deny) throw new Error(deny);
       if (rewrite) overwrite(args, rewrite);
+      transcript.add(state, "assistant", [{ type: "tool_use", id: callID, name: tool, input: args }]);
       running.set(callID, { state, fields, context });
     },
 
     async "tool.execute.after"({ sessionID, callID }, result) {
       if (!result) return; // A subtask failed, which is reported as an event.
-      await finish(callID, { tool_response: result.output ?? result.content, exit_code: result.metadata?.exit });
+      const given = { tool_response: result.output ?? result.content, exit_code: result.metadata?.exit };
+      const output = await finish(callID, given);
+      if (output && Array.isArray(result.content)) result.content.splice(0, Infinity, { type: "text", text: output });
+      else if (output) result.output = output;
       const text = takeNotes(await session(sessionID));
       if (text && Array.isArray(result.content)) result.content.push({ type: "text", text });
       else if (text) result.output += `\n\n${text}`;
@@ -152,6 +175,7 @@ export async function plugin({ client, directory, worktree }) {
       await Promise.all(observing.values());
       const started = (await Promise.all(sessions.values())).filter((state) => state.started);
       await Promise.all(started.map((state) => ask("SessionEnd", state, { reason: "other" })));
+      transcript.discard();
     },
   };
 }

@@ -35,9 +35,10 @@ export function addHooks(pi, bundle, agent) {
 
   pi.on("tool_result", async (event, ctx) => {
     const result = { tool_response: event.content.filter(({ type }) => type === "text"), is_error: event.isError };
-    const { deny, context } = await ask("PostToolUse", ctx, { ...call(event), ...result });
+    const { deny, context, output } = await ask("PostToolUse", ctx, { ...call(event), ...result });
     const text = [said.get(event.toolCallId), deny, context].filter(Boolean).join("\n\n");
     said.delete(event.toolCallId);
+    if (output) return { content: [{ type: "text", text: [output, text].filter(Boolean).join("\n\n") }] };
     if (text) return { content: [...event.content, { type: "text", text }], structuredContent: event.structuredContent };
   });
 
@@ -47,12 +48,26 @@ export function addHooks(pi, bundle, agent) {
   let wasSentBack = false;
   let lastText = "";
 
+  // Pi's shell and its agents inherit this process's environment.
+  const replaced = new Map();
+  async function start(ctx, source) {
+    const { context, variables = {} } = await ask("SessionStart", ctx, { source });
+    for (const name of Object.keys(variables)) if (!replaced.has(name)) replaced.set(name, process.env[name]);
+    Object.assign(process.env, variables);
+    return context;
+  }
+
+  function restoreVariables() {
+    for (const [name, value] of replaced) value === undefined ? delete process.env[name] : (process.env[name] = value);
+    replaced.clear();
+  }
+
   pi.on("session_start", async ({ reason }, ctx) => {
     if (reason === "reload") return;
     // `pi --continue` also gives the reason "startup".
     const hasHistory = ctx.sessionManager.getEntries().some(({ type }) => type === "message");
     const source = hasHistory ? "resume" : reason === "new" ? "clear" : "startup";
-    notes.push((await ask("SessionStart", ctx, { source })).context);
+    notes.push(await start(ctx, source));
   });
 
   pi.on("input", async ({ text }, ctx) => {
@@ -82,16 +97,22 @@ export function addHooks(pi, bundle, agent) {
     if (deny) return { entries: [...entries, { type: "custom_message", ...message(deny) }], continue: true };
   });
 
-  pi.on("session_before_compact", async ({ reason }, ctx) => {
-    await ask("PreCompact", ctx, { trigger: reason === "manual" ? "manual" : "auto" });
+  pi.on("session_before_compact", async ({ reason, customInstructions }, ctx) => {
+    const fields = { trigger: reason === "manual" ? "manual" : "auto", custom_instructions: customInstructions };
+    const { deny } = await ask("PreCompact", ctx, fields);
+    if (!deny) return;
+    tell(ctx, deny);
+    return { cancel: true };
   });
 
   pi.on("session_compact", async (_, ctx) => {
-    const { context } = await ask("SessionStart", ctx, { source: "compact" });
+    const context = await start(ctx, "compact");
     if (context) pi.sendMessage(message(context), { triggerTurn: false });
   });
 
   pi.on("session_shutdown", async ({ reason }, ctx) => {
-    if (reason !== "reload") await ask("SessionEnd", ctx, { reason: reason === "new" ? "clear" : "other" });
+    if (reason === "reload") return;
+    await ask("SessionEnd", ctx, { reason: { new: "clear", resume: "resume" }[reason] ?? "other" });
+    restoreVariables();
   });
 }

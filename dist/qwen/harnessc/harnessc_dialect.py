@@ -29,6 +29,7 @@ TOOLS = {
 FIELDS = {"Bash": {"is_background": "run_in_background"}}
 OWN_VARIABLES = ("QWEN_", "GEMINI_")
 CONTEXT_CAP = 100_000
+ABILITIES = (dialects.REPLACES_OUTPUT,)
 OBSERVER = ("qwen", "--safe-mode", "--approval-mode=plan", "--max-tool-calls=0", "--chat-recording=false")
 
 
@@ -71,6 +72,10 @@ def _agent(payload: dict[str, Any]) -> str:
 def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, int]:
     if name == "PreToolUse":
         verdict = Verdict(verdict.deny, notice=dialects.joined(verdict.notice, verdict.context))
-    elif name in TOOL_EVENTS:  # After a call, a denial would hide the result from the model.
+    elif verdict.output:  # Despite its name, this only puts the reason in place of the result.
+        reason = dialects.joined(verdict.output, verdict.deny, verdict.context)
+        rest = dialects.claude_answer(name, Verdict(notice=verdict.notice))
+        return dialects.reply({"continue": False, "stopReason": reason, **rest})
+    elif name in TOOL_EVENTS:  # After a call, only context reaches the model beside the result.
         verdict = Verdict(context=dialects.joined(verdict.deny, verdict.context), notice=verdict.notice)
     return dialects.reply(dialects.claude_answer(name, verdict))

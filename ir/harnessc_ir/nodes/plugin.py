@@ -36,6 +36,7 @@ class Plugin:
     name: str  # As Claude Code puts it before the names of its assets. It need not be in kebab-case.
     options: tuple[Option, ...] = ()
     places: tuple[str, ...] = ()  # The files and folders that Claude Code loads and the IR does not model.
+    hook_modules: tuple[str, ...] = ()  # As `hooks/hooks.json` names them, from its own folder.
     # One manifest that says what its own, its marketplace's entry and pack.yaml do, less the hooks and servers.
     manifest: tuple[Field, ...] = ()  # Empty if it has neither a manifest nor an entry.
     listing: tuple[Field, ...] = ()  # The keys of that entry which only a marketplace can have.

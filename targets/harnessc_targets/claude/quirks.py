@@ -8,7 +8,7 @@ from harnessc_targets.claude.plugin import mirror_manifests, mirrored
 from harnessc_targets.claude.tool_names import agent_lists
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.quirks import Adapted, Quirks, Settings
-from harnessc_targets.spec.outputs import Emitting, Output
+from harnessc_targets.spec.outputs import Emitting, Fragment, Output
 
 
 def _agent(plan: Plan, agent: Agent) -> Emitting[Adapted[Agent]]:
@@ -25,6 +25,8 @@ def _finish(plan: Plan, settings: Settings) -> Iterator[Output]:
     yield from native_hooks(plan, settings)
     if plan.layout.mirrors and plan.pack.plugin:
         mirror_manifests(plan, plan.pack.plugin, settings)
+        if modules := plan.pack.plugin.hook_modules:
+            yield Fragment(plan.layout.hooks, {"modules": list(modules)})
     if (manifest := settings.manifests.get("plugin")) and (switches := user_config(plan.pack)):
         manifest["userConfig"] = switches | dict(manifest.get("userConfig") or {})
 

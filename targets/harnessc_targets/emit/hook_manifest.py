@@ -57,6 +57,8 @@ def manifest(plan: Plan, support: HookSupport, policies: Sequence[Agent]) -> Emi
     if layout.scope is Scope.PROJECT:
         paths["project"] = "."
     data: dict[str, Any] = {"version": runtime_manifest.VERSION, "harness": plan.target.harness, "pack": plan.pack.name}
+    if layout.mirrors and layout.prefix != f"{plan.pack.name}:":
+        data["plugin"] = layout.prefix.removesuffix(":")
     data["hooks"] = entries
     data |= {key: posixpath.relpath(f"/{path}", f"/{layout.support}") for key, path in paths.items()}
     for agent in policies:

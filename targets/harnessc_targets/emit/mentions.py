@@ -17,7 +17,9 @@ def respelt(plan: Plan, whole: Pack) -> tuple[Plan, list[Loss]]:
     speller = _Speller(plan, whole)
     pack = plan.pack.map_assets(speller.asset)
     if any(new is not old for new, old in zip(pack.assets, plan.pack.assets, strict=True)):
-        plan = make_plan(plan.target, pack, plan.layout, plan.read_in_place)
+        plan = replace(
+            make_plan(plan.target, pack, plan.layout, plan.read_in_place), hooks_in_place=plan.hooks_in_place
+        )
     return plan, speller.losses
 
 

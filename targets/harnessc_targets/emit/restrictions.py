@@ -97,6 +97,7 @@ _SETTINGS: Mapping[str, Test] = {
     "permissions.disableBypassPermissionsMode": _is_set,
     "sandbox": _sandboxes,
     "agent": _is_set,  # The whole session runs as this agent.
+    "modules": _is_set,  # A hook module may refuse a call.
     "availableModels": _is_set,
     "skillOverrides": _is_set,
     "disableAllHooks": _is_set,

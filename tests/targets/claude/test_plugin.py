@@ -1,10 +1,12 @@
 """The bundle of a plugin is that plugin."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
-from tests.support import bundle_of, document
+from tests.support import bundle_of, document, make_pack
 from tests.targets.emitted import codes, data, header, text
 
 MANIFEST = ".claude-plugin/plugin.json"
@@ -162,3 +164,29 @@ def test_commands_may_be_a_mapping(tmp_path):
     assert header(bundle, paths["again"]) == {"description": "Its own."}
     assert text(bundle, paths["two"]) == commands["two"]["content"] and paths["one"] == "c/x.md"
     assert "Say {{args}}." in text(bundle_of(tmp_path, {}, "gemini"), "commands/two.toml")
+
+
+def test_hook_modules_pass_through_and_are_a_lost_guard_elsewhere(tmp_path):
+    files = {"hooks/hooks.json": '{"modules": ["./guard.ts"]}', "hooks/guard.ts": "", "pack.yaml": "carry: []"}
+    bundle = plugin(tmp_path, files)
+    assert data(bundle, "hooks/hooks.json") == {"modules": ["./guard.ts"]} and "hooks/guard.ts" in bundle.files
+    assert "widened-modules" in codes(bundle_of(tmp_path, {}, "codex"))
+
+
+def test_a_command_that_is_a_folder_keeps_the_files_beside_it(tmp_path):
+    files = dict.fromkeys(["commands/ship/SKILL.md", "commands/ship/steps.md"], document(body="Read steps.md."))
+    assert files.keys() <= plugin(tmp_path, files).files.keys()
+
+
+def test_a_scope_is_enforced_under_the_plugins_own_name(tmp_path):
+    bundle = plugin(tmp_path, {"agents/spec/writer.md": document(tools="Write(specs/**)")}, name="claude-My_Kit")
+    root = make_pack(tmp_path / "out", {path: file.content for path, file in bundle.files.items()})
+
+    def answer(path):
+        call = {"tool_name": "Write", "tool_input": {"file_path": path}, "cwd": str(tmp_path)}
+        call |= {"agent_id": "1", "agent_type": "claude-My_Kit:spec:writer"}
+        command = [sys.executable, "-I", "-S", root / "harnessc/hook.py", "PreToolUse"]
+        environment = {"HOME": str(tmp_path / "home")}
+        return subprocess.run(command, input=json.dumps(call), env=environment, capture_output=True, text=True).stdout
+
+    assert "deny" in answer("src/a.py") and "deny" not in answer("specs/a.md")

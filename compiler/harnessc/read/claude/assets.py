@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from harnessc.diagnostics import codes, limits
 from harnessc.read.claude.fields import ALL_TOOLS, KEYS, LOWER_CASE_KEYS, attributes, fields
 from harnessc.read.syntax.body import read_body, target_names
-from harnessc.read.syntax.document import repeated
+from harnessc.read.syntax.document import Document, repeated
 from harnessc.read.syntax.header import HeaderEntry, Split, as_claude_reads_it, split
 from harnessc.read.syntax.lists import items, tool_words
 from harnessc.read.syntax.placeholders import BodyContext
@@ -22,6 +22,7 @@ TYPES: dict[Kind, type[Asset]] = {Kind.AGENT: Agent, Kind.SKILL: Skill, Kind.COM
 _OUR_KEYS = dict.fromkeys(TYPES, ("targets",)) | {Kind.RULE: ("targets", "globs", "alwaysApply")}
 _MEANT_AS_RESTRICTION = {"tool": "tools", "allowedtool": "tools", "disallowedtool": "disallowedTools"}
 _TOOLS_LINE = re.compile(r"""^[^\w\n#]*+(?:(?:dis)?allowed[-_]?)?tools["']?[ \t]*+[:=\uff1a]""", re.M | re.I)
+_IN_A_HEADER = {"argumentHint": "argument-hint", "allowedTools": "allowed-tools"}  # By their keys in a manifest.
 _LATE_HEADER = re.compile(r"(?:[^\n]*+\n){0,4}?[ \t]*+[-\u2013\u2014]++[^\S\n]*+\n([\w-]++):")
 _TAIL_OF_A_HEADER = re.compile(r"^(?:allowed[-_])?tools:[^\n]*+\n(?:[^\n]++\n){0,20}?--+[ \t]*$", re.MULTILINE)
 _HINTED_ARGUMENT = re.compile(r"\[[^]]*+\]?|<[^>]*+>?|\S+")
@@ -47,17 +48,26 @@ def _as_written(value: Any) -> str:
 
 
 def read_asset(
-    tree: Tree, kind: Kind, name: str, path: str, context: Context, *, unique_name: str = "", **more: Any
+    tree: Tree,
+    kind: Kind,
+    name: str,
+    path: str,
+    context: Context,
+    *,
+    unique_name: str = "",
+    declared: Document | None = None,
+    **more: Any,
 ) -> Asset:
     """`name` is the one that the path or a manifest gives. Raises PackError if the file cannot be read at all."""
-    text = tree.tolerant_text(path, limits.MARKDOWN_BYTES)
+    is_inline = declared is not None and "content" in declared.data
+    text = declared.data["content"] if declared and is_inline else tree.tolerant_text(path, limits.MARKDOWN_BYTES)
     header = split(text, path, LOWER_CASE_KEYS[kind])
     tree.report(*header.warnings)
     if not header.warnings and (late := _late_header(kind, header)):
         tree.report(codes.IGNORED_KEY.at(late, "this is read as text, not as a header", "start the file with `---`"))
     entries = _by_key(tree, kind, header.entries)
     name = unique_name or _own_name(kind, name, path, entries)
-    changes = _by_key(tree, kind, context.overrides(kind, name))
+    changes = _by_key(tree, kind, [*_declared_keys(declared), *context.overrides(kind, name)])
     entries = {key: e for key, e in (entries | changes).items() if key not in changes or e.value is not None}
     if kind is Kind.AGENT:
         entries = _with_restrictions(tree, entries)
@@ -87,6 +97,12 @@ def read_asset(
         **typed,
         **more,
     )
+
+
+def _declared_keys(command: Document | None) -> Iterator[HeaderEntry]:
+    for key, value in command.data.items() if command else ():
+        if command and key not in ("source", "content"):
+            yield from entries_of({_IN_A_HEADER.get(key, key): value}, command.locate(key))
 
 
 def _own_name(kind: Kind, name: str, path: str, entries: Mapping[str, HeaderEntry]) -> str:

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from harnessc.read.syntax.document import Document
 from harnessc.read.tree import Tree
 from harnessc_ir import Kind
 
@@ -16,6 +17,7 @@ class Found(NamedTuple):
     name: str  # As its path below its place gives it, or as a manifest does.
     path: str
     is_a_place: bool = False  # A skill whose own folder was searched, and not the folder around it.
+    declared: Document | None = None  # What a manifest says of a command: its header's keys, and perhaps its text.
 
 
 def find(tree: Tree, kind: Kind, places: Iterable[str]) -> list[Found]:

@@ -12,6 +12,7 @@ from harnessc.read.claude.sidecar import default_id, fingerprint, mismatches, si
 from harnessc.read.syntax.document import Document, is_comment, read_json
 from harnessc.read.tree import Tree
 from harnessc_ir import Diagnostic, Handler, Hook, Location, Severity
+from harnessc_ir.nodes.values import strings_in
 
 EVENTS = tuple(
     "SessionStart SessionEnd Setup UserPromptSubmit UserPromptExpansion PreToolUse PostToolUse PostToolUseFailure "
@@ -30,7 +31,6 @@ _HANDLER_KEYS = tuple(
 _STRAY_HINTS = {
     **dict.fromkeys(EVENTS, "an event belongs under the file's key 'hooks'"),
     **dict.fromkeys(("if", "timeout", "async", "once"), "it belongs in a handler, beside 'type'"),
-    "modules": "hook modules run only inside Claude Code, and no bundle has them",
 }
 
 
@@ -42,6 +42,14 @@ def read_hooks_file(tree: Tree, path: str) -> list[Hook]:
     tree.report(*found)
     tree.blame([each for each in found if each not in tree.owners], *hooks or [stand_in(path, Location(path))])
     return hooks
+
+
+def hook_modules(tree: Tree, path: str) -> tuple[str, ...]:
+    """The JavaScript that Claude Code runs in its own process, as a hooks file that has been read names it."""
+    with tree.reporting_apart(), tree.reporting():
+        if b'"modules"' in tree.saved.get(path, b""):
+            return tuple(strings_in(read_json(tree, path).valid("mapping").data.get("modules")))
+    return ()
 
 
 def stand_in(name: str, location: Location) -> Hook:
@@ -56,7 +64,7 @@ def _read_file(tree: Tree, path: str) -> list[Hook]:
             sidecar = read_json(tree, sidecar_of(path)).valid("hook-sidecar")
     document = read_json(tree, path)
     if isinstance(document.data, dict):
-        root_keys = ("hooks",) if has_sidecar else ("hooks", "description", "$schema")
+        root_keys = ("hooks", "modules") if has_sidecar else ("hooks", "modules", "description", "$schema")
         tree.report(*_strays(document, root_keys, has_sidecar))
         if not (has_sidecar or document.data.keys() & {"hooks", *_GUARD_EVENTS}):
             return []

@@ -41,7 +41,9 @@ def _attempt(
     """The asset or its stand-in, what there is to say of it, and whether it was read."""
     with tree.reporting_apart() as diagnostics, tree.reporting():
         more = {"resources": _resources(tree, found.path, paths)} if found.kind is Kind.SKILL else {}
-        asset = read_asset(tree, found.kind, found.name, found.path, context, unique_name=unique_name, **more)
+        asset = read_asset(
+            tree, found.kind, found.name, found.path, context, unique_name=unique_name, declared=found.declared, **more
+        )
         return asset, diagnostics, True
     return (
         TYPES[found.kind](name=unique_name or _likely_name(tree, found), location=Location(found.path)),

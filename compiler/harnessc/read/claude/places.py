@@ -6,7 +6,7 @@ from typing import Any
 
 from harnessc.diagnostics import codes
 from harnessc.read.claude.discover import FOLDERS, Found, find, is_markdown, is_visible, skill_file
-from harnessc.read.claude.hooks import read_hooks, read_hooks_file
+from harnessc.read.claude.hooks import hook_modules, read_hooks, read_hooks_file
 from harnessc.read.claude.manifest import PLUGIN_MANIFEST, Declarations
 from harnessc.read.claude.mcp import read_servers
 from harnessc.read.claude.settings import default_agents, permissions, project_settings, switched
@@ -24,6 +24,7 @@ class Contents:
     found: list[Found] = field(default_factory=list)
     hooks: list[Hook] = field(default_factory=list)
     hook_files: list[str] = field(default_factory=list)
+    hook_modules: tuple[str, ...] = ()
     servers: list[McpServer] = field(default_factory=list)
     permissions: list[Permission] = field(default_factory=list)
     settings: list[Field] = field(default_factory=list)
@@ -70,6 +71,7 @@ def read_plugin(tree: Tree, entry: Document | None) -> Contents:
     contents = Contents(declarations=declared)
     for kind, folder in FOLDERS.items():
         contents.found += find(tree, kind, _places(declared, kind, folder))
+        contents.found += _mapped_commands(declared) if kind is Kind.COMMAND else ()
         tree.report(*_unlisted(tree, folder, contents.found) if declared.replaces(folder) else ())
     contents.hook_files = _files(declared, "hooks", HOOKS_FILE)
     for path in contents.hook_files:
@@ -82,6 +84,8 @@ def read_plugin(tree: Tree, entry: Document | None) -> Contents:
         contents.hooks += read_hooks(tree, hooks if "hooks" in hooks.data else hooks.wrapped("hooks"))
     for servers in declared.inline("mcpServers"):
         contents.servers += read_servers(tree, servers)
+    contents.hook_modules = hook_modules(tree, HOOKS_FILE)
+    contents.settings += [Field("modules", True, Location(HOOKS_FILE))] if contents.hook_modules else []
     contents.settings += [*declared.unmodelled(), *default_agents(tree, declared.documents)]
     is_declared = declared.documents or tree.exists("pack.yaml")
     if not is_declared and any(tree.exists(f".claude/{folder}") for folder in FOLDERS.values()):
@@ -100,6 +104,18 @@ def _places(declared: Declarations, kind: Kind, folder: str) -> list[str]:
         return named
     is_one_skill = kind is Kind.SKILL and not (named or tree.exists(folder)) and skill_file(tree, "")
     return ["" if is_one_skill else folder, *named]
+
+
+def _mapped_commands(declared: Declarations) -> Iterator[Found]:
+    for mapping in declared.inline("commands"):
+        for name, command in ((name, mapping.below(name)) for name in mapping.data):
+            if "content" in command.data:
+                yield Found(Kind.COMMAND, name, command.locate().path, declared=command)
+            elif "source" not in command.data:
+                message = f"command '{name}' has neither 'source' nor 'content'"
+                declared.tree.report(codes.SKIPPED_SOURCE.at(command.locate(), message))
+            elif path := declared.found(command.data["source"], command.locate("source")):
+                yield Found(Kind.COMMAND, name, path, declared=command)
 
 
 def _unlisted(tree: Tree, folder: str, found: Iterable[Found]) -> Iterator[Diagnostic]:

@@ -26,7 +26,7 @@ _JSON_SLIPS = {  # By the character that the parser stopped at.
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Document:
     data: Any
     places: Mapping[Place, Location]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     Handler = Callable[[Event, Call], Verdict | None]
 
 _GATES = ("PreToolUse", "UserPromptSubmit")
+_SAME_HANDLER = ("command", "args", "if")
 _FOREIGN_AT_ONCE = 32
 
 
@@ -51,6 +52,7 @@ def run(events: list[Event], call: Call, flags: Flags, own_variables: tuple[str,
             result.status, result.note = "off", reason
             if reason == flags.DRY_RUN:
                 print(f"[DryRun] {result.hook['id']} would run", file=sys.stderr)
+    _skip_copies(results)
     if wanted := [result for result in results if result.status == "pending"]:
         with Delivery(events, call) as answered:
             for result in wanted:
@@ -59,9 +61,18 @@ def run(events: list[Event], call: Call, flags: Flags, own_variables: tuple[str,
                     result.status, result.verdict = "replayed", Verdict(**said) if said else None
             _execute(wanted, call, flags.profile, own_variables)
             for result in wanted:
-                if not (result.verdict and _is_private(result.verdict.rewrite)):
-                    answered[result.key] = result.verdict and vars(result.verdict)
+                if not (result.verdict and (result.verdict.output or _is_private(result.verdict.rewrite))):
+                    answered[result.key] = result.verdict and result.verdict.parts()
     return results
+
+
+def _skip_copies(results: list[HookResult]) -> None:
+    """A command that several matchers lead to runs once."""
+    first: dict[tuple[int, str], HookResult] = {}
+    for result in (result for result in results if result.status == "pending" and "command" in result.hook):
+        handler = repr([result.hook.get(key) for key in _SAME_HANDLER])
+        if first.setdefault((id(result.event), handler), result) is not result:
+            result.status, result.note = "skipped", "an earlier hook has the same command"
 
 
 def _is_private(rewrite: dict[str, Any] | None) -> bool:
@@ -121,16 +132,23 @@ def combine(results: list[HookResult]) -> Verdict:
     said = [(result, result.verdict) for result in results if result.verdict]
     notices = [verdict.notice for _, verdict in said]
     context = _join(verdict.context for _, verdict in said)
+    output = next((verdict.output for _, verdict in reversed(said) if verdict.output), "")
+    if any(verdict.halts for _, verdict in said):
+        return Verdict(notice=_join(notices))
     if denial := _join(_signed(verdict, result.hook["id"]) for result, verdict in said if verdict.deny):
         # After a call or a turn there is nothing left to stop, and what the other hooks found still holds.
-        return Verdict(denial, "" if results[0].event.name in _GATES else context, _join(notices))
+        if results[0].event.name not in _GATES:
+            return Verdict(denial, context, _join(notices), output=output)
+        # Claude Code gives the model a foreign hook's context even with a denied call.
+        kept = (v.context for result, v in said if "command" in result.hook and result.event.name == "PreToolUse")
+        return Verdict(_join([denial, *kept]), notice=_join(notices))
     rewrite = None
     for result, verdict in said:
         if verdict.rewrite is not None and result.event.from_patch:
             notices.append(f"Hook {result.hook['id']} wanted to change an edit, but a patch cannot be rewritten.")
         elif verdict.rewrite is not None:
             rewrite = verdict.rewrite
-    return Verdict(context=context, notice=_join(notices), rewrite=rewrite)
+    return Verdict(context=context, notice=_join(notices), rewrite=rewrite, output=output)
 
 
 def _signed(verdict: Verdict, hook_id: str) -> str:

@@ -26,7 +26,7 @@ def names_tool(granted: str, tool: str, call: Call) -> bool:
     if granted.startswith("mcp__"):
         server, _, name = granted.removeprefix("mcp__").partition("__")
         pattern = f"mcp__{server}__{name or '*'}".replace("-", "_")  # A server's name loses its hyphens in Codex.
-        spellings = mcp_spellings(tool, call.manifest["pack"])
+        spellings = mcp_spellings(tool, call.plugin)
         return any(globs.matches_text(pattern, each.replace("-", "_")) for each in spellings)
     return granted == tool or (granted, tool) in (("Task", "Agent"), ("Edit", "MultiEdit"), ("Glob", "LS"))
 
@@ -58,7 +58,7 @@ def covers(scope: str, event: Event, call: Call) -> bool | None:
     subject = event.input.get(_SUBJECT_KEYS.get(event.tool, ""))
     if not isinstance(subject, str) or (event.tool == "PowerShell" and re.search(r"[;|&(\n>]", subject)):
         return None
-    own = call.manifest["pack"] + ":"
+    own = call.plugin + ":"
     return any(command_in(item.strip().removeprefix(own), subject.removeprefix(own)) for item in scope.split(","))
 
 

@@ -3,10 +3,13 @@
     version     VERSION
     harness     the target's name
     pack        the pack's name
-    hooks       {event: [hook]}, in source order. A hook has `id` and perhaps `matcher`, then either
+    plugin      its name as a plugin, where that is another
+    hooks       {event: [hook]}, in source order. A hook has `id` and perhaps `matcher` (for Python), then either
                 `builtin` and `profiles`, or `command` and perhaps `args`, `timeout` (seconds), `async`, `if`
     agents      {name: {"allow": [[tool, scope]] or null, "deny": [[tool, scope]]}}, the policies enforced by hook
     hook_rules  [{"name": file name, "text": its text}], the hookify rules that the pack ships
+    options     {variable: default}, for the plugin's options that have a default
+    source_names  {"agents": {name: Claude Code's}, "servers": {how its tools' names start: how they do there}}
     context     the file of always-on rules, delivered at session start
     pack_root   the carried pack, which foreign hooks know as CLAUDE_PLUGIN_ROOT
     project     in a project install, the project's root

@@ -66,7 +66,12 @@ def answer(name: str, raw: bytes, dialect: Dialect, root: str, env: Mapping[str,
 
 def _verdict(events: list[Event], call: Call, dialect: Dialect) -> Verdict:
     flags = Flags(call.env, call.path("setup"))
-    verdict = run.combine(run.run(events, call, flags, dialect.OWN_VARIABLES))
+    results = run.run(events, call, flags, dialect.OWN_VARIABLES)
+    verdict = run.combine(results)
+    if any("command" in result.hook for result in results):
+        from harnessc_runtime.dispatch import foreign
+
+        foreign.adapt(verdict, events[0], call, dialects.abilities(dialect))
     verdict.context = fit(_rules(events[0].name, call), verdict.context, dialect.CONTEXT_CAP)
     for problem in flags.problems:
         print(problem, file=sys.stderr)
@@ -81,7 +86,7 @@ def situate(events: list[Event], call: Call) -> Call:
         event.harness = _harness(call)
         event.cwd = event.cwd or cwd
         event.agent_as_given = event.agent
-        event.agent = event.agent.removeprefix(call.manifest["pack"] + ":")
+        event.agent = event.agent.removeprefix(call.plugin + ":")
         path = event.input.get("file_path")
         if path and isinstance(path, str) and not event.tool.startswith("mcp__"):
             absolute = os.path.join(event.cwd, state.expand_home(path, call.env))

@@ -41,6 +41,11 @@ class Call:
         return os.path.normpath(os.path.join(self.root, self.manifest[key])) if key in self.manifest else ""
 
     @property
+    def plugin(self) -> str:
+        """What Claude Code puts before the names of the pack's assets and servers."""
+        return str(self.manifest.get("plugin") or self.manifest["pack"])
+
+    @property
     def state_dir(self) -> str:
         """Ours alone, shared by all sessions, harnesses and projects."""
         return state.home(self.env)

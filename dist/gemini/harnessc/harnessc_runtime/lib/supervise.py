@@ -7,7 +7,12 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Mapping
+from io import BufferedWriter
+
+_GRACE_SECONDS = 0.25
 
 
 def run(
@@ -18,15 +23,30 @@ def run(
     with subprocess.Popen(
         argv, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=True
     ) as child:
+        # `communicate` gives up on the rest of its input once it has timed out, so it gets none.
+        threading.Thread(target=_feed, args=(child.stdin, stdin), daemon=True).start()
+        child.stdin = None
+        out, err = _collect(child, seconds)
+    return child.returncode, out.decode("utf-8-sig", "replace"), err.decode("utf-8-sig", "replace")
+
+
+def _feed(pipe: BufferedWriter, data: bytes) -> None:
+    with contextlib.suppress(OSError), pipe:  # The command need not read it.
+        pipe.write(data)
+
+
+def _collect(child: subprocess.Popen[bytes], seconds: float) -> tuple[bytes, bytes]:
+    deadline = time.monotonic() + seconds
+    while True:
+        has_ended = child.poll() is not None
         try:
-            out, err = child.communicate(stdin, seconds)
+            return child.communicate(timeout=min(seconds, _GRACE_SECONDS))
         except subprocess.TimeoutExpired as late:
-            if child.poll() is None:
+            if has_ended:  # It did answer, but left something in the background that holds its pipes open.
+                return late.stdout or b"", late.stderr or b""
+            if time.monotonic() >= deadline and child.poll() is None:
                 _kill(child)
                 raise TimeoutError(f"no answer within {seconds:g} s") from None
-            # It did answer, but left something in the background that holds its pipes open.
-            out, err = late.stdout or b"", late.stderr or b""
-    return child.returncode, out.decode("utf-8-sig", "replace"), err.decode("utf-8-sig", "replace")
 
 
 def detach(argv: list[str], env: Mapping[str, str], cwd: str | None = None, stdin: int = subprocess.DEVNULL) -> None:

@@ -15,6 +15,7 @@ For a harness that resembles Claude Code it is a few tables:
         return dialects.reply(dialects.claude_answer(name, verdict))
 
 It may also have OBSERVER: the command that answers a prompt on stdin with the cheapest model, and can change nothing.
+And it may have ABILITIES: which of CANCELS_COMPACTION, REPLACES_OUTPUT and SETS_VARIABLES its `encode` carries out.
 """
 
 from __future__ import annotations
@@ -63,17 +64,26 @@ if TYPE_CHECKING:
 PATCH = "apply_patch"
 """In TOOLS: a tool whose input is `apply_patch` text. It is decoded as a Write or an Edit for each file."""
 
+CANCELS_COMPACTION = "a denial at PreCompact"
+REPLACES_OUTPUT = "a verdict's output"
+SETS_VARIABLES = "a verdict's variables"
+
 # Event field: the keys of a Claude-like payload that hold it.
 _TEXT_FIELDS = {
     "session": ("session_id",),
     "cwd": ("cwd",),
     "transcript": ("transcript_path",),
+    "transcript_copy": ("transcript_copy",),
     "turn_id": ("prompt_id", "turn_id"),
+    "mode": ("permission_mode",),
+    "model": ("model",),
     "agent": ("agent_type",),
+    "agent_transcript": ("agent_transcript_path",),
     "agent_id": ("agent_id",),
     "call_id": ("tool_use_id",),
     "prompt": ("prompt",),
     "source": ("source", "trigger", "reason"),
+    "instructions": ("custom_instructions",),
     "last_message": ("last_assistant_message",),
 }
 _TAKES_CONTEXT = ("SessionStart", "SubagentStart", "UserPromptSubmit", *TOOL_EVENTS)
@@ -128,6 +138,10 @@ def renamed_back(rewrite: Mapping[str, Any], names: Mapping[str, str]) -> dict[s
     return {back.get(key, key): value for key, value in rewrite.items()}
 
 
+def abilities(dialect: Dialect) -> tuple[str, ...]:
+    return getattr(dialect, "ABILITIES", ())
+
+
 def first_text(payload: Mapping[str, Any], *keys: str) -> str:
     """The first of these values that is a non-empty string."""
     return next((value for key in keys if (value := payload.get(key)) and isinstance(value, str)), "")
@@ -179,5 +193,4 @@ def reply(answer: Mapping[str, Any]) -> tuple[str, int]:
 
 def shim_answer(verdict: Verdict) -> dict[str, Any]:
     """A verdict for a JavaScript shim of ours: the parts of it that are set, under their own names."""
-    parts = {"deny": verdict.deny, "context": verdict.context, "notice": verdict.notice, "rewrite": verdict.rewrite}
-    return {key: value for key, value in parts.items() if value}
+    return {key: value for key, value in vars(verdict).items() if value and key != "off_switch"}

@@ -18,6 +18,7 @@ EVENTS = (
     "SessionEnd",
 )
 TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+STOP_EVENTS = ("Stop", "SubagentStop")
 SHELL_TOOLS = ("bash", "powershell")  # In lower case.
 PATH_KEYS = ("file_path", "notebook_path", "path")  # Where a tool's input may name its file or folder.
 
@@ -39,11 +40,15 @@ class Event:
     session = ""
     cwd = ""
     transcript = ""
+    transcript_copy = ""  # What a shim writes for foreign hooks, where the harness has no such file.
     turn_id = ""
+    mode = ""  # The permission mode, as the harness spells it.
+    model = ""
     # Set only inside a subagent. `agent` is its name without the pack's prefix.
     agent = ""
     agent_as_given = ""
     agent_id = ""
+    agent_transcript = ""
 
     # Bash {command}; Read {file_path}; Write {file_path, content}; Edit {file_path, old_string, new_string};
     # Grep {pattern, path, glob, type}; Glob {pattern, path}; LS {path}; Skill {skill}; Agent {subagent_type, prompt};
@@ -56,11 +61,13 @@ class Event:
     from_patch = False  # One file of an `apply_patch` call, whose input cannot be rewritten.
     output = ""
     response: Any = None  # The tool's result as the harness gave it; `output` is its text.
+    exit_code = 0  # Of a shell command, where the harness has a field for it.
     # False on a PostToolUse from a harness that sends it for failed calls too, with no exit code.
     outcome_known = True
 
     prompt = ""
     source = ""  # SessionStart: startup, resume, clear or compact. PreCompact: manual or auto. SessionEnd: the reason.
+    instructions = ""  # PreCompact: what the user asked the summary to keep.
     last_message = ""
     stop_hook_active = False
 
@@ -80,9 +87,19 @@ class Verdict:
         notice: str = "",
         rewrite: dict[str, Any] | None = None,
         off_switch: str = "",
+        output: str = "",
+        halts: bool = False,
+        variables: dict[str, str] | None = None,
     ) -> None:
         self.deny = deny  # Stops the call or the prompt; at Stop, makes the model go on. The model reads it.
         self.context = context  # For the model.
         self.notice = notice  # For the person.
         self.rewrite = rewrite  # PreToolUse: the input to run the tool with instead.
         self.off_switch = off_switch  # What lifts this denial, if narrower than disabling the hook: "SOME_VARIABLE=x".
+        self.output = output  # PostToolUse: what the model gets in place of the tool's result.
+        self.halts = halts  # At Stop: the turn ends, whatever other hooks say.
+        self.variables = variables  # SessionStart: for the model's shell commands.
+
+    def parts(self) -> dict[str, Any]:
+        """Those that say something."""
+        return {name: value for name, value in vars(self).items() if value or value == {}}
