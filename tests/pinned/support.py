@@ -2,7 +2,7 @@ import json
 
 from harnessc.build.pipeline import compile_pack
 from harnessc.build.request import Request, pack_folder
-from harnessc.verify.prove import probe_of
+from harnessc.verify.prove import ProofOptions, probe_of, prove_all
 from harnessc_targets import TARGETS, load_target
 from tests.support import run
 
@@ -26,6 +26,14 @@ def verified(pack, harness, bin_dir, *flags):
     assert (proof["status"], result.exit_code) == ("passed", 0), proof["message"]
     assert proof["version"] == load_target(harness).proved_with
     return proof["findings"]
+
+
+def proved(pack, harness, bin_dir, tamper=lambda folder: None, **selection):
+    """The proof of the pack's one bundle, which `tamper` may damage."""
+    request = Request(str(pack), (harness,), **selection)
+    options = ProofOptions(bin_dir=bin_dir, everything=True, tamper=tamper)
+    (proof,) = prove_all(request, [built(pack, harness, **selection)], options)
+    return proof
 
 
 def having(findings, check, *statuses, kind=None):

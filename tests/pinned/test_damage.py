@@ -5,11 +5,9 @@ import re
 
 import pytest
 
-from harnessc.build.request import Request
-from harnessc.verify.prove import ProofOptions, prove_all
 from harnessc_ir import Kind
 from harnessc_targets.emit.hook_wiring import entry_path
-from tests.pinned.support import built
+from tests.pinned.support import built, proved
 from tests.support import document, make_pack
 
 pytestmark = pytest.mark.pinned
@@ -32,8 +30,7 @@ def pack(reader_tools):
 
 
 def missed(bundle, bin_dir, tamper):
-    options = ProofOptions(bin_dir=bin_dir, everything=True, tamper=tamper)
-    (proof,) = prove_all(Request(bundle.source.tree.root), [bundle], options)
+    proof = proved(bundle.source.tree.root, bundle.name, bin_dir, tamper)
     assert [found.message for found in proof.misses if not found.path and "garbled" not in found.message] == []
     return {found.path for found in proof.misses if found.path}
 

@@ -39,7 +39,8 @@ def test_a_guard_script_blocks(harness, bin_dir, guarded):
 
 def test_without_consent_it_is_registered_and_never_run(harness, bin_dir, guarded, tmp_path):
     findings = verified(guarded, harness, bin_dir)
-    assert {(found["check"], found["status"]) for found in findings} == {("loaded", "passed"), ("obeyed", "not run")}
+    tried = {(found["check"], found["status"]) for found in findings if found["check"] != "matched"}
+    assert tried == {("loaded", "passed"), ("obeyed", "not run")}
     assert not (tmp_path / "ran").exists()
 
 

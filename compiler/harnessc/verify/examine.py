@@ -1,6 +1,6 @@
 """All the checks, on one harness that has been readied with one bundle."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from harnessc.verify.findings import Aspect, Finding, Status, not_observable, not_run
@@ -11,14 +11,19 @@ from harnessc.verify.scenarios.conversations import Exercise, run_exercises
 from harnessc.verify.scenarios.expected import Expected
 from harnessc.verify.scenarios.invoked import choose, invocations
 from harnessc.verify.scenarios.loaded import Loaded, complaint_finding
+from harnessc.verify.scenarios.mentions import mention_exercises
 from harnessc_ir import Asset, Grade, Hook, Kind
 from harnessc_runtime.lib import crashes
 
 
 def examine(
-    session: Session, expected: Expected, everything: bool, denied: Sequence[tuple[Hook, foreign_hooks.Bait]] = ()
+    session: Session,
+    expected: Expected,
+    texts: Mapping[str, str],
+    everything: bool,
+    denied: Sequence[tuple[Hook, foreign_hooks.Bait]] = (),
 ) -> Iterator[Finding]:
-    """`denied` are the calls that the pack's own hooks must stop."""
+    """`texts` are the emitted assets by their paths, and `denied` are the calls that the pack's own hooks must stop."""
     pack = expected.plan.pack
     guards.seed_session_start(expected, session.box)
     opening = session.play()
@@ -32,6 +37,7 @@ def examine(
             yield loaded.server_finding(server)
 
     planned = [*guards.guard_exercises(expected), *invocations(loaded, choose(loaded, everything))]
+    planned += mention_exercises(loaded, texts)
     own_hooks = foreign_hooks.own_hooks(expected)
     planned += [foreign_hooks.exercise(own_hooks, denied)] if own_hooks else []
     tried = [each for each in planned if isinstance(each, Finding)]

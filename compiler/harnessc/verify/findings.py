@@ -13,12 +13,15 @@ class Aspect(StrEnum):
     DESCRIBED = "described"
     INVOKED = "invoked"
     OBEYED = "obeyed"
+    CALLED = "called"
+    MATCHED = "matched"
 
 
 class Status(StrEnum):
     PASSED = "passed"
     MISSED = "missed"
     WIDENED = "widened"
+    EXPLAINED = "explained"
     NOT_OBSERVABLE = "not observable"
     NOT_RUN = "not run"
 
@@ -27,7 +30,7 @@ class Status(StrEnum):
 class Finding:
     check: Aspect
     status: Status
-    kind: str  # The asset's kind in the source, or "harness" for what concerns no one asset.
+    kind: str  # The asset's kind in the source, another part of a plugin, or "harness" for what concerns none.
     asset: str
     path: str  # Its source file.
     message: str = ""
@@ -40,6 +43,7 @@ def _about(status: Status, node: Node, check: Aspect, message: str = "") -> Find
 passed = partial(_about, Status.PASSED)
 missed = partial(_about, Status.MISSED)
 widened = partial(_about, Status.WIDENED)
+explained = partial(_about, Status.EXPLAINED)
 not_observable = partial(_about, Status.NOT_OBSERVABLE)
 not_run = partial(_about, Status.NOT_RUN)
 
@@ -49,7 +53,7 @@ class Proof:
     """All that was found for one bundle."""
 
     target: str
-    status: Status  # Never widened.
+    status: Status  # Never widened or explained.
     findings: Sequence[Finding] = ()
     message: str = ""  # Why it was not run, or that the harness is not the version which we proved.
     version: str = ""

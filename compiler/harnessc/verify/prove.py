@@ -16,15 +16,18 @@ from harnessc.build.out_folder import write
 from harnessc.build.request import Request
 from harnessc.diagnostics.errors import PackError
 from harnessc.install import Place, install
+from harnessc.read import seen_from_root
 from harnessc.select import select
 from harnessc.verify.examine import examine
 from harnessc.verify.findings import Aspect, Finding, Proof, Status, not_run, overall
-from harnessc.verify.sandbox.disarm import disarmed, witnessed
+from harnessc.verify.reference.compare import compare
+from harnessc.verify.sandbox.disarm import disarmed, own_code, witnessed
+from harnessc.verify.sandbox.disarm_files import disarm_folder
 from harnessc.verify.sandbox.workspace import SECONDS, Sandbox, Session, locate
 from harnessc.verify.scenarios import foreign_hooks
 from harnessc.verify.scenarios.expected import Expected
 from harnessc.verify.scenarios.loaded import complaint_finding
-from harnessc_ir import Hook, Severity
+from harnessc_ir import Hook, Location, Severity
 from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.probe import HarnessError, Probe
 from harnessc_targets.spec.target import Target
@@ -42,7 +45,7 @@ class ProofOptions:
     everything: bool = False  # Invoke every asset, not a sample.
     run_pack_code: bool = False
     seconds: int = SECONDS  # For each start of a harness.
-    # Given the bundle's copy before the harness starts. Tests damage it there.
+    # Given each copy of the bundle before the harness starts. Tests damage it there.
     tamper: Callable[[Path], object] = lambda folder: None
 
 
@@ -84,23 +87,35 @@ def _prove(request: Request, built: Bundle, options: ProofOptions, running: list
 
         box = sandbox()
         bundle, folder = _put_in(box, request, built, options.scope)
-        options.tamper(folder or box.root)
+        options.tamper(folder if options.scope is Scope.BUNDLE else box.root)
+        texts = _emitted_texts(bundle, folder)
+        if target.is_source_harness and not options.run_pack_code:
+            own = own_code(bundle)
+            disarm_folder(folder, own=replace(own, paths={*own.paths, ".git"} if folder == box.project else own.paths))
         expected = Expected(bundle.plan, bundle.losses)
         try:
-            session = box.session(probe, folder, bundle.plan.pack.name, options.scope.value)
+            is_built = options.scope is Scope.BUNDLE
+            session = box.session(probe, folder if is_built else None, bundle.plan.pack.name, options.scope.value)
             proof = replace(proof, version=_version(session))
             denied = _denials(built, sandbox()) if options.run_pack_code else []
-            findings += examine(session, expected, options.everything, denied)
+            findings += examine(session, expected, texts, options.everything, denied)
+            if probe.inspector and is_built:
+                options.tamper(whole := _written(built, sandbox()))
+                findings += compare(built, whole, request.plugin, probe.inspector, sandbox)
         except HarnessError as error:
             findings.append(complaint_finding(expected, str(error)))
-    findings = [replace(found, path=found.path and built.source.prefix + found.path) for found in findings]
+    findings = [replace(found, path=_from_root(built, found.path)) for found in findings]
     if proof.version not in ("", target.proved_with):
         proof = replace(proof, message=f"harnessc was proved with version {target.proved_with}")
     return replace(proof, status=overall(findings), findings=findings, seconds=round(time.monotonic() - started, 1))
 
 
-def _put_in(box: Sandbox, request: Request, built: Bundle, scope: Scope) -> tuple[Bundle, Path | None]:
-    """Builds or installs the adapted pack in the sandbox. Only a built one has a folder of its own."""
+def _from_root(bundle: Bundle, path: str) -> str:
+    return path and seen_from_root(bundle.source, Location(path)).path
+
+
+def _put_in(box: Sandbox, request: Request, built: Bundle, scope: Scope) -> tuple[Bundle, Path]:
+    """Builds or installs the adapted pack in the sandbox. The folder is the one that its paths start from."""
     source, target = built.source, built.plan.target
     if scope is Scope.BUNDLE:
         assert request.adapt
@@ -108,11 +123,16 @@ def _put_in(box: Sandbox, request: Request, built: Bundle, scope: Scope) -> tupl
             bundle = make_bundle(source, request.adapt(select(source, request)[0]), target, built.plan.layout)
         return bundle, _written(bundle, box)
     request = replace(request, targets=(target.name,), plugin=request.plugin or source.out_folder or None)
-    outcome = install(request, Place(box.project, box.home, box.environment, scope))
+    outcome = install(request, place := Place(box.project, box.home, box.environment, scope))
     if not outcome.ok:
         found = [*outcome.diagnostics, *(each for done in outcome.compilations for each in done.diagnostics)]
         raise PackError(*(each for each in found if each.severity is Severity.ERROR))
-    return outcome.bundles[0], None
+    return outcome.bundles[0], place.root_of(target.name)
+
+
+def _emitted_texts(bundle: Bundle, folder: Path) -> dict[str, str]:
+    files = {placement.path: folder / placement.path for placement in bundle.plan.placements.values()}
+    return {path: file.read_text("utf-8", "replace") for path, file in files.items() if file.is_file()}
 
 
 def _written(bundle: Bundle, box: Sandbox) -> Path:

@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from harnessc_targets.claude import inspection
 from harnessc_targets.spec import probe as p
 
-ALLOWED = "Agent,Bash,Edit,Glob,Grep,Read,Skill,Write"
+ALLOWED = "Agent,Bash,Edit,Glob,Grep,LSP,Read,Skill,Write"
 LOADER_WARNING = re.compile(r"unknown keys?\b|Failed to (load|parse)|YAML frontmatter", re.IGNORECASE)
 SAME_NAME = "Agent Bash Edit Glob Grep NotebookEdit Read Skill WebFetch WebSearch Write"
 CALLS: p.Calls = {
@@ -16,6 +18,7 @@ CALLS: p.Calls = {
     p.Write: ("Write", {"file_path": "{path}", "content": "{content}"}),
     p.Edit: ("Edit", {"file_path": "{path}", "old_string": "{old}", "new_string": "{new}"}),
     p.Grep: ("Grep", {"pattern": "{pattern}", "path": "{path}"}),
+    p.Hover: ("LSP", {"operation": "hover", "filePath": "{path}", "line": 1, "character": 1}),
     p.UseSkill: ("Skill", {"skill": "{name}"}),
     p.Delegate: ("Agent", p.TASK | {"run_in_background": False}),
 }
@@ -41,15 +44,11 @@ def _log(site: p.Site) -> Path:
 
 
 def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
-    plugin = ["--plugin-dir", str(site.bundle)] if site.layout == "bundle" else []
     streams = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
     permissions = ["--permission-mode", "dontAsk", "--allowedTools", ALLOWED]
     yield p.Put(_log(site), "")
-    yield p.Open(["claude", "-p", *plugin, *streams, *permissions, "--debug-file", _log(site)])
-    yield p.Send(
-        {"type": "control_request", "request_id": "1", "request": {"subtype": "initialize"}},
-        until=lambda record: record.get("type") == "control_response",
-    )
+    yield p.Open(["claude", "-p", *inspection.plugin_flags(site), *streams, *permissions, "--debug-file", _log(site)])
+    yield inspection.ask("initialize")
     yield from p.streamed(prompts)
 
 
@@ -79,14 +78,35 @@ def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
             yield p.Complaint(line.partition(" ")[2])
 
 
-PROBE = p.Probe(
+def _prepare_to_inspect(site: p.Site) -> p.Steps:
+    yield from prepare(site)
+    yield from inspection.prepare(site)
+
+
+def _converse_and_ask(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
+    yield from converse(site, prompts)
+    for question in inspection.QUESTIONS:
+        yield inspection.ask(question)
+
+
+_PLAIN = p.Probe(
     program="claude",
     environment=environment,
     prepare=prepare,
     converse=converse,
     spell=p.by_table(CALLS),
     survey=survey,
-    tools={name: (name,) for name in SAME_NAME.split()},
+    tools={name: (name,) for name in SAME_NAME.split()} | {"DeferredToolPlaceholder": ()},
     batch=100,
     batch_characters=400_000,
+)
+PROBE = replace(
+    _PLAIN,
+    inspector=replace(
+        _PLAIN,
+        environment=lambda site: environment(site) | inspection.ENVIRONMENT,
+        prepare=_prepare_to_inspect,
+        converse=_converse_and_ask,
+        survey=inspection.survey,
+    ),
 )

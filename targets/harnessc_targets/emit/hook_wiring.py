@@ -57,7 +57,7 @@ def wire(plan: Plan, policies: Sequence[Agent] = ()) -> Emitting[Wiring]:
         tools = _tools(plan, entries) if neutral in TOOL_EVENTS else ()
         registration = Registration(
             event=native,
-            command=_command(plan, neutral),
+            command=dispatcher_command(plan, neutral),
             timeout=min(_seconds(entries), support.longest.get(neutral, 999)),  # Qwen reads 1000 as milliseconds.
             matcher=support.matcher(tools) if tools else "",
             neutral=neutral,
@@ -100,7 +100,7 @@ def _seconds(entries: Sequence[Mapping[str, Any]]) -> int:
     return math.ceil(max([_BUILT_IN_SECONDS, *limits])) + _MARGIN_SECONDS
 
 
-def _command(plan: Plan, event: str) -> str:
+def dispatcher_command(plan: Plan, event: str) -> str:
     root = plan.layout.root  # It may hold anything that expands inside double quotes.
     script = f"{root}/{entry_path(plan)}" if root else entry_path(plan)
     command = f'{" ".join(INTERPRETER)} "{script}" {event}'

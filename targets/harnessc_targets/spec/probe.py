@@ -49,6 +49,13 @@ class Grep:
 
 
 @dataclass(frozen=True)
+class Hover:
+    """Asks the language server of a file about it, which starts that server."""
+
+    path: str
+
+
+@dataclass(frozen=True)
 class UseSkill:
     name: str
     path: str = ""  # `Listed.path`, for a harness whose model opens the file itself.
@@ -77,7 +84,7 @@ class ToolCall:
     namespace: str = ""
 
 
-Action = Shell | Read | Write | Edit | Grep | UseSkill | Delegate | Finish | ToolCall
+Action = Shell | Read | Write | Edit | Grep | Hover | UseSkill | Delegate | Finish | ToolCall
 
 
 @dataclass(frozen=True)
@@ -227,7 +234,18 @@ class Complaint:
     text: str
 
 
-Survey = Generator[Step | Listed | Complaint, Output, None]
+@dataclass(frozen=True)
+class Reported:
+    """One part of a plugin or project, in the harness's own words. What a plugin prefixes is named `plugin:name`."""
+
+    kind: Literal["plugin", "option", "agent", "skill", "workflow", "style", "mcp", "hook"]
+    name: str  # For a hook, its event and its matcher.
+    facets: Mapping[str, str] = field(default_factory=dict)
+    command: str = ""  # What a hook or a server would be started with.
+
+
+Observation = Listed | Complaint | Reported
+Survey = Generator[Step | Observation, Output, None]
 
 
 @dataclass(frozen=True)
@@ -240,6 +258,7 @@ class Site:
     layout: Literal["bundle", "project", "user"]
     pack: str  # The pack's name.
     url: str  # The scripted model, as `http://127.0.0.1:PORT`. It answers each API at its usual path.
+    entry: str = ""  # If set, `bundle` is a marketplace, and this is the plugin to install from it.
 
 
 # What a probe is made of.
@@ -293,3 +312,5 @@ class Probe:
     # One conversation holds at most this many invocations, and this much of their text, or the harness would compact.
     batch: int = 40
     batch_characters: int = 250_000
+    # For the harness that can load the source itself: a probe whose survey reports every part of what it loaded.
+    inspector: "Probe | None" = None

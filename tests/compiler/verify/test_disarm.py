@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -37,3 +38,9 @@ def test_no_command_of_the_packs_own_is_left_in_a_bundle(tmp_path, target):
     assert holding(armed, b"own-code")
     assert holding(bundle, b"own-code") == []
     assert [handler.builtin for handler in bundle.plan.pack.hooks[0].handlers] == ["block-no-verify", ""]
+
+
+def test_a_header_that_lost_a_key_is_no_longer_passed_on_as_written(tmp_path):
+    pack = bundle_of(tmp_path, PACK, "claude").plan.pack.map_assets(lambda asset: replace(asset, written_header="---"))
+    kept = {asset.name for asset in disarmed(pack).assets if asset.written_header}
+    assert kept == {"inline", "fenced"}

@@ -13,16 +13,21 @@ COLUMNS = {
     "rule": "rules",
     "hook": "hooks",
     "mcp": "servers",
+    "other": "other",  # The plugin itself, its options, programs and files, and so on.
 }
-UNDECIDED = (Status.WIDENED, Status.NOT_OBSERVABLE, Status.NOT_RUN)
+UNDECIDED = (Status.WIDENED, Status.EXPLAINED, Status.NOT_OBSERVABLE, Status.NOT_RUN)
+
+
+def _column(found: Finding) -> str:
+    return found.kind if found.kind in (*COLUMNS, "harness") else "other"
 
 
 def counts(proof: Proof, check: Aspect, kind: str) -> Counter[Status]:
     """Hooks count by scenario. An asset counts once, and as missed if any finding says so."""
-    own = [found for found in proof.findings if found.check is check and found.kind == kind]
+    own = [found for found in proof.findings if found.check is check and _column(found) == kind]
     if kind == "hook":
         return Counter(found.status for found in own)
-    return Counter({f.asset: f.status for f in sorted(own, key=lambda f: f.status is Status.MISSED)}.values())
+    return Counter({(f.kind, f.asset): f.status for f in sorted(own, key=lambda f: f.status is Status.MISSED)}.values())
 
 
 def _cell(tally: Counter[Status]) -> str:
@@ -41,7 +46,7 @@ def _rows(proof: Proof, kinds: Sequence[str], names_pack: bool) -> Iterator[list
 
 
 def table(proofs: Sequence[Proof]) -> list[str]:
-    kinds = [kind for kind in COLUMNS if any(found.kind == kind for proof in proofs for found in proof.findings)]
+    kinds = [kind for kind in COLUMNS if any(_column(found) == kind for proof in proofs for found in proof.findings)]
     rows = [["harness", "check", *(COLUMNS[kind] for kind in kinds)]]
     is_marketplace = len({proof.pack for proof in proofs}) > 1
     rows += [row for proof in proofs for row in _rows(proof, kinds, is_marketplace)]
@@ -57,16 +62,19 @@ def notes(proof: Proof) -> Iterator[str]:
         if found.status in UNDECIDED:
             reasons[found.check, found.status, found.message].append(found)
     for (check, status, message), group in reasons.items():
-        subject = group[0].path if len(group) == 1 else f"{len(group)} {_noun(group)}"
+        subject = _subject(group)
         yield f"{proof.target}: {check}: {status} for {subject}: {message}"
 
 
-def _noun(group: Sequence[Finding]) -> str:
-    kinds = {found.kind for found in group}
-    return "assets" if len(kinds) > 1 else COLUMNS[kinds.pop()]
+def _subject(group: Sequence[Finding]) -> str:
+    first, kinds = group[0], {found.kind for found in group}
+    if len(group) == 1:
+        return first.path or f"{first.kind} '{first.asset}'"
+    return f"{len(group)} {'assets' if len(kinds) > 1 else COLUMNS.get(first.kind, f'{first.kind}s')}"
 
 
 def misses(proof: Proof) -> Iterator[str]:
     for found in {(f.kind, f.asset, f.message): f for f in proof.misses}.values():
-        subject = f"{found.path}: {found.kind} '{found.asset}'" if found.path else "something was"
+        subject = "something was" if found.kind == "harness" else f"{found.kind} '{found.asset}'"
+        subject = f"{found.path}: {subject}" if found.path else subject
         yield f"{subject} not {found.check} in {proof.target}: {found.message}"

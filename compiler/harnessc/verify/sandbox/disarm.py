@@ -1,21 +1,26 @@
 """Takes out of a pack all that would make a harness run the pack's own code, and has its hooks leave a trace."""
 
 from dataclasses import replace
-from hashlib import sha256
 from pathlib import Path
 
-from harnessc_ir import Asset, Handler, Hook, Pack, PartKind
+from harnessc.build.bundle import Bundle
+from harnessc.link.runtime import runtime_folder
+from harnessc.verify.sandbox import witness
+from harnessc.verify.sandbox.declarations import TIMING_KEYS
+from harnessc.verify.sandbox.disarm_files import OwnCode
+from harnessc_ir import Asset, Handler, Hook, Pack, PartKind, Plugin
+from harnessc_targets.emit.hook_manifest import manifest_path
+from harnessc_targets.emit.hook_wiring import dispatcher_command, entry_path
 
-# Header keys under which an agent, a skill or a command starts programs of its own.
-PROGRAM_KEYS = frozenset(["hooks", "mcpServers", "mcp_servers", "mcp-servers"])
-# The keys of a handler that say when it runs, as opposed to what.
-TIMING_KEYS = ("if", "timeout", "async")
+# The keys under which a header or a manifest starts programs of its own.
+PROGRAM_KEYS = frozenset(["hooks", "mcpServers", "mcp_servers", "mcp-servers", "lspServers"])
 
 
 def disarmed(pack: Pack) -> Pack:
     """Each hook command gives way to a witness, so the bundle keeps its registrations and its carried files."""
     hooks = (replace(hook, handlers=(*_built_in(hook), *_witnesses(hook))) for hook in pack.hooks)
-    return replace(pack.map_assets(_inert), hooks=tuple(hook for hook in hooks if hook.handlers), mcp_servers=())
+    pack = replace(pack.map_assets(_inert), plugin=pack.plugin and _without_programs(pack.plugin))
+    return replace(pack, hooks=tuple(hook for hook in hooks if hook.handlers), mcp_servers=())
 
 
 def witnessed(pack: Pack) -> Pack:
@@ -25,8 +30,21 @@ def witnessed(pack: Pack) -> Pack:
     )
 
 
+def own_code(bundle: Bundle) -> OwnCode:
+    """Only what was generated counts, so a pack gains nothing by having a file at one of our paths."""
+    plan = bundle.plan
+    generated = {path for path, file in bundle.files.items() if not file.source}
+    if not (plan.target.hooks and {entry_path(plan), manifest_path(plan.layout)} <= generated):
+        return OwnCode()
+    modules = (
+        path for path in generated if path.startswith(f"{runtime_folder(plan.layout)}/") and path.endswith(".py")
+    )
+    commands = {dispatcher_command(plan, event) for event in plan.target.hooks.events}
+    return OwnCode({entry_path(plan), manifest_path(plan.layout), *modules}, commands)
+
+
 def has_fired(hook: Hook, home: Path) -> bool:
-    return (home / _trace(hook)).exists()
+    return (home / witness.trace_of(hook.name)).exists()
 
 
 def commands_of(hook: Hook) -> list[Handler]:
@@ -38,12 +56,8 @@ def _built_in(hook: Hook) -> list[Handler]:
     return [handler for handler in hook.handlers if handler.builtin]
 
 
-def _trace(hook: Hook) -> str:
-    return f"harnessc-fired-{sha256(hook.name.encode()).hexdigest()[:16]}"
-
-
 def _witnesses(hook: Hook) -> list[Handler]:
-    command = f'cat >/dev/null; : >>"$HOME/{_trace(hook)}"'
+    command = witness.hook_command(witness.trace_of(hook.name))
     return [
         replace(
             handler, command=command, args=None, written={"type": "command", "command": command, **_timing(handler)}
@@ -61,4 +75,14 @@ def _inert(asset: Asset) -> Asset:
         replace(part, kind=PartKind.TEXT, text="(not run)", value="") if part.kind is PartKind.SHELL else part
         for part in asset.body
     )
-    return replace(asset, body=tuple(body), header=tuple(f for f in asset.header if f.key not in PROGRAM_KEYS))
+    header = tuple(field for field in asset.header if field.key not in PROGRAM_KEYS)
+    written = asset.written_header if header == asset.header else None
+    return replace(asset, body=tuple(body), header=header, written_header=written)
+
+
+def _without_programs(plugin: Plugin) -> Plugin:
+    manifests = {
+        path: {key: value for key, value in manifest.items() if key not in PROGRAM_KEYS}
+        for path, manifest in plugin.other_manifests.items()
+    }
+    return replace(plugin, other_manifests=manifests)

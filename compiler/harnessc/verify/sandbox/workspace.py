@@ -121,6 +121,7 @@ class Sandbox:
         pack: str = "",
         layout: Literal["bundle", "project", "user"] | None = None,
         env: Mapping[str, str] | None = None,
+        entry: str = "",
     ) -> "Session":
         """Readies a harness: on a copy of `bundle`, or else on what is installed here (by default, in the project)."""
         if not locate(probe.program, self.bin_dir):
@@ -130,7 +131,7 @@ class Sandbox:
         if bundle:
             self.copy(bundle, copy)
         layout = layout or ("bundle" if bundle else "project")
-        site = p.Site(self.home, self.project, copy, layout, pack, self.model.url)
+        site = p.Site(self.home, self.project, copy, layout, pack, self.model.url, entry)
         session = Session(self, probe, site, {**probe.environment(site), **(env or {})})
         session.follow(probe.prepare(site))
         return session
@@ -164,6 +165,7 @@ class Played:
 class LoadedAssets:
     entries: list[p.Listed] = field(default_factory=list)
     complaints: list[str] = field(default_factory=list)
+    reported: list[p.Reported] = field(default_factory=list)
 
     def names(self, kind: str) -> set[str]:
         return {entry.name for entry in self.entries if entry.kind == kind}
@@ -226,7 +228,7 @@ class Session:
             outputs += [process.finish(CLOSING_SECONDS) for process in opened]
         return p.Output("\n".join(each.stdout for each in outputs), "\n".join(each.stderr for each in outputs))
 
-    def _apply(self, step: p.Put | p.Merge | p.Copy | p.Listed | p.Complaint, listing: LoadedAssets) -> None:
+    def _apply(self, step: p.Put | p.Merge | p.Copy | p.Observation, listing: LoadedAssets) -> None:
         match step:
             case p.Put(path, text):
                 self.box.put(path, text)
@@ -236,11 +238,13 @@ class Session:
                 self.box.copy(source, destination)
             case p.Listed():
                 listing.entries.append(step)
+            case p.Reported():
+                listing.reported.append(step)
             case p.Complaint(text):
                 listing.complaints.append(text)
 
 
-def _resume(steps: p.Steps | p.Survey, answer: Any) -> p.Step | p.Listed | p.Complaint | None:
+def _resume(steps: p.Steps | p.Survey, answer: Any) -> p.Step | p.Observation | None:
     try:
         return steps.send(answer)
     except StopIteration:

@@ -35,14 +35,14 @@ def choose(loaded: Loaded, everything: bool) -> list[Asset]:
     return chosen
 
 
-def invocations(loaded: Loaded, assets: Sequence[Asset]) -> Iterator[Exercise | Finding]:
+def invocations(loaded: Loaded, assets: Sequence[Asset], first_number: int = 0) -> Iterator[Exercise | Finding]:
     """An exercise for each asset, or for those that share a file; a finding for one that cannot be invoked headless."""
     expected = loaded.expected
     can_hide = expected.plan.target.support[Feature.EXPLICIT_SKILLS] is not Support.ABSENT
     skills: defaultdict[str, list[Asset]] = defaultdict(list)
     # Qwen Code takes five reads of one file for a loop, so the rules that a file brings in share one.
     rules: defaultdict[str, list[Asset]] = defaultdict(list)
-    for number, asset in enumerate(assets):
+    for number, asset in enumerate(assets, first_number):
         placement = expected.placement(asset)
         is_typed = placement.form is Kind.COMMAND or (placement.explicit and (can_hide or asset.kind is Kind.COMMAND))
         if isinstance(asset, Agent) and placement.form is Kind.AGENT:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from harnessc.verify.findings import Aspect, Finding, Status, missed, not_observable, passed
+from harnessc.verify.sandbox.inert_text import as_written
 from harnessc.verify.sandbox.workspace import LoadedAssets
 from harnessc.verify.scenarios.expected import Expected, excerpt
 from harnessc_ir import Asset, Kind, McpServer, Rule
@@ -57,7 +58,7 @@ class Loaded:
 
 def _plain(description: str) -> str:
     """Harnesses escape what could pass for one of their own tags."""
-    return " ".join(html.unescape(description).split())
+    return " ".join(html.unescape(as_written(description)).split())
 
 
 def _described(asset: Asset, description: str, entries: list[Listed]) -> Finding:
