@@ -114,42 +114,48 @@ def moved(path, to):
     return lambda folder: (folder / path).rename(folder / to)
 
 
-# Each fault, and for each miss a part of its message.
+AGENT = "agents/review/sec.md"
+# Each fault, and for each of its misses a part of the message. Starts are slow, so unrelated faults share a bundle.
 FAULTS = {
-    "program": (removed("bin/kit-tool"), {"kit-tool": "the bundle does not"}),
-    "language-server": (removed(".lsp.json"), {"go": "the bundle does not"}),
-    "language-server-arguments": (changed(".lsp.json", "serve", "stop"), {"go": "gopls stop"}),
-    "style": (removed("output-styles/terse.md"), {"Terse": "the bundle does not"}),
-    "script": (removed("scripts/lint.sh"), {"scripts/lint.sh": "the bundle lacks it"}),
-    "guard-script": (removed("guard.sh"), {"guard.sh": "the bundle lacks it"}),
-    "version": (with_keys(version="0.0.0"), {"kit": "none in the source, and '0.0.0'"}),
-    "dependencies": (with_keys(dependencies=None), {"dependencies": "the bundle does not"}),
-    "options": (
-        with_keys(userConfig=None),
-        {"branch": "does not", "token": "does not", "my cal": "${user_config.token}", "PreToolUse Bash": "call: "},
-    ),
-    "exec-form": (
-        written({HOOKS: hooks({"type": "command", "command": " ".join(["sh", *GUARD["args"]])})}),
-        {"PreToolUse Bash": "handler: "},
-    ),
-    "matcher": (changed(HOOKS, '"Bash"', '"Edit"'), {"PreToolUse Bash": "does not", "PreToolUse Edit": "only the"}),
-    "draft": (
-        lambda folder: (with_keys(commands=None)(folder), written({"commands/draft.md": asset("draft")})(folder)),
-        {"draft": "only the bundle"},
-    ),
-    "nested-agent": (moved("agents/review/sec.md", "agents/sec.md"), {"review:sec": "does not", "sec": "only the"}),
-    "tools": (changed("agents/review/sec.md", "plugin_kit_my_cal", "my cal"), {"review:sec": "tools: "}),
-    "model": (changed("agents/review/sec.md", "haiku", "opus"), {"review:sec": "model: "}),
-    "description": (changed("skills/quiet/SKILL.md", "is wanted", "is due"), {"quiet": "description: "}),
+    "dropped": [
+        (removed("bin/kit-tool"), {"kit-tool": "the bundle does not"}),
+        (removed(".lsp.json"), {"go": "the bundle does not"}),
+        (removed("output-styles/terse.md"), {"Terse": "the bundle does not"}),
+        (removed("scripts/lint.sh"), {"scripts/lint.sh": "the bundle lacks it"}),
+        (with_keys(dependencies=None), {"dependencies": "the bundle does not"}),
+        (
+            with_keys(userConfig=None),
+            {"branch": "does not", "token": "does not", "my cal": "${user_config.token}", "PreToolUse Bash": "call: "},
+        ),
+        (changed(AGENT, "haiku", "opus"), {"review:sec": "model: "}),
+    ],
+    "rewritten": [
+        (with_keys(version="0.0.0"), {"kit": "none in the source, and '0.0.0'"}),
+        (
+            written({HOOKS: hooks({"type": "command", "command": " ".join(["sh", *GUARD["args"]])})}),
+            {"PreToolUse Bash": "handler: "},
+        ),
+        (changed(".lsp.json", "serve", "stop"), {"go": "gopls stop"}),
+        (changed(AGENT, "my_cal", "my cal"), {"review:sec": "tools: "}),
+        (changed("skills/quiet/SKILL.md", "is wanted", "is due"), {"quiet": "description: "}),
+    ],
+    "misplaced": [
+        (with_keys(commands=None), {}),
+        (written({"commands/draft.md": asset("draft")}), {"draft": "only the bundle"}),
+        (moved(AGENT, "agents/sec.md"), {"review:sec": "does not", "sec": "only the bundle"}),
+        (changed(HOOKS, '"Bash"', '"Edit"'), {"PreToolUse Bash": "does not", "PreToolUse Edit": "only the bundle"}),
+        (moved("guard.sh", "hooks/guard.sh"), {"guard.sh": "the bundle lacks it"}),
+    ],
 }
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-def test_each_fault_in_a_bundle_is_a_miss(plugin, bin_dir, fault):
-    tamper, wanted = FAULTS[fault]
-    misses = [found for found in proved(plugin, "claude", bin_dir, tamper).misses if found.check == "matched"]
+@pytest.mark.parametrize("faults", FAULTS.values(), ids=FAULTS)
+def test_each_fault_in_a_bundle_is_a_miss(plugin, bin_dir, faults):
+    proof = proved(plugin, "claude", bin_dir, lambda folder: [tamper(folder) for tamper, _ in faults])
+    misses = [found for found in proof.misses if found.check == "matched"]
+    wanted = {name: text for _, expected in faults for name, text in expected.items()}
     assert {found.asset for found in misses} == wanted.keys()
-    assert all(any(text in found.message for found in misses if found.asset == name) for name, text in wanted.items())
+    assert {found.asset for found in misses if wanted[found.asset] in found.message} == wanted.keys()
 
 
 def test_a_marketplaces_plugin_is_loaded_through_its_entry(tmp_path, bin_dir):

@@ -21,7 +21,7 @@ from harnessc.select import select
 from harnessc.verify.examine import examine
 from harnessc.verify.findings import Aspect, Finding, Proof, Status, not_run, overall
 from harnessc.verify.reference.compare import compare
-from harnessc.verify.sandbox.disarm import disarmed, own_code, witnessed
+from harnessc.verify.sandbox.disarm import disarmed, own_code, without_named_programs, witnessed
 from harnessc.verify.sandbox.disarm_files import disarm_folder
 from harnessc.verify.sandbox.workspace import SECONDS, Sandbox, Session, locate
 from harnessc.verify.scenarios import foreign_hooks
@@ -121,6 +121,7 @@ def _put_in(box: Sandbox, request: Request, built: Bundle, scope: Scope) -> tupl
         assert request.adapt
         with _ONE_READER:
             bundle = make_bundle(source, request.adapt(select(source, request)[0]), target, built.plan.layout)
+        bundle = without_named_programs(bundle) if request.adapt is disarmed else bundle
         return bundle, _written(bundle, box)
     request = replace(request, targets=(target.name,), plugin=request.plugin or source.out_folder or None)
     outcome = install(request, place := Place(box.project, box.home, box.environment, scope))

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from harnessc.build.bundle import make_bundle
-from harnessc.verify.sandbox.disarm import disarmed
+from harnessc.verify.sandbox.disarm import disarmed, without_named_programs
 from harnessc_targets import TARGETS, load_target
 from tests.support import bundle_of, document
 
@@ -44,3 +44,12 @@ def test_a_header_that_lost_a_key_is_no_longer_passed_on_as_written(tmp_path):
     pack = bundle_of(tmp_path, PACK, "claude").plan.pack.map_assets(lambda asset: replace(asset, written_header="---"))
     kept = {asset.name for asset in disarmed(pack).assets if asset.written_header}
     assert kept == {"inline", "fenced"}
+
+
+def test_the_authors_own_manifest_brings_only_metadata_and_pictures(tmp_path):
+    manifest = json.dumps({"interface": {"logo": "./logo.png", "composerIcon": "./own.json"}, "lspServers": "own-code"})
+    files = {".codex-plugin/plugin.json": manifest, "logo.png": "a", "own.json": "{}", "skills/a/SKILL.md": document()}
+    bundle = bundle_of(tmp_path, files, "codex")
+    assert bundle.files.keys() - without_named_programs(bundle).files.keys() == {"own.json"}
+    assert "logo.png" in bundle.files and b"own-code" in bundle.files[".codex-plugin/plugin.json"].content
+    assert b"own-code" not in without_named_programs(bundle).files[".codex-plugin/plugin.json"].content

@@ -56,9 +56,10 @@ class Explanations:
         if not item.program:
             return self._nodes.get((item.kind, item.name))
         written = item.program.written.items()
-        hooks = (hook for hook in self._source.pack.hooks if f"{hook.event} {hook.matcher}".strip() == item.name)
+        hooks = (hook for hook in self._source.pack.hooks if hook.event == item.program.name)
         same = [hook for hook in hooks if any(handler.written.items() <= written for handler in hook.handlers)]
-        return min(same, key=self.is_built, default=None)
+        exact = [hook for hook in same if f"{hook.event} {hook.matcher}".strip() == item.name]
+        return min(exact or same, key=self.is_built, default=None)
 
     def is_built(self, node: Node) -> bool:
         return (node.kind, node.name) in self._built

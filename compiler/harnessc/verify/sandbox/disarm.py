@@ -8,19 +8,24 @@ from harnessc.link.runtime import runtime_folder
 from harnessc.verify.sandbox import witness
 from harnessc.verify.sandbox.declarations import TIMING_KEYS
 from harnessc.verify.sandbox.disarm_files import OwnCode
-from harnessc_ir import Asset, Handler, Hook, Pack, PartKind, Plugin
+from harnessc_ir import Asset, Handler, Hook, Pack, PartKind
 from harnessc_targets.emit.hook_manifest import manifest_path
 from harnessc_targets.emit.hook_wiring import dispatcher_command, entry_path
+from harnessc_targets.emit.render import json_text
+from harnessc_targets.spec.manifests import COMPONENT_KEYS
 
-# The keys under which a header or a manifest starts programs of its own.
-PROGRAM_KEYS = frozenset(["hooks", "mcpServers", "mcp_servers", "mcp-servers", "lspServers"])
+# Header keys under which an agent, a skill or a command starts programs of its own.
+PROGRAM_KEYS = frozenset(["hooks", "mcpServers", "mcp_servers", "mcp-servers"])
+_HARMLESS_KEYS = COMPONENT_KEYS.union(
+    "name version description author homepage repository license keywords category tags interface".split()
+)
+_PICTURES = (".png", ".svg", ".jpg", ".jpeg", ".webp", ".ico")
 
 
 def disarmed(pack: Pack) -> Pack:
     """Each hook command gives way to a witness, so the bundle keeps its registrations and its carried files."""
     hooks = (replace(hook, handlers=(*_built_in(hook), *_witnesses(hook))) for hook in pack.hooks)
-    pack = replace(pack.map_assets(_inert), plugin=pack.plugin and _without_programs(pack.plugin))
-    return replace(pack, hooks=tuple(hook for hook in hooks if hook.handlers), mcp_servers=())
+    return replace(pack.map_assets(_inert), hooks=tuple(hook for hook in hooks if hook.handlers), mcp_servers=())
 
 
 def witnessed(pack: Pack) -> Pack:
@@ -28,6 +33,18 @@ def witnessed(pack: Pack) -> Pack:
     return replace(
         pack, hooks=tuple(replace(hook, handlers=(*hook.handlers, *_witnesses(hook))) for hook in pack.hooks)
     )
+
+
+def without_named_programs(bundle: Bundle) -> Bundle:
+    """The author's manifest for another harness may declare programs, or name a file such as `.mcp.json`."""
+    manifests = plugin.own_manifests if (plugin := bundle.plan.pack.plugin) else ()
+    named = {(file.path, file.content) for own in manifests for file in own.files if not file.path.endswith(_PICTURES)}
+    placed = {placement.path for placement in bundle.plan.placements.values()}
+    files = {path: file for path, file in bundle.files.items() if (path, file.content) not in named or path in placed}
+    for own in manifests:
+        kept = {key: value for key, value in (files[own.path].data or {}).items() if key in _HARMLESS_KEYS}
+        files[own.path] = files[own.path]._replace(content=json_text(kept).encode())
+    return replace(bundle, files=files)
 
 
 def own_code(bundle: Bundle) -> OwnCode:
@@ -78,11 +95,3 @@ def _inert(asset: Asset) -> Asset:
     header = tuple(field for field in asset.header if field.key not in PROGRAM_KEYS)
     written = asset.written_header if header == asset.header else None
     return replace(asset, body=tuple(body), header=header, written_header=written)
-
-
-def _without_programs(plugin: Plugin) -> Plugin:
-    manifests = {
-        path: {key: value for key, value in manifest.items() if key not in PROGRAM_KEYS}
-        for path, manifest in plugin.other_manifests.items()
-    }
-    return replace(plugin, other_manifests=manifests)
