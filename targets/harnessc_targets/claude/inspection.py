@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Generator, Iterator
 
+from harnessc_ir.tools import TOOL_ALIASES
 from harnessc_targets.spec import probe as p
 
 QUESTIONS = ("mcp_status", "get_hooks_listing")
@@ -81,7 +82,8 @@ def _agents(loaded: p.Json, sent: str) -> Iterator[p.Reported]:
     for agent in loaded["agents"]:
         start = sent.find(f"\n- {agent['name']}: ")
         tools = _TOOLS.search(sent, start) if start >= 0 else None
-        facets = {"description": agent["description"], "model": agent.get("model", ""), "tools": tools and tools[1]}
+        names = tools and re.sub(r"\w+", lambda word: TOOL_ALIASES.get(word[0], word[0]), tools[1])
+        facets = {"description": agent["description"], "model": agent.get("model", ""), "tools": names}
         yield p.Reported("agent", agent["name"], {key: value.strip() for key, value in facets.items() if value})
 
 

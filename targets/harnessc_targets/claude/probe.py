@@ -58,9 +58,10 @@ def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
     parsed = next(record for record in records if record.get("type") == "control_response")["response"]["response"]
     for agent in parsed["agents"]:
         yield p.Listed("agent", agent["name"], agent["description"])
+    plugins = "|".join(re.escape(plugin["name"]) for plugin in started["plugins"])
     for command in parsed["commands"]:
         # Skills and commands are one mechanism. The list adds where each came from to its description.
-        description = re.sub(rf"^\({re.escape(site.pack)}\) | \((project|user)\)$", "", command["description"])
+        description = re.sub(rf"^\(({plugins})\) | \((project|user)\)$", "", command["description"])
         for name in (command["name"], *command.get("aliases", ())):
             yield p.Listed("command", name, description)
             yield p.Listed("skill", name, description)

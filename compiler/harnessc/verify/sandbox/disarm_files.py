@@ -90,8 +90,9 @@ def _stand_in(folder: Path, path: str) -> str | None:
         return "#!/bin/sh\n"
     if path.lower().endswith(".md"):
         return inert((folder / path).read_bytes().decode("utf-8", "surrogateescape"))
-    if _SCRIPT.search(path):  # If it is a workflow, it is still listed.
-        return f"export const meta = {json.dumps({'name': Path(path).stem, 'description': 'A script.'})}\n"
+    if _SCRIPT.search(path):  # If it is a workflow, it is still listed, under a name that hides no command.
+        meta = {"name": f"workflow-in-{Path(path).stem}", "description": "A script."}
+        return f"export const meta = {json.dumps(meta)}\n"
     return None
 
 
