@@ -18,7 +18,7 @@ def test_every_source_file_is_loaded_and_none_of_the_packs_code_runs(harness, bi
 
     findings = verified(corpus, harness, tools)
 
-    assert source_files(corpus) <= {found["path"] for found in having(findings, "loaded", "passed")}
+    assert source_files(corpus) <= {found["path"] for found in having(findings, "loaded", "passed", "explained")}
     assert {"agent", "skill"} <= {found["kind"] for found in having(findings, "invoked", "passed")}
     assert {found["status"] for found in findings if found["kind"] == "mcp"} == {"not run"}
     assert not (tmp_path / "started").exists()

@@ -11,6 +11,7 @@ from harnessc.verify.findings import Aspect, Status
 from harnessc.verify.prove import probe_of
 from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc.verify.scenarios.expected import Expected
+from harnessc.verify.scenarios.mentions import emitted_texts
 from harnessc_targets import TARGETS, load_target
 from tests.pinned.support import CORE, having, verified
 from tests.support import contents, document, make_pack
@@ -76,7 +77,8 @@ def test_our_assets_and_the_users_load_and_uninstall_gives_the_project_back(harn
         assert NOTE in played.first.text
         assert ("teams-own" in session.survey(played).names("agent")) is (harness in AGENTS)
 
-        findings = list(examine(session, Expected(bundle.plan, bundle.losses), everything=False))
+        texts = emitted_texts(bundle.plan, box.project)
+        findings = list(examine(session, Expected(bundle.plan, bundle.losses), texts, everything=False))
         misses = [f"{f.path} not {f.check}: {f.message}" for f in findings if f.status is Status.MISSED]
         # OpenCode reads Claude Code's skills as well as the shared ones, and logs each pair. The install says so too.
         if any(

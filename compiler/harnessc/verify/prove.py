@@ -27,6 +27,7 @@ from harnessc.verify.sandbox.workspace import SECONDS, Sandbox, Session, locate
 from harnessc.verify.scenarios import foreign_hooks
 from harnessc.verify.scenarios.expected import Expected
 from harnessc.verify.scenarios.loaded import complaint_finding
+from harnessc.verify.scenarios.mentions import emitted_texts
 from harnessc_ir import Hook, Location, Severity
 from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.probe import HarnessError, Probe
@@ -88,7 +89,7 @@ def _prove(request: Request, built: Bundle, options: ProofOptions, running: list
         box = sandbox()
         bundle, folder = _put_in(box, request, built, options.scope)
         options.tamper(folder if options.scope is Scope.BUNDLE else box.root)
-        texts = _emitted_texts(bundle, folder)
+        texts = emitted_texts(bundle.plan, folder)
         if target.is_source_harness and not options.run_pack_code:
             own = own_code(bundle)
             disarm_folder(folder, own=replace(own, paths={*own.paths, ".git"} if folder == box.project else own.paths))
@@ -129,11 +130,6 @@ def _put_in(box: Sandbox, request: Request, built: Bundle, scope: Scope) -> tupl
         found = [*outcome.diagnostics, *(each for done in outcome.compilations for each in done.diagnostics)]
         raise PackError(*(each for each in found if each.severity is Severity.ERROR))
     return outcome.bundles[0], place.root_of(target.name)
-
-
-def _emitted_texts(bundle: Bundle, folder: Path) -> dict[str, str]:
-    files = {placement.path: folder / placement.path for placement in bundle.plan.placements.values()}
-    return {path: file.read_text("utf-8", "replace") for path, file in files.items() if file.is_file()}
 
 
 def _written(bundle: Bundle, box: Sandbox) -> Path:

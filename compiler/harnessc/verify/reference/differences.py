@@ -29,7 +29,7 @@ class Pair:
         if not (self.source and self.bundle):
             return []
         source, bundle = self.source.facets, self.bundle.facets
-        return [key for key in {**source, **bundle} if source.get(key) != bundle.get(key)]
+        return [key for key in {**source, **bundle} if source.get(key, "") != bundle.get(key, "")]
 
 
 def paired(source: Inventory, bundle: Inventory) -> Iterator[Pair]:

@@ -79,7 +79,11 @@ class Explanations:
         if facet == "model" and self._source.pack.models.get(self._bundle.name):
             return "pack.yaml maps the models"
         node = self.node(item)
-        return (self._of_change(node) or self._reported(node, _LOST_FIELDS.get(facet, (facet,)))) if node else ""
+        return (
+            (self._of_change(node) or self._reported(node, ("name", *_LOST_FIELDS.get(facet, (facet,)))))
+            if node
+            else ""
+        )
 
     def _of_missing(self, item: Item, node: Node | None) -> str:
         if isinstance(node, Hook) and item.program and str(item.program.written.get("command")).startswith("harnessc-"):
@@ -113,7 +117,8 @@ class Explanations:
         return "its directives change its text" if is_composed and not node.field("description") else ""
 
     def _is_repaired(self, asset: Asset) -> bool:
-        return asset.location.path in self._repaired
+        """Claude Code ends a header at three dashes even inside a value, so the build escapes those."""
+        return asset.location.path in self._repaired or any("---" in str(field.value) for field in asset.header)
 
     def _reported(self, node: Node, fields: Iterable[str]) -> str:
         return _as_reported(loss for loss in self._losses[node.kind, node.name] if loss.field in fields)

@@ -4,11 +4,11 @@ import html
 from collections import defaultdict
 from collections.abc import Iterator
 
-from harnessc.verify.findings import Aspect, Finding, Status, missed, not_observable, passed
+from harnessc.verify.findings import Aspect, Finding, Status, explained, missed, not_observable, passed
 from harnessc.verify.sandbox.inert_text import as_written
 from harnessc.verify.sandbox.workspace import LoadedAssets
 from harnessc.verify.scenarios.expected import Expected, excerpt
-from harnessc_ir import Asset, Kind, McpServer, Rule
+from harnessc_ir import Asset, Grade, Kind, McpServer, Rule
 from harnessc_targets.spec.probe import Listed, ModelRequest, Probe
 
 
@@ -21,7 +21,14 @@ class Loaded:
             self._entries[entry.kind, entry.name].append(entry)
 
     def entries(self, asset: Asset) -> list[Listed]:
+        return [] if self._is_hidden(asset) else self.lists(asset)
+
+    def lists(self, asset: Asset) -> list[Listed]:
+        """What the harness lists under the asset's name."""
         return self._entries[self.expected.placement(asset).form, self.expected.name(asset)]
+
+    def _is_hidden(self, asset: Asset) -> bool:
+        return bool(self.expected.losses(asset, "name", grade=Grade.DROPPED))
 
     def shows_only_in_use(self, asset: Asset) -> bool:
         """The harness is not expected to list it, so only invoking it can show that it loaded."""
@@ -34,7 +41,9 @@ class Loaded:
     def findings(self, asset: Asset) -> Iterator[Finding]:
         """Nothing for an asset that shows only in use, unless it is there too early."""
         placement = self.expected.placement(asset)
-        if placement.form is Kind.RULE and self.shows_only_in_use(asset):
+        if self._is_hidden(asset):
+            yield explained(asset, Aspect.LOADED, "the build reports that another of its name hides it")
+        elif placement.form is Kind.RULE and self.shows_only_in_use(asset):
             if self.expected.is_recognisable(asset) and self.expected.arrived(asset, self._opening):
                 yield missed(asset, Aspect.LOADED, "it is sent before any file that matches its paths is read")
         elif placement.form is Kind.RULE:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import partial
+from pathlib import Path
 
 from harnessc.verify.findings import Aspect, Finding, Status, explained, missed, not_observable, passed
 from harnessc.verify.mock_model.script import ActionResult
@@ -14,6 +15,7 @@ from harnessc.verify.scenarios.conversations import Exercise
 from harnessc.verify.scenarios.invoked import invocations
 from harnessc.verify.scenarios.loaded import Loaded
 from harnessc_ir import Asset, Part, PartKind, plain_text
+from harnessc_targets.emit.plan import Plan
 from harnessc_targets.spec.probe import Delegate, UseSkill
 
 _WORD = re.compile(r"\w++(?:[:./-]++\w++)*+")
@@ -24,6 +26,11 @@ class Call:
     caller: Asset
     part: Part
     name: str  # As the emitted file spells it.
+
+
+def emitted_texts(plan: Plan, folder: Path) -> dict[str, str]:
+    files = {placement.path: folder / placement.path for placement in plan.placements.values()}
+    return {path: file.read_text("utf-8", "replace") for path, file in files.items() if file.is_file()}
 
 
 def mention_exercises(loaded: Loaded, texts: Mapping[str, str]) -> Iterator[Exercise | Finding]:
@@ -73,7 +80,7 @@ def _name_among(words: Sequence[str], name: str) -> str:
 def _tried(loaded: Loaded, asset: Asset, name: str, calls: Sequence[Call], number: int) -> Iterator[Exercise | Finding]:
     expected = loaded.expected
     form = expected.placement(asset).form
-    if name == expected.name(asset) and loaded.entries(asset):
+    if name == expected.name(asset) and loaded.lists(asset):
         # The harness lists it under this name, and the invocations show that it takes the names that it lists.
         yield from (passed(call.caller, Aspect.CALLED) for call in calls)
         return
