@@ -10,11 +10,11 @@ from tests.support import document, make_pack
 
 pytestmark = pytest.mark.pinned
 
-CALLS = {"skill": "kit:lint", "agent": "kit:review:sec", "command": "/kit:ship"}
+CALLS = {"skill": "kit:lint", "agent": "kit:sec", "command": "/kit:ship"}
 PACK = {
     ".claude-plugin/plugin.json": '{"name": "kit"}',
     "skills/lint/SKILL.md": document(body="These are the steps of linting.\n"),
-    "agents/review/sec.md": document(body="These are the steps of reviewing.\n", name="sec"),
+    "agents/sec.md": document(body="These are the steps of reviewing.\n", name="sec"),
     "commands/ship.md": document(body="These are the steps of shipping.\n"),
     **{
         f"skills/{state}-{kind}/SKILL.md": document(body=f"For the {state} {kind} now use {name} at once.\n")

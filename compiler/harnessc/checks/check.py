@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from harnessc.diagnostics import limits
 from harnessc.read.source import Source
+from harnessc.read.tree import Tree
 from harnessc_ir import Diagnostic, Location, Pack, Severity
 from harnessc_runtime.lib.secrets import find_secrets, redact
 
@@ -78,6 +79,8 @@ class Subject:
     def _own_files(self) -> dict[str, bytes]:
         pack = self.pack
         paths = [*(node.location.path for node in pack.nodes), *sorted(self.source.tree.included)]
-        found = {path: self.source.tree.saved[path] for path in paths}
+        tree = self.source.tree
+        # What a marketplace's entry declares is in a file of the marketplace.
+        found = {p: tree.saved[p] if p in tree.saved else Tree(tree.boundary).resource(p).content for p in paths}
         found |= {rule.path: rule.content for rule in pack.hook_rules}
         return found | {skill.source_of(file.path): file.content for skill in pack.skills for file in skill.resources}

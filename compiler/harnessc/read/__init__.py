@@ -104,7 +104,6 @@ def _read_marketplace(tree: Tree, config_file: str | None, plugin: str | None) -
         raise codes.EMPTY_PACK.refusal(marketplace.locate("plugins"), "the marketplace has no local plugin to build")
     for name, (folder, entry) in local.items():
         own = source_tree(os.path.join(tree.root, folder), tree.root, tree.hidden)
-        own.saved[MARKETPLACE] = tree.saved[MARKETPLACE]  # An entry may declare hooks, which the checks look into.
         source = read_source(own, config_file, entry)
         source = replace(source, marketplace="" if plugin else slug(str(marketplace.data.get("name", ""))))
         yield replace(source, prefix=folder and f"{folder}/", out_folder=name if len(local) > 1 else "")

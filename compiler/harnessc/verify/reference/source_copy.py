@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harnessc.diagnostics.errors import PackError
-from harnessc.read import MARKETPLACE, private
+from harnessc.read import private
 from harnessc.read.installed import source_tree
 from harnessc.read.source import Source
 from harnessc.read.tree import Tree
-from harnessc.verify.sandbox.disarm_files import Disarmed, disarm_folder, is_loaded_as_text
+from harnessc.verify.sandbox.disarm_files import MARKETPLACE, Disarmed, disarm_folder, is_loaded_as_text
 from harnessc_ir import Resource
 from harnessc_targets.emit.naming import slug
 from harnessc_targets.spec.probe import Json
@@ -67,8 +67,9 @@ def _public_files(source: Source) -> Iterator[Resource]:
 
 def _entry(source: Source, wanted: str | None) -> Json | None:
     try:
-        entries: list[Json] = json.loads(Tree(source.tree.boundary).text(MARKETPLACE))["plugins"]
-    except PackError:
+        listed = json.loads(Tree(source.tree.boundary).text(MARKETPLACE))["plugins"]
+        entries = [entry for entry in listed if isinstance(entry, dict) and isinstance(entry.get("name"), str)]
+    except (PackError, ValueError, LookupError, TypeError):
         return None
 
     def likeness(entry: Json) -> tuple[bool, bool]:

@@ -13,16 +13,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harnessc.read import MARKETPLACE
-from harnessc.read.claude.places import HOOKS_FILE, PLUGIN_MANIFEST
 from harnessc.verify.sandbox.declarations import Declarations, Program
 from harnessc.verify.sandbox.inert_text import inert
 from harnessc_targets.spec.probe import Json
 
+MARKETPLACE = ".claude-plugin/marketplace.json"
 # The files that Claude Code reads although no manifest names them, and what each declares.
 _USUAL_FILES = {
-    PLUGIN_MANIFEST: "manifest",
-    HOOKS_FILE: "hooks",
+    ".claude-plugin/plugin.json": "manifest",
+    "hooks/hooks.json": "hooks",
     ".mcp.json": "mcpServers",
     ".lsp.json": "lspServers",
     "monitors/monitors.json": "monitors",
