@@ -28,10 +28,10 @@ def verified(pack, harness, bin_dir, *flags):
     return proof["findings"]
 
 
-def proved(pack, harness, bin_dir, tamper=lambda folder: None, **selection):
+def proved(pack, harness, bin_dir, tamper=lambda folder: None, everything=True, **selection):
     """The proof of the pack's one bundle, which `tamper` may damage."""
     request = Request(str(pack), (harness,), **selection)
-    options = ProofOptions(bin_dir=bin_dir, everything=True, tamper=tamper)
+    options = ProofOptions(bin_dir=bin_dir, everything=everything, tamper=tamper)
     (proof,) = prove_all(request, [built(pack, harness, **selection)], options)
     return proof
 

@@ -33,7 +33,7 @@ def test_a_name_that_the_harness_does_not_know_is_a_miss_and_the_others_pass(har
             file = folder / placements[Kind.SKILL, f"stale-{kind}"].path
             file.write_text(re.sub("now use .* at once", "now use other:absent at once", file.read_text()))
 
-    proof = proved(pack, harness, bin_dir, tamper)
+    proof = proved(pack, harness, bin_dir, tamper, everything=False)
     called = {found.asset: found.status for found in proof.findings if found.check == "called"}
     assert called == {
         f"{s}-{kind}": status for kind in CALLS for s, status in (("sound", "passed"), ("stale", "missed"))

@@ -85,6 +85,7 @@ PROBE = p.Probe(
     program="copilot",
     environment=environment,
     converse=converse,
+    typed_prefix="{pack}:",
     spell=p.by_table(CALLS),
     survey=survey,
     tools={

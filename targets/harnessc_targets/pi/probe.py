@@ -91,6 +91,7 @@ PROBE = p.Probe(
     environment=environment,
     prepare=prepare,
     converse=converse,
+    typed_prefix="skill:",
     spell=spell,
     survey=survey,
     tools={tool: (grant,) for tool, grant in TOOLS.items()},

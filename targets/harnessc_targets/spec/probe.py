@@ -302,6 +302,8 @@ class Probe:
     prepare: Callable[[Site], Steps] = _nothing_to_prepare
     # Gives the prompts to the harness, each after the last has been answered, in as few starts as it can.
     converse: Callable[[Site, Sequence[Prompt]], Steps]
+    # What `converse` puts between the slash and a name, so that a name in a text is not given it twice.
+    typed_prefix: str = ""  # `{pack}` stands for the pack's name.
     # The calls, one a turn, that carry out an action in answer to this request.
     spell: Spell
     # What loaded and what did not, given the first request and the output of a conversation in which nothing is done.

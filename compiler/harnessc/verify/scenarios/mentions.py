@@ -37,13 +37,15 @@ def mention_exercises(loaded: Loaded, texts: Mapping[str, str]) -> Iterator[Exer
     """`texts` are the emitted files by their paths. A name is tried once, however many bodies call it."""
     expected = loaded.expected
     assets = {f"{asset.kind}:{asset.name}": asset for asset in expected.plan.pack.assets}
+    prefix = loaded.probe.typed_prefix.format(pack=expected.plan.pack.name)
     calls: defaultdict[tuple[str, str], list[Call]] = defaultdict(list)
     for caller in assets.values():
         if any(part.kind is PartKind.MENTION and part.value in assets for part in caller.body):
             for part, words in spellings(caller, texts.get(expected.placement(caller).path, "")):
                 if part.value in assets:
-                    name = _name_among(words, expected.name(assets[part.value]))
-                    calls[part.value, name].append(Call(caller, part, name))
+                    word = _name_among(words, expected.name(assets[part.value]))
+                    name = word.removeprefix(prefix) if part.text.startswith("/") else word
+                    calls[part.value, name].append(Call(caller, part, word))
     for number, ((key, name), own) in enumerate(calls.items(), len(assets)):
         yield from _tried(loaded, assets[key], name, own, number)
 
@@ -110,8 +112,9 @@ def _verdict(loaded: Loaded, called: str, is_known: bool, call: Call) -> Finding
     expected, caller, line = loaded.expected, call.caller, call.part.location.line
     if is_known:
         return passed(caller, Aspect.CALLED)
-    if any(loss.location == call.part.location for loss in expected.losses(caller, PartKind.MENTION)):
+    is_as_planned = call.name in _WORD.findall(call.part.text)
+    if is_as_planned and any(loss.location == call.part.location for loss in expected.losses(caller, PartKind.MENTION)):
         return explained(caller, Aspect.CALLED, "the build reports that a name which it calls is lost")
-    if expected.plan.stays(caller) and call.name == call.part.text.removeprefix("/"):
+    if is_as_planned and expected.plan.stays(caller):
         return explained(caller, Aspect.CALLED, "it calls a name that the harness does not know in the source either")
     return missed(caller, Aspect.CALLED, f"line {line} calls the {called}, which the harness does not know")
