@@ -104,13 +104,18 @@ def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
         case p.Delegate(agent, _, prompt):
             task = {"task_name": f"task_{next(_ids)}", "message": prompt, "agent_type": agent, "fork_turns": "none"}
             wait = p.ToolCall("wait_agent", {"timeout_ms": 60_000}, "collaboration")
-            return [p.ToolCall("spawn_agent", task, "collaboration"), wait]
+            # For an agent that did not start, Codex would wait out the whole minute.
+            return [p.ToolCall("spawn_agent", task, "collaboration"), *([wait] if agent in _roles(request) else [])]
     return []
 
 
+def _roles(request: p.ModelRequest) -> dict[str, str]:
+    schema = request.tools["spawn_agent"].schema if "spawn_agent" in request.tools else {}
+    return dict(ROLE.findall(schema.get("properties", {}).get("agent_type", {}).get("description", "")))
+
+
 def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
-    roles = request.tools["spawn_agent"].schema["properties"].get("agent_type", {}).get("description", "")
-    for name, description in ROLE.findall(roles):
+    for name, description in _roles(request).items():
         yield p.Listed("agent", name, description)
     for record in output.records:
         if record.get("method") in WARNINGS:

@@ -65,7 +65,7 @@ class _Speller:
         if not placement:
             fault = f"it names the {source.kind} '{source.name}', which {plan.target.title} is not given"
             return _Spelling(mention.text, fault, Grade.DROPPED)
-        if plan.layout.mirrors and not mention.text.endswith(f":{source.called}"):  # Only the plugin's name can differ.
+        if plan.stays(asset) and not mention.text.endswith(f":{source.called}"):  # Only the plugin's name can differ.
             return _Spelling(mention.text)
         own = self._typed(placement) if slash else plan.called(placement)
         # Those who share a folder agree on the names of skills, and on no others.
