@@ -92,7 +92,8 @@ def removed(path):
 
 def changed(path, old, new):
     def change(folder):
-        assert old in (text := (folder / path).read_text())
+        text = (folder / path).read_text()
+        assert old in text
         (folder / path).write_text(text.replace(old, new))
 
     return change

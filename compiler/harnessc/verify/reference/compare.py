@@ -9,7 +9,7 @@ from harnessc.build.bundle import Bundle
 from harnessc.verify.findings import Aspect, Finding, Status
 from harnessc.verify.reference.differences import Pair, paired
 from harnessc.verify.reference.explanations import Explanations
-from harnessc.verify.reference.inventory import Inventory, Item, needed_files, take_inventory
+from harnessc.verify.reference.inventory import Component, Inventory, needed_files, take_inventory
 from harnessc.verify.reference.source_copy import SourceCopy, copy_source
 from harnessc.verify.sandbox.disarm import own_code
 from harnessc.verify.sandbox.disarm_files import Disarmed, disarm_folder
@@ -78,7 +78,7 @@ def _judged(pair: Pair, explanations: Explanations) -> Iterator[Finding]:
         yield finding(Status.PASSED)
 
 
-def _contrast(facet: str, source: Item, bundle: Item) -> str:
+def _contrast(facet: str, source: Component, bundle: Component) -> str:
     texts = [side.facets.get(facet, "") for side in (source, bundle)]
     alike = next((n for n, (a, b) in enumerate(zip(*texts, strict=False)) if a != b), min(map(len, texts)))
     start = alike - _SHOWN // 4 if alike > _SHOWN // 2 else 0

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from harnessc.verify.reference.inventory import Inventory, Item
+from harnessc.verify.reference.inventory import Component, Inventory
 
 _PREFIXED = ("agent", "skill", "workflow", "style", "mcp")
 # A project's programs have to be respelt to run from a plugin, and these hold their text.
@@ -14,11 +14,11 @@ _RESPELT = ("command", "handler", "call")
 
 @dataclass(frozen=True)
 class Pair:
-    source: Item | None
-    bundle: Item | None
+    source: Component | None
+    bundle: Component | None
 
     @property
-    def item(self) -> Item:
+    def item(self) -> Component:
         item = self.source or self.bundle
         assert item
         return item
@@ -37,7 +37,7 @@ def paired(source: Inventory, bundle: Inventory) -> Iterator[Pair]:
     if not source.plugin and bundle.plugin:
         ours = [_as_in_a_project(item, bundle.plugin.name) for item in ours if item.kind != "plugin"]
         theirs = [_as_in_a_project(item, bundle.plugin.name) for item in theirs]
-    groups: defaultdict[tuple[str, str], tuple[list[Item], list[Item]]] = defaultdict(lambda: ([], []))
+    groups: defaultdict[tuple[str, str], tuple[list[Component], list[Component]]] = defaultdict(lambda: ([], []))
     for side, items in enumerate((theirs, ours)):
         for item in items:
             groups[item.kind, "" if item.kind == "plugin" else item.name][side].append(item)
@@ -45,7 +45,7 @@ def paired(source: Inventory, bundle: Inventory) -> Iterator[Pair]:
         yield from _within(in_source, in_bundle)
 
 
-def _own(inventory: Inventory, others: Iterable[Item]) -> list[Item]:
+def _own(inventory: Inventory, others: Iterable[Component]) -> list[Component]:
     """Without the harness's built-in assets. In a project nothing marks those, but they are among the `others` too."""
     if not inventory.plugin:
         built_in = [item for item in others if item.kind in _PREFIXED]
@@ -55,7 +55,7 @@ def _own(inventory: Inventory, others: Iterable[Item]) -> list[Item]:
     return [replace(item, name=item.name.removeprefix(prefix)) if item.kind in _PREFIXED else item for item in own]
 
 
-def _as_in_a_project(item: Item, plugin: str) -> Item:
+def _as_in_a_project(item: Component, plugin: str) -> Component:
     def plain(text: str) -> str:
         return text.replace(f"mcp__plugin_{plugin}_", "mcp__")
 
@@ -63,7 +63,7 @@ def _as_in_a_project(item: Item, plugin: str) -> Item:
     return replace(item, name=plain(item.name), facets=facets)
 
 
-def _within(source: list[Item], bundle: list[Item]) -> Iterator[Pair]:
+def _within(source: list[Component], bundle: list[Component]) -> Iterator[Pair]:
     """Several hooks may have one event and matcher. Those with the same handler belong together."""
     unmatched = []
     for item in source:

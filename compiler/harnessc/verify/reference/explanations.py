@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from harnessc.build.bundle import Bundle
 from harnessc.diagnostics import codes
 from harnessc.verify.reference.differences import Pair
-from harnessc.verify.reference.inventory import Item
+from harnessc.verify.reference.inventory import Component
 from harnessc_ir import Asset, Hook, Kind, Loss, Node
 
 LEFT_OUT = "the selection or a `targets:` key leaves it out"
@@ -51,7 +51,7 @@ class Explanations:
         }
         self._nodes |= {(_listed_as(asset), asset.called): asset for asset in assets}
 
-    def node(self, item: Item) -> Node | None:
+    def node(self, item: Component) -> Node | None:
         """What the reader made of it. It locates and explains a difference, and never decides that there is one."""
         if not item.program:
             return self._nodes.get((item.kind, item.name))
@@ -73,7 +73,7 @@ class Explanations:
             return reason
         return self._of_missing(item, node) if pair.source else self._of_added(item, node)
 
-    def of_facet(self, item: Item, facet: str) -> str:
+    def of_facet(self, item: Component, facet: str) -> str:
         if item.kind == "plugin":
             return "pack.yaml sets it" if facet in self._source.config.about else ""
         if facet == "model" and self._source.pack.models.get(self._bundle.name):
@@ -85,7 +85,7 @@ class Explanations:
             else ""
         )
 
-    def _of_missing(self, item: Item, node: Node | None) -> str:
+    def _of_missing(self, item: Component, node: Node | None) -> str:
         if isinstance(node, Hook) and item.program and str(item.program.written.get("command")).startswith("harnessc-"):
             return "it is a built-in hook, which the dispatcher runs"
         if item.kind in ("agent", "skill") and item.name.lower().rpartition(":")[2].partition(".")[0] == "readme":
@@ -93,7 +93,7 @@ class Explanations:
         keys = (item.name, item.path) if item.kind == "setting" else _LOST_SETTINGS.get(item.kind, ())
         return _as_reported(loss for key in keys for loss in self._losses[Kind.SETTING, key])
 
-    def _of_added(self, item: Item, node: Node | None) -> str:
+    def _of_added(self, item: Component, node: Node | None) -> str:
         if item.kind == "skill" and item.name in self._rule_skills:
             return "it holds rules, which a plugin cannot load in any other way"
         if item.kind == "option" and item.name in _OPTIONS_OF_OUR_HOOKS and self._bundle.manifest:

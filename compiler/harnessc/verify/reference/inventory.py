@@ -28,7 +28,7 @@ _MANNER_KEYS = "if timeout async asyncRewake once shell onFailure model allowedE
 
 
 @dataclass(frozen=True)
-class Item:
+class Component:
     kind: str
     name: str
     facets: Mapping[str, str] = field(default_factory=dict)
@@ -38,11 +38,11 @@ class Item:
 
 @dataclass(frozen=True)
 class Inventory:
-    items: list[Item]
+    items: list[Component]
     complaints: list[str]
 
     @property
-    def plugin(self) -> Item | None:
+    def plugin(self) -> Component | None:
         return next((item for item in self.items if item.kind == "plugin"), None)
 
 
@@ -66,10 +66,12 @@ def take_inventory(session: Session, root: Path, disarmed: Disarmed) -> Inventor
         *(_resolved(reported, disarmed, box.home) for reported in listing.reported),
         *_language_servers(disarmed, box.home),
         *_programs_on_the_path(played, root),
-        *(Item("setting", key, {"value": _text(value)}, path) for key, (value, path) in disarmed.withheld.items()),
+        *(Component("setting", key, {"value": _text(value)}, path) for key, (value, path) in disarmed.withheld.items()),
     ]
     facets = ({key: placeless(value) for key, value in item.facets.items()} for item in items)
-    items = [Item(i.kind, as_written(i.name), own, i.path, i.program) for i, own in zip(items, facets, strict=True)]
+    items = [
+        Component(i.kind, as_written(i.name), own, i.path, i.program) for i, own in zip(items, facets, strict=True)
+    ]
     return Inventory(items, listing.complaints)
 
 
@@ -89,20 +91,22 @@ def _text(value: object) -> str:
     return json.dumps(value, sort_keys=True, ensure_ascii=False)
 
 
-def _resolved(reported: Reported, disarmed: Disarmed, home: Path) -> Item:
+def _resolved(reported: Reported, disarmed: Disarmed, home: Path) -> Component:
     """With the program that was declared in place of its witness."""
     trace = witness.TRACE.search(reported.command)
     if not trace or not (program := disarmed.programs.get(trace[0])):
-        return Item(reported.kind, reported.name, reported.facets)
+        return Component(reported.kind, reported.name, reported.facets)
     if reported.kind != "hook":
-        return Item(reported.kind, reported.name, {"command": reported.command[trace.end() :].strip()}, program.path)
+        return Component(
+            reported.kind, reported.name, {"command": reported.command[trace.end() :].strip()}, program.path
+        )
     written = program.written
     facets = {"handler": _text({key: written[key] for key in _HANDLER_KEYS if key in written})}
     facets |= {key: _text(written[key]) for key in _MANNER_KEYS if key in written}
     if program.name in _AWAITED and not written.get("async"):
         call = witness.call_of(trace[0], home)
         facets["call"] = "never made" if call is None else call or "made"
-    return Item("hook", reported.name, facets, program.path, program)
+    return Component("hook", reported.name, facets, program.path, program)
 
 
 def _extensions(disarmed: Disarmed) -> list[str]:
@@ -111,17 +115,17 @@ def _extensions(disarmed: Disarmed) -> list[str]:
     return sorted({name for each in mapped if isinstance(each, dict) for name in each if _EXTENSION.fullmatch(name)})
 
 
-def _language_servers(disarmed: Disarmed, home: Path) -> Iterator[Item]:
+def _language_servers(disarmed: Disarmed, home: Path) -> Iterator[Component]:
     """The harness lists none, but it starts one for a file in its language."""
     for trace, program in disarmed.programs.items():
         if program.kind == "lspServers" and (call := witness.call_of(trace, home)) is not None:
             rest = {key: _text(value) for key, value in program.written.items() if key not in ("args", "env")}
-            yield Item("lsp", program.name, rest | {"command": call}, program.path)
+            yield Component("lsp", program.name, rest | {"command": call}, program.path)
 
 
-def _programs_on_the_path(played: Played, root: Path) -> Iterator[Item]:
+def _programs_on_the_path(played: Played, root: Path) -> Iterator[Component]:
     folders = map(Path, played.outcomes[0].text.partition("\n")[0].split(os.pathsep))
     for folder in (folder for folder in folders if folder.is_relative_to(root) and folder.is_dir()):
         for file in sorted(folder.iterdir()):
             if file.is_file() and os.access(file, os.X_OK):
-                yield Item("program", file.name, path=file.relative_to(root).as_posix())
+                yield Component("program", file.name, path=file.relative_to(root).as_posix())

@@ -33,7 +33,7 @@ class Program:
 
 
 @dataclass
-class Declarations:
+class Rewriter:
     """Each method takes any JSON value. `path` is the file that is being read."""
 
     own_commands: Collection[str] = ()  # Those of our dispatcher, which stay.

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harnessc.verify.sandbox.declarations import Declarations, Program
+from harnessc.verify.sandbox.declarations import Program, Rewriter
 from harnessc.verify.sandbox.inert_text import inert
 from harnessc_targets.spec.probe import Json
 
@@ -56,7 +56,7 @@ def disarm_folder(folder: Path, entry: Json | None = None, own: OwnCode = NO_COD
     """`entry` is the plugin's entry in a marketplace. It is given back disarmed, and without its source."""
     paths = list(_files(folder, "", frozenset(own.paths)))
     files = {path: os.access(folder / path, os.X_OK) for path in paths}
-    declarations = Declarations(own.commands, MARKETPLACE)
+    declarations = Rewriter(own.commands, MARKETPLACE)
     entry = declarations.manifest(entry) if entry else {}
     contents = {path: text for path in paths if (text := _stand_in(folder, path)) is not None}
     contents |= _rewritten(folder, declarations)
@@ -95,7 +95,7 @@ def _stand_in(folder: Path, path: str) -> str | None:
     return None
 
 
-def _rewritten(folder: Path, declarations: Declarations) -> dict[str, str]:
+def _rewritten(folder: Path, declarations: Rewriter) -> dict[str, str]:
     texts: dict[str, str] = {}
     keys: dict[str, str] = {}
     declarations.named_files += ((key, path) for path, key in _USUAL_FILES.items())

@@ -22,7 +22,7 @@ _WORD = re.compile(r"\w++(?:[:./-]++\w++)*+")
 
 
 @dataclass(frozen=True)
-class Call:
+class Calling:
     caller: Asset
     part: Part
     name: str  # As the emitted file spells it.
@@ -38,14 +38,14 @@ def mention_exercises(loaded: Loaded, texts: Mapping[str, str]) -> Iterator[Exer
     expected = loaded.expected
     assets = {f"{asset.kind}:{asset.name}": asset for asset in expected.plan.pack.assets}
     prefix = loaded.probe.typed_prefix.format(pack=expected.plan.pack.name)
-    calls: defaultdict[tuple[str, str], list[Call]] = defaultdict(list)
+    calls: defaultdict[tuple[str, str], list[Calling]] = defaultdict(list)
     for caller in assets.values():
         if any(part.kind is PartKind.MENTION and part.value in assets for part in caller.body):
             for part, words in spellings(caller, texts.get(expected.placement(caller).path, "")):
                 if part.value in assets:
                     word = _name_among(words, expected.name(assets[part.value]))
                     name = word.removeprefix(prefix) if part.text.startswith("/") else word
-                    calls[part.value, name].append(Call(caller, part, word))
+                    calls[part.value, name].append(Calling(caller, part, word))
     for number, ((key, name), own) in enumerate(calls.items(), len(assets)):
         yield from _tried(loaded, assets[key], name, own, number)
 
@@ -79,7 +79,9 @@ def _name_among(words: Sequence[str], name: str) -> str:
     return name if name in words else next((word for word in words if word.endswith(name.rpartition(":")[2])), words[0])
 
 
-def _tried(loaded: Loaded, asset: Asset, name: str, calls: Sequence[Call], number: int) -> Iterator[Exercise | Finding]:
+def _tried(
+    loaded: Loaded, asset: Asset, name: str, calls: Sequence[Calling], number: int
+) -> Iterator[Exercise | Finding]:
     expected = loaded.expected
     form = expected.placement(asset).form
     if name == expected.name(asset) and loaded.lists(asset):
@@ -108,7 +110,7 @@ def _tried(loaded: Loaded, asset: Asset, name: str, calls: Sequence[Call], numbe
     yield replace(exercise, nodes=callers, judge=judge, script=script, command=command, check=Aspect.CALLED)
 
 
-def _verdict(loaded: Loaded, called: str, is_known: bool, call: Call) -> Finding:
+def _verdict(loaded: Loaded, called: str, is_known: bool, call: Calling) -> Finding:
     expected, caller, line = loaded.expected, call.caller, call.part.location.line
     if is_known:
         return passed(caller, Aspect.CALLED)
