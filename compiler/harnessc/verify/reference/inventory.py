@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harnessc.verify.sandbox import witness
-from harnessc.verify.sandbox.declarations import Program
+from harnessc.verify.sandbox.declarations import Declared
 from harnessc.verify.sandbox.disarm_files import Disarmed
 from harnessc.verify.sandbox.inert_text import as_written
 from harnessc.verify.sandbox.workspace import Played, Session
@@ -33,7 +33,7 @@ class Component:
     name: str
     facets: Mapping[str, str] = field(default_factory=dict)
     path: str = ""  # The file that declares or needs it, where the harness's own words do not tell.
-    program: Program | None = None  # A hook's handler.
+    program: Declared | None = None  # A hook's handler.
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ _REMOTE = ("http", "streamable-http", "sse", "ws")
 
 
 @dataclass(frozen=True)
-class Program:
+class Declared:
     """What a witness stands in for."""
 
     kind: str  # The key that declares it: `hooks`, `mcpServers` or `lspServers`.
@@ -38,7 +38,7 @@ class Rewriter:
 
     own_commands: Collection[str] = ()  # Those of our dispatcher, which stay.
     path: str = ""
-    programs: dict[str, Program] = field(default_factory=dict)  # By the trace of its witness.
+    programs: dict[str, Declared] = field(default_factory=dict)  # By the trace of its witness.
     withheld: dict[str, tuple[Any, str]] = field(default_factory=dict)  # By key: the value, and its file.
     named_files: list[tuple[str, str]] = field(default_factory=list)  # The key that names a file, and the file.
 
@@ -136,7 +136,7 @@ class Rewriter:
             return kept | {"command": command}
         # A hook that is a witness already keeps its trace.
         trace = found[0] if (found := witness.TRACE.search(command)) else witness.trace_of(event, matcher, handler)
-        self.programs[trace] = Program("hooks", event, handler, self.path)
+        self.programs[trace] = Declared("hooks", event, handler, self.path)
         if isinstance(handler.get("args"), list):
             return kept | witness.program(trace, [command, *map(str, handler["args"])], has_payload=True)
         return kept | {"command": witness.hook_command(trace)}
@@ -149,7 +149,7 @@ class Rewriter:
             words += (f"{variable}={value}" for variable, value in sorted(_mapping(server.get(key)).items()))
         words += (f"{key}={server[key]}" for key in ("headersHelper", "workspaceFolder") if key in server)
         trace = witness.trace_of(kind, name, server)
-        self.programs[trace] = Program(kind, name, server, self.path)
+        self.programs[trace] = Declared(kind, name, server, self.path)
         return witness.program(trace, list(map(str, words)))
 
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harnessc.verify.sandbox.declarations import Program, Rewriter
+from harnessc.verify.sandbox.declarations import Declared, Rewriter
 from harnessc.verify.sandbox.inert_text import inert
 from harnessc_targets.spec.probe import Json
 
@@ -44,7 +44,7 @@ class Disarmed:
     """What the folder held before."""
 
     files: Mapping[str, bool]  # Whether each is executable.
-    programs: Mapping[str, Program]  # By the trace of its witness.
+    programs: Mapping[str, Declared]  # By the trace of its witness.
     withheld: Mapping[str, tuple[Any, str]]
     entry: Json
 
