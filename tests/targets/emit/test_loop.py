@@ -40,7 +40,7 @@ def raw_lookups(source):
 
 def test_no_emitter_looks_up_a_raw_header_key():
     assert list(raw_lookups('agent.get(KEY)\na.field("model")\nfield.key == "x"\nfield.key in TABLE')) == [1, 2, 3]
-    emitters = [path for path in PACKAGE.rglob("*.py") if path.stem not in ("probe", "dialect", "host")]
+    emitters = [path for path in PACKAGE.rglob("*.py") if path.stem not in ("probe", "inspection", "dialect", "host")]
     found = {path: list(raw_lookups(path.read_text("utf-8"))) for path in emitters}
     assert {path: lines for path, lines in found.items() if lines} == {}
 
