@@ -20,5 +20,6 @@ def test_every_source_file_is_loaded_and_none_of_the_packs_code_runs(harness, bi
 
     assert source_files(corpus) <= {found["path"] for found in having(findings, "loaded", "passed", "explained")}
     assert {"agent", "skill"} <= {found["kind"] for found in having(findings, "invoked", "passed")}
-    assert {found["status"] for found in findings if found["kind"] == "mcp"} == {"not run"}
+    servers = {(found["check"], found["status"]) for found in findings if found["kind"] == "mcp"}
+    assert servers == {("loaded", "not run"), ("matched", "passed")}
     assert not (tmp_path / "started").exists()
