@@ -75,7 +75,7 @@ def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
     for error in started.get("plugin_errors", ()):
         yield p.Complaint(json.dumps(error))
     for line in _log(site).read_text("utf-8", "replace").splitlines():
-        if LOADER_WARNING.search(line):
+        if LOADER_WARNING.search(line) and "hookSpecificOutput" not in line:  # That is the text of a rule.
             yield p.Complaint(line.partition(" ")[2])
 
 
