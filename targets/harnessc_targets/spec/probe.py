@@ -49,6 +49,13 @@ class Grep:
 
 
 @dataclass(frozen=True)
+class Hover:
+    """Asks the language server of a file about it, which starts that server."""
+
+    path: str
+
+
+@dataclass(frozen=True)
 class UseSkill:
     name: str
     path: str = ""  # `Listed.path`, for a harness whose model opens the file itself.
@@ -77,7 +84,7 @@ class ToolCall:
     namespace: str = ""
 
 
-Action = Shell | Read | Write | Edit | Grep | UseSkill | Delegate | Finish | ToolCall
+Action = Shell | Read | Write | Edit | Grep | Hover | UseSkill | Delegate | Finish | ToolCall
 
 
 @dataclass(frozen=True)
@@ -227,7 +234,18 @@ class Complaint:
     text: str
 
 
-Survey = Generator[Step | Listed | Complaint, Output, None]
+@dataclass(frozen=True)
+class Reported:
+    """One part of a plugin or project, in the harness's own words. What a plugin prefixes is named `plugin:name`."""
+
+    kind: Literal["plugin", "option", "agent", "skill", "workflow", "style", "mcp", "hook"]
+    name: str  # For a hook, its event and its matcher.
+    facets: Mapping[str, str] = field(default_factory=dict)
+    command: str = ""  # What a hook or a server would be started with.
+
+
+Observation = Listed | Complaint | Reported
+Survey = Generator[Step | Observation, Output, None]
 
 
 @dataclass(frozen=True)
@@ -240,6 +258,7 @@ class Site:
     layout: Literal["bundle", "project", "user"]
     pack: str  # The pack's name.
     url: str  # The scripted model, as `http://127.0.0.1:PORT`. It answers each API at its usual path.
+    entry: str = ""  # If set, `bundle` is a marketplace, and this is the plugin to install from it.
 
 
 # What a probe is made of.
@@ -283,6 +302,8 @@ class Probe:
     prepare: Callable[[Site], Steps] = _nothing_to_prepare
     # Gives the prompts to the harness, each after the last has been answered, in as few starts as it can.
     converse: Callable[[Site, Sequence[Prompt]], Steps]
+    # What `converse` puts between the slash and a name, so that a name in a text is not given it twice.
+    typed_prefix: str = ""  # `{pack}` stands for the pack's name.
     # The calls, one a turn, that carry out an action in answer to this request.
     spell: Spell
     # What loaded and what did not, given the first request and the output of a conversation in which nothing is done.
@@ -293,3 +314,5 @@ class Probe:
     # One conversation holds at most this many invocations, and this much of their text, or the harness would compact.
     batch: int = 40
     batch_characters: int = 250_000
+    # For the harness that can load the source itself: a probe whose survey reports every part of what it loaded.
+    inspector: "Probe | None" = None
