@@ -88,6 +88,11 @@ class Pack:
         return bool(self.plugin and self.plugin.manifest)
 
     @property
+    def plugin_name(self) -> str:
+        """What Claude Code puts before the names of its assets and servers."""
+        return self.plugin.name if self.plugin and self.is_declared else self.name
+
+    @property
     def options(self) -> tuple[Option, ...]:
         return self.plugin.options if self.plugin else ()
 

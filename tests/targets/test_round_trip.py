@@ -89,7 +89,7 @@ def test_a_description_reads_back(emitted):
     kept = [
         (words(keys["description"]), words(asset.description))
         for asset, keys, _, _, lost in emitted[1]
-        if asset.kind != "rule" and "description" not in lost
+        if asset.kind != "rule" and "description" not in lost and ("description" in keys or asset.states_description)
     ]
     assert len(kept) > EACH_KIND
     assert [pair for pair in kept if pair[0] != pair[1]] == []

@@ -181,7 +181,7 @@ class _Search:
         is_personal = top == ".claude" and (is_state or ".local." in below or below in ("settings.json", "harnessc"))
         steps = path.split("/")
         is_left_out = any("/".join(steps[: depth + 1]) in self.left_out for depth in range(len(steps)))
-        return is_personal or is_left_out or path == ".mcp.json" or "secrets" in steps[:-1]
+        return is_personal or is_left_out or path in (".mcp.json", "pack.yaml") or "secrets" in steps[:-1]
 
 
 def _spelt_out(file: Resource) -> Iterator[tuple[int, str]]:

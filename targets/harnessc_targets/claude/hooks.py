@@ -120,10 +120,9 @@ def _shell_word(argument: str, options: Sequence[Option]) -> str:
 
 def _matcher(plan: Plan, matcher: str) -> str:
     """The tools of the pack's own servers have the plugin's name in theirs, but only in a plugin."""
-    in_source = plan.pack.plugin.name if plan.pack.plugin else plan.pack.name
     for server in plan.pack.mcp_servers:
         plain = f"mcp__{in_tool_names(server.name)}__"
-        matcher = matcher.replace(f"mcp__{in_plugin(in_source, server)}__", plain)
+        matcher = matcher.replace(f"mcp__{in_plugin(plan.pack.plugin_name, server)}__", plain)
         if plan.layout.scope is Scope.BUNDLE:
-            matcher = matcher.replace(plain, f"mcp__{in_plugin(plan.layout.prefix.removesuffix(':'), server)}__")
+            matcher = matcher.replace(plain, f"mcp__{in_plugin(plan.pack.plugin_name, server)}__")
     return matcher

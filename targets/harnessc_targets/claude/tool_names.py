@@ -22,7 +22,7 @@ def tool_name(plan: Plan, tool: str) -> str:
     parts = mcp_parts(tool)
     for server in plan.pack.mcp_servers if parts and plan.layout.scope is Scope.BUNDLE else ():
         if parts and in_tool_names(server.name) == parts[0]:
-            return tool.replace(parts[0], in_plugin(plan.layout.prefix.removesuffix(":"), server), 1)
+            return tool.replace(parts[0], in_plugin(plan.pack.plugin_name, server), 1)
     return tool
 
 

@@ -34,7 +34,7 @@ def manifest_keys(plan: Plan) -> dict[str, Any]:
 
 
 def _agent_names(plan: Plan) -> dict[str, str]:
-    prefix = f"{plan.pack.plugin.name}:" if plan.pack.plugin else ""
+    prefix = f"{plan.pack.plugin_name}:" if plan.pack.plugin else ""
     names = {plan.placement(agent).name: prefix + agent.called for agent in plan.pack.agents}
     return {name: in_source for name, in_source in names.items() if name != in_source}
 
@@ -43,7 +43,7 @@ def _server_names(pack: Pack) -> dict[str, str]:
     def spelt(name: str) -> str:
         return re.sub(r"[^A-Za-z0-9_-]", "_", name)
 
-    prefix = f"plugin_{spelt(pack.plugin.name)}_" if pack.plugin else ""
+    prefix = f"plugin_{spelt(pack.plugin_name)}_" if pack.plugin else ""
     names = (spelt(server.name) for server in pack.mcp_servers)
     return {f"mcp__{name.replace('-', '_')}__": f"mcp__{prefix}{name}__" for name in names}
 

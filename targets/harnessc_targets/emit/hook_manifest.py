@@ -57,8 +57,8 @@ def manifest(plan: Plan, support: HookSupport, policies: Sequence[Agent]) -> Emi
     if layout.scope is Scope.PROJECT:
         paths["project"] = "."
     data: dict[str, Any] = {"version": runtime_manifest.VERSION, "harness": plan.target.harness, "pack": plan.pack.name}
-    if layout.mirrors and layout.prefix != f"{plan.pack.name}:":
-        data["plugin"] = layout.prefix.removesuffix(":")
+    if layout.mirrors and plan.pack.plugin_name != plan.pack.name:
+        data["plugin"] = plan.pack.plugin_name
     data["hooks"] = entries
     data |= {key: posixpath.relpath(f"/{path}", f"/{layout.support}") for key, path in paths.items()}
     for agent in policies:

@@ -30,8 +30,7 @@ def plan_for(target: Target, pack: Pack, layout: Layout) -> Plan:
     if pack.name.startswith(target.naming.reserved_pack_prefixes):
         pack = replace(pack, name=f"pack-{pack.name}")
     if target.is_source_harness and layout.scope is Scope.BUNDLE and pack.plugin:
-        layout = replace(layout.named(pack.name), mirrors=True)
-        return make_plan(target, pack, replace(layout, prefix=f"{pack.plugin.name}:") if pack.is_declared else layout)
+        return make_plan(target, pack, replace(layout.named(pack.name), mirrors=True, prefix=f"{pack.plugin_name}:"))
     if pack.disables_hooks:
         pack = replace(pack, hooks=(), hook_rules=())
     if not layout.in_place:

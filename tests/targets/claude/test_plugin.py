@@ -190,3 +190,12 @@ def test_a_scope_is_enforced_under_the_plugins_own_name(tmp_path):
         return subprocess.run(command, input=json.dumps(call), env=environment, capture_output=True, text=True).stdout
 
     assert "deny" in answer("src/a.py") and "deny" not in answer("specs/a.md")
+
+
+def test_an_entrys_hooks_take_the_place_of_the_plugins_for_that_event(tmp_path):
+    def hooks(command, *events):
+        return {event: [{"hooks": [{"type": "command", "command": command}]}] for event in events}
+
+    files = {"kit/hooks/hooks.json": json.dumps({"hooks": hooks("own", "Stop", "SessionStart")})}
+    bundle = in_a_marketplace(tmp_path, files, hooks=hooks("listed", "Stop"))
+    assert data(bundle, "hooks/hooks.json")["hooks"] == hooks("own", "SessionStart") | hooks("listed", "Stop")

@@ -27,7 +27,7 @@ def built(tmp_path, target, scope, folder="", **keys):
 def test_a_plugins_agent_is_built_as_if_it_lacked_what_claude_code_ignores(tmp_path, target, scope, mode):
     bundle, path = built(tmp_path / "a", target, scope, permissionMode=mode, hooks=GUARD, mcpServers=SERVERS)
     plain, _ = built(tmp_path / "b", target, scope)
-    assert text(bundle, path) == text(plain, path)
+    assert text(bundle, path).replace('"', "") == text(plain, path).replace('"', "")  # A header may stay as written.
     assert codes(bundle) - codes(plain) == {"dropped-permissionMode", "dropped-hooks", "dropped-mcpServers"}
 
 

@@ -11,7 +11,8 @@ HARNESSES = [name for name in TARGETS if name != "pi-core"]
 
 
 def agent(tmp_path, target, **header):
-    bundle = bundle_of(tmp_path, {"agents/scout.md": document(**header)}, target)
+    """In a project, since Claude Code's bundle would keep the header as it is written."""
+    bundle = bundle_of(tmp_path, {".claude/agents/scout.md": document(**header)}, target)
     return bundle.files[bundle.placements[0].path].content, {loss.code for loss in bundle.losses}
 
 

@@ -57,7 +57,8 @@ def parsed(file, content):
 
 @pytest.mark.parametrize(("name", "scope"), LAYOUTS)
 def test_each_assets_header_reads_back_as_the_source_or_has_a_loss(tmp_path, name, scope):
-    bundle = bundle_of(tmp_path, ASSETS, name, scope=scope)
+    # The Claude Code bundle of a plugin does not go by the table, but that of a project does.
+    bundle = bundle_of(tmp_path, {f".claude/{path}": each for path, each in ASSETS.items()}, name, scope=scope)
     plan, target = bundle.plan, bundle.plan.target
     tools = {native: tool for tool, natives in reversed(target.tools.items()) for native in natives}
     native = [asset for asset in plan.pack.assets if plan.placement(asset).form is asset.kind]

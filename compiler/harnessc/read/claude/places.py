@@ -81,7 +81,9 @@ def read_plugin(tree: Tree, entry: Document | None) -> Contents:
         with tree.reporting():
             contents.servers += read_servers(tree, read_json(tree, path))
     for hooks in declared.inline("hooks"):
-        contents.hooks += read_hooks(tree, hooks if "hooks" in hooks.data else hooks.wrapped("hooks"))
+        inline = read_hooks(tree, hooks if "hooks" in hooks.data else hooks.wrapped("hooks"))
+        is_listed = entry is not None and hooks.places is entry.places
+        contents.hooks = [*(_not_replaced(tree, contents.hooks, inline) if is_listed else contents.hooks), *inline]
     for servers in declared.inline("mcpServers"):
         contents.servers += read_servers(tree, servers)
     contents.hook_modules = hook_modules(tree, HOOKS_FILE)
@@ -104,6 +106,18 @@ def _places(declared: Declarations, kind: Kind, folder: str) -> list[str]:
         return named
     is_one_skill = kind is Kind.SKILL and not (named or tree.exists(folder)) and skill_file(tree, "")
     return ["" if is_one_skill else folder, *named]
+
+
+def _not_replaced(tree: Tree, own: Iterable[Hook], listed: Iterable[Hook]) -> Iterator[Hook]:
+    events = {hook.event for hook in listed}
+    for hook in own:
+        if hook.event in events:
+            message = (
+                f"the marketplace's entry has its own hooks for {hook.event}, so Claude Code does not run this one"
+            )
+            tree.report(codes.SKIPPED_SOURCE.at(hook.location, message, "keep an event's hooks in one place"))
+        else:
+            yield hook
 
 
 def _mapped_commands(declared: Declarations) -> Iterator[Found]:
