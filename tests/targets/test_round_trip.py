@@ -50,13 +50,13 @@ def compilation(tmp_path_factory):
     return compiled
 
 
-def parsed(file):
+def parsed(file, is_as_written=False):
     """The keys and the prose of a file."""
     content = file.content.decode()
     if file.path.endswith(".toml"):
         data = tomllib.loads(content)
         return data, "\n".join(value for key, value in data.items() if key != "description" and isinstance(value, str))
-    if not content.startswith("---\n") or file.data is None:
+    if not content.startswith("---\n") or (file.data is None and not is_as_written):
         return {}, content
     # Claude Code ends the header at the first `---`, wherever it is.
     _, header, body = content.split("---", 2)
@@ -78,7 +78,7 @@ def emitted(request, compilation):
     for asset in bundle.source.pack.assets:
         placement = placements[asset.kind, asset.name]
         lost = {loss.field for loss in bundle.losses if (loss.kind, loss.asset) == (asset.kind, asset.name)}
-        found.append((asset, *parsed(bundle.files[placement.path]), placement, lost))
+        found.append((asset, *parsed(bundle.files[placement.path], bundle.plan.stays(asset)), placement, lost))
     return bundle, found
 
 
@@ -89,7 +89,7 @@ def test_a_description_reads_back(emitted):
     kept = [
         (words(keys["description"]), words(asset.description))
         for asset, keys, _, _, lost in emitted[1]
-        if asset.kind != "rule" and "description" not in lost and ("description" in keys or asset.states_description)
+        if asset.kind != "rule" and "description" not in lost
     ]
     assert len(kept) > EACH_KIND
     assert [pair for pair in kept if pair[0] != pair[1]] == []

@@ -11,7 +11,6 @@ from harnessc.build.out_folder import drift, write
 from harnessc.build.pipeline import Compilation, Progress, compile_reading, read_request
 from harnessc.build.request import Request
 from harnessc.build.survey import Survey
-from harnessc.diagnostics import limits
 from harnessc.diagnostics.errors import PackError, UsageError
 from harnessc.memo import Steps
 from harnessc.read import Reading
@@ -44,7 +43,6 @@ def run_build(
     request = replace(request, hidden=(*request.hidden, *output_folders(request.pack, out)))
     progress("reading")
     reading = read_request(request)
-    _refuse_too_many(reading, request)
     _refuse_needed_output(reading, out)
     compilation = compile_reading(reading, request, progress=progress)
     if not compilation.ok:
@@ -89,12 +87,6 @@ def output_folders(pack: str, out: str) -> list[str]:
     if out_in_pack in _SOURCE_FOLDERS or pack_in_out in TARGETS:
         raise UsageError(f"--out {out} would put a bundle among the pack's own files; choose another folder")
     return [out] if pack_in_out == os.pardir else [os.path.join(out, name) for name in TARGETS]
-
-
-def _refuse_too_many(reading: Reading, request: Request) -> None:
-    if len(reading.sources) > limits.PLUGINS_AT_ONCE and not request.targets:
-        count = len(reading.sources)
-        raise UsageError(f"this marketplace has {count} plugins; choose one with --plugin, or a harness with --target")
 
 
 def _refuse_needed_output(reading: Reading, out: str) -> None:

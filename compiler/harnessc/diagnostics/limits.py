@@ -11,7 +11,6 @@ TYPED_PARTS = 10_000  # The placeholders, links and references of one text. Each
 DEFECTS = 1_000  # Of one check in one file.
 DEPTH = 32
 GLOBS = 1_000
-PLUGINS_AT_ONCE = 10
 
 
 def size_in_words(size: int) -> str:

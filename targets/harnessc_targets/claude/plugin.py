@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from harnessc_ir import Agent, Asset, Command, Diagnostic, Grade, Invocable, Plugin, Severity, Skill
@@ -54,7 +55,8 @@ def _unknown_keys(plan: Plan, asset: Asset) -> Iterator[Diagnostic]:
     known = {key.name for key in (*file.keys, *file.kept)}
     for field in (field for field in asset.header if field.target and field.key not in known):
         message = f"{plan.target.title} has no '{field.key}' on this {asset.kind}"
-        yield Diagnostic(field.location, "invalid-output", Severity.ERROR, message, target=plan.target.name)
+        hint = "".join(f"did you mean '{key}'?" for key in get_close_matches(field.key, known, n=1))
+        yield Diagnostic(field.location, "invalid-output", Severity.ERROR, message, hint, plan.target.name)
 
 
 def _header_changes(plan: Plan, asset: Asset) -> Emitting[dict[str, Any]]:

@@ -117,9 +117,9 @@ def test_each_plugin_of_a_marketplace_gets_a_folder_unless_one_is_chosen(here):
     assert (here / "dist/p0/pi/agents/a.md").exists() and (here / "one/pi/agents/a.md").exists()
 
 
-def test_a_large_marketplace_needs_a_plugin_or_a_target(here):
-    make_pack(here, marketplace(driver.limits.PLUGINS_AT_ONCE + 1))
-    assert "--plugin" in run("build").stderr and run("build", "--target", "pi").exit_code == 0
+def test_a_large_marketplace_builds_whole(here):
+    make_pack(here, marketplace(12))
+    assert run("build").exit_code == 0 and (here / "dist/p11/pi/agents/a.md").exists()
 
 
 def test_a_fault_of_our_own_is_a_message_and_no_traceback(here, monkeypatch):
