@@ -84,6 +84,7 @@ def emitted(request, compilation):
 
 def test_a_description_reads_back(emitted):
     def words(text):  # A harness that lists each description on one line gets it folded.
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16")  # As JavaScript joins an escaped pair.
         return text.split() if emitted[0].plan.target.lists_one_line else text
 
     kept = [
