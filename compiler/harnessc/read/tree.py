@@ -18,6 +18,7 @@ from harnessc_ir import Diagnostic, Kind, Location, Node, Resource
 
 EntryType = Literal["file", "folder", "refused"]  # The last is a pipe, a device, or a symlink that leads astray.
 IGNORED = "git ignores it"
+_BYTES_FOR_A_STRAY_NUL = 8  # With more of them, a file is binary, or UTF-16 with no mark.
 
 
 class Tree:
@@ -189,6 +190,8 @@ class Tree:
                 raise
             is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
             converted = content.decode("utf-16" if is_wide else "utf-8", "replace").encode()
+            if converted.count(b"\0") * _BYTES_FOR_A_STRAY_NUL < len(converted):
+                converted = converted.replace(b"\0", "\ufffd".encode())
             text, location = decode(Resource(path, converted)), error.diagnostics[0].location
             self.saved[path] = converted
             fault = "is UTF-16, which Claude Code cannot read" if is_wide else "is not UTF-8, so characters are lost"

@@ -213,3 +213,8 @@ def test_braces_that_offer_no_choice_stay_in_a_glob(read_files):
         "{{name}}/{id}/*.h",
         "a\\{b\\}",
     )
+
+
+def test_a_stray_nul_is_a_lost_character_and_many_are_another_encoding(read_files):
+    result = read_files({"commands/a.md": "Some text with a \0 in it.", "commands/b.md": "Text".encode("utf-16-le")})
+    assert (result.names, sorted(result.codes)) == (["command:a"], ["unreadable-file", "wrong-encoding"])
