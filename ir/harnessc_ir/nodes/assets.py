@@ -86,6 +86,7 @@ class Asset:
     name: str  # Unique within its kind. A nested command or rule keeps its folders: `python/testing`.
     location: Location
     pack: str = ""  # The name of the pack that it was read from.
+    copies: tuple[str, ...] = ()  # The other paths at which a project has the same asset, by a link or kept by hand.
     declared_name: str | None = None  # The name in its header, which need not be the one that counts.
     invoked_as: str = ""  # What Claude Code calls it after its plugin's name, where `name` does not tell.
     description: str = ""
@@ -233,6 +234,7 @@ class Rule(Asset):
     globs: tuple[str, ...] = ()  # With braces expanded, and relative to `directory`.
     activation: Activation = Activation.ALWAYS
     directory: str = ""  # The folder of the project that it holds for; empty for the root.
+    is_instructions: bool = False  # From a file such as AGENTS.md, or one that it imports, so no budget applies to it.
 
     @property
     def scope(self) -> tuple[str, ...]:

@@ -22,6 +22,7 @@ class McpServer:
     name: str
     location: Location
     pack: str = ""
+    copies: tuple[str, ...] = ()  # The other files of a project that have the same server.
     transport: str = "stdio"  # Or http, sse, ws.
     command: str = ""
     args: tuple[str, ...] = ()
