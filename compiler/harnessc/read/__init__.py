@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from harnessc.diagnostics.errors import PackError, UsageError, unknown
 from harnessc.read.installed import source_tree
 from harnessc.read.marketplace import MARKETPLACE, listed_plugins, read_marketplace, seen_from_root, within
+from harnessc.read.recognise import has_project_files
 from harnessc.read.source import Source, read_source
 from harnessc.read.tree import Tree
 from harnessc_ir import Diagnostic, Severity
 from harnessc_targets.emit.naming import slug
 
-__all__ = ["Reading", "listed_plugins", "read", "seen_from_root", "within"]
+__all__ = ["Reading", "has_team_configuration", "listed_plugins", "read", "seen_from_root", "within"]
 
 
 @dataclass(frozen=True)
@@ -42,24 +43,34 @@ class Reading:
         return self.sources[0]
 
 
+def has_team_configuration(folder: str) -> bool:
+    """Whether it has any harness's project files, besides those that we installed. It may be a plugin too."""
+    return os.path.isdir(folder) and has_project_files(source_tree(folder))
+
+
 def read(
     folder: str,
     config_file: str | None = None,
     plugin: str | None = None,
     hidden: Sequence[str] = (),
+    as_project: bool = False,
 ) -> Reading:
-    """`hidden` folders are outputs. Neither they nor what the ledgers say was installed is ever read as source."""
+    """`hidden` folders are outputs. Neither they nor what the ledgers say was installed is ever read as source.
+
+    With `as_project`, the folder is read as a project even if it is a plugin or a marketplace too.
+    """
     if not os.path.isdir(folder):
         raise UsageError(f"'{folder}' is not a folder")
     absolute = os.path.abspath(folder)
     is_claude_folder = os.path.basename(absolute) == ".claude"
     tree = source_tree(os.path.dirname(absolute) if is_claude_folder else absolute, hidden=hidden)
-    if not is_claude_folder and tree.has(MARKETPLACE):
+    as_project = as_project or is_claude_folder
+    if not as_project and tree.has(MARKETPLACE):
         sources: list[Source] = []
         with tree.reporting():
             sources += read_marketplace(tree, config_file, plugin)
         return Reading(tree, sources)
-    source = read_source(tree, config_file, project=is_claude_folder)
+    source = read_source(tree, config_file, project=as_project)
     if plugin and slug(plugin) != source.pack.name:
         raise unknown("plugin", plugin, [source.pack.name])
     return Reading(tree, [source])

@@ -14,10 +14,11 @@ from harnessc.read.claude.discover import FOLDERS, Found, is_markdown, is_visibl
 from harnessc.read.claude.hooks import numbered, stand_in
 from harnessc.read.claude.kinds import read_assets
 from harnessc.read.claude.mcp import all_servers
-from harnessc.read.claude.places import is_project, read_plugin, read_project
+from harnessc.read.claude.places import read_plugin, read_project
 from harnessc.read.config import Config, Selector, parse_config
 from harnessc.read.ecc.curation import DEFAULT_MANIFEST, read_curation
 from harnessc.read.ecc.install_manifests import read_install_manifests
+from harnessc.read.recognise import is_project
 from harnessc.read.syntax.document import Document
 from harnessc.read.syntax.mentions import with_mentions_resolved
 from harnessc.read.tree import Tree, decode, inside, read_file

@@ -10,7 +10,6 @@ from harnessc.read.claude.hooks import hook_modules, read_hooks, read_hooks_file
 from harnessc.read.claude.manifest import PLUGIN_MANIFEST, Declarations
 from harnessc.read.claude.mcp import read_servers
 from harnessc.read.claude.settings import default_agents, permissions, project_settings, switched
-from harnessc.read.installed import source_tree
 from harnessc.read.syntax.document import Document, read_json
 from harnessc.read.tree import Tree
 from harnessc_ir import Diagnostic, Field, Hook, Kind, Location, McpServer, Permission
@@ -29,18 +28,6 @@ class Contents:
     permissions: list[Permission] = field(default_factory=list)
     settings: list[Field] = field(default_factory=list)
     declarations: Declarations | None = None  # None for a project.
-
-
-def is_project(tree: Tree) -> bool:
-    """A repository's own `commands/` or `hooks/` folder of code does not make it a plugin."""
-    if not tree.has(".claude") or tree.exists(PLUGIN_MANIFEST) or tree.exists(HOOKS_FILE):
-        return False
-    scout = source_tree(tree.root, tree.boundary, tree.hidden)
-    has_kinds = bool(skill_file(scout, "") or find(scout, Kind.SKILL, ["skills"])) or any(
-        is_markdown(path) for folder in ("agents", "commands", "rules") for path in scout.walk(folder, is_visible)
-    )
-    tree.footprint |= scout.footprint
-    return not has_kinds
 
 
 def read_project(tree: Tree) -> Contents:
