@@ -8,7 +8,7 @@ from harnessc_ir.diagnostics import Location
 from harnessc_ir.nodes.assets import Agent, Asset, Command, Field, Resource, Rule, Skill
 from harnessc_ir.nodes.hooks import Handler, Hook
 from harnessc_ir.nodes.mcp import McpServer
-from harnessc_ir.nodes.permissions import Permission
+from harnessc_ir.nodes.permissions import Effect, Permission
 from harnessc_ir.nodes.plugin import Option, Plugin
 
 Node = Asset | Hook | McpServer
@@ -80,7 +80,8 @@ class Pack:
     @property
     def has_content(self) -> bool:
         """A plugin may consist of what we do not model, such as a language server."""
-        return bool(self.nodes or self.hook_rules or (self.is_declared and self.settings))
+        restricts = any(each.effect is not Effect.ALLOW for each in self.permissions)
+        return bool(self.nodes or self.hook_rules or restricts or (self.is_declared and self.settings))
 
     @property
     def is_declared(self) -> bool:

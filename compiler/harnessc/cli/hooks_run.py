@@ -24,7 +24,7 @@ from harnessc_runtime.lib.call import project_root
 from harnessc_runtime.lib.events import TOOL_EVENTS, Verdict
 from harnessc_targets.emit.hook_manifest import hooks_of
 
-_PARTS = ("deny", "context", "notice", "rewrite", "output")
+_PARTS = ("deny", "ask", "context", "notice", "rewrite", "output")
 _SPELLINGS = {name.lower(): name for name in (*KNOWN_TOOLS, *TOOL_ALIASES)}
 
 
@@ -125,5 +125,7 @@ def _text(hook_run: HookRun) -> str:
                 lines.append(textwrap.indent(f"{part}: {json.dumps(said) if part == 'rewrite' else said}", "    "))
     if hook_run.verdict.deny:
         return "\n".join([*lines, "", f"Denied: {hook_run.verdict.deny}"])
+    if hook_run.verdict.ask:
+        return "\n".join([*lines, "", f"Needs approval: {hook_run.verdict.ask}"])
     ending = ["", f"Not denied (profile {hook_run.profile})."] if hook_run.outcomes else ["No hook matches."]
     return "\n".join([*lines, *ending])

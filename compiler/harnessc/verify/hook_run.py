@@ -13,6 +13,7 @@ from harnessc_runtime.dispatch import dialects, run, serve
 from harnessc_runtime.dispatch.flags import Flags
 from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import Verdict
+from harnessc_targets.emit import permissions
 from harnessc_targets.emit.foreign_hooks import option_defaults
 from harnessc_targets.emit.hook_manifest import entry_for, hooks_of, rule_entries
 
@@ -35,10 +36,13 @@ def attempt(pack: Pack, root: str, event: str, payload: Mapping[str, Any], env: 
     """`root` is the pack's folder, and `payload` is in Claude Code's format."""
     hooks = [(hook, handler) for hook in hooks_of(pack) if hook.event == event for handler in hook.handlers]
     entries = [entry_for(hook, handler) | {"type": handler.type} for hook, handler in hooks]
+    if rules := permissions.restricting(pack) if event == "PreToolUse" else []:
+        entries.insert(0, permissions.hook_entry(rules) | {"type": "command"})
     for entry in entries:  # Waited for, so that the author sees how it went.
         entry["background"] = entry.pop("async", False)
     manifest = {"harness": "trial", "pack": pack.name, "hooks": {event: entries}, "hook_rules": rule_entries(pack)}
     manifest["options"] = option_defaults(pack)
+    manifest["permissions"] = permissions.rule_lists(pack, rules)
     flags = _Flags(env, os.path.join(root, "ecc", "setup.json"))
     events = dialects.decode(event, {"session_id": "trial", **payload}, {dialects.PATCH: dialects.PATCH})
     with tempfile.TemporaryDirectory(prefix="harnessc-trial-", ignore_cleanup_errors=True) as home:

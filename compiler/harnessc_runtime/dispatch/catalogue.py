@@ -46,10 +46,13 @@ RECORDING_VARIABLE = "HARNESSC_RECORDING"
 
 # The compiler adds this hook itself, for the agents whose tool limits a harness cannot hold.
 AGENT_POLICY = "agent-policy"
+# It adds this one for the source's `deny` and `ask` rules. Nothing switches it off.
+PERMISSIONS = "permissions"
+_ADDED = {AGENT_POLICY: "permissions.agent_policy", PERMISSIONS: "permissions.rules"}
 
 
 def entry(name: str) -> str:
-    return "permissions.agent_policy" if name == AGENT_POLICY else BUILT_INS[name]
+    return _ADDED.get(name) or BUILT_INS[name]
 
 
 def locate(entry: str) -> tuple[str, str]:

@@ -38,6 +38,8 @@ class Flags:
 
     def why_off(self, hook: Mapping[str, Any]) -> str:
         """Why this hook of the manifest must not run, or "" if it should."""
+        if hook.get("builtin") == catalogue.PERMISSIONS:
+            return ""
         hook_id = hook["id"].lower()
         if hook_id in self.disabled or _ALIASES.get(hook_id) in self.disabled:
             return "it is in ECC_DISABLED_HOOKS"

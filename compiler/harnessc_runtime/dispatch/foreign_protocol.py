@@ -31,11 +31,7 @@ _BEFORE_A_CALL: dict[str, Any] = {
     "permissionDecisionReason": str,
     "updatedInput": dict,
 }
-# Other harnesses run the call, or hang, when a hook answers one of these.
-_HELD_BACK = {
-    "ask": "This needs the user's approval, which a hook cannot ask for here.",
-    "defer": "A hook has put this call off, and it cannot be resumed here.",
-}
+_DEFERRED = "A hook has put this call off, and it cannot be resumed here."
 _END_THE_TURN = "A hook has ended this turn. Call no more tools, and wait for the user."
 
 
@@ -93,8 +89,10 @@ def _from_json(name: str, answer: dict[str, Any], tool: str) -> Verdict:
         said.context = _END_THE_TURN if name.startswith("PostToolUse") else said.context
     elif decision == "deny" or answer.get("decision") == "block" or ends_the_turn:
         said.deny = reason or "The hook gave no reason."
-    elif decision in _HELD_BACK:
-        said.deny = f"{_HELD_BACK[decision]} {reason}".strip()
+    elif decision == "ask":
+        said.ask = reason or "The hook gave no reason."
+    elif decision == "defer":
+        said.deny = f"{_DEFERRED} {reason}".strip()
     if name == "PreToolUse":
         said.rewrite = specific.get("updatedInput")
     elif name == "PostToolUse":

@@ -101,6 +101,7 @@ MCP = McpFormat(
 )
 
 HOOKS = HookSupport(
+    names_servers=False,
     events={
         "SessionStart": "sessionStart",
         "UserPromptSubmit": "beforeSubmitPrompt",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harnessc_ir import Activation, Grade, Kind, Loss, Pack, Rule
+from harnessc_targets.emit import permissions
 from harnessc_targets.emit.context import lowered_rules
 from harnessc_targets.emit.documents import native_asset
 from harnessc_targets.emit.options import with_defaults
@@ -50,7 +51,7 @@ def _unread(pack: Pack, layout: Layout) -> Pack:
         for kind in ("agents", "skills", "commands", "rules", "hooks", "mcp_servers")
     }
     # A harness that has all the rest from the source has the settings too.
-    lacking |= {"settings": (), "permissions": ()} if ".claude" in layout.reads_too else {}
+    lacking |= {"settings": ()} if ".claude" in layout.reads_too else {}
     return replace(pack, **lacking)  # type: ignore[arg-type]
 
 
@@ -60,6 +61,7 @@ def emit(plan: Plan) -> Iterator[Output]:
     yield from plan.placements.values()
     yield from _renames(plan)
     yield from _lost_settings(plan)
+    yield from permissions.losses(plan)
     yield from _ignored_activations(plan)
     for asset in (*pack.skills, *pack.commands, *pack.agents, *plan.rules.native, *plan.rules.asked_for):
         if plan.stays(asset):
@@ -103,6 +105,8 @@ def _renames(plan: Plan) -> Iterator[Loss]:
 
 def _lost_settings(plan: Plan) -> Iterator[Loss]:
     for field in () if plan.layout.mirrors else plan.pack.settings:
+        if permissions.is_carried(field):
+            continue
         restricts = setting_restricts(plan, field)
         outcome = ", so what it forbids is allowed" if restricts else ""
         outcome += f"; {_INSTEAD[field.key]}" if field.value and field.key in _INSTEAD else ""

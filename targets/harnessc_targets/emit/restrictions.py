@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from harnessc_ir import Agent, Asset, Effect, Field, Grade, Handler, Hook, Invocable
+from harnessc_ir import Agent, Asset, Field, Grade, Handler, Hook, Invocable
 from harnessc_ir.nodes.assets import ATTRIBUTES
 from harnessc_runtime.dispatch.catalogue import GUARDS
 from harnessc_runtime.dispatch.matchers import MATCH_ALL, matches_tool, plain_names
@@ -55,15 +55,6 @@ def _names_a_tool(plan: Plan, grants: Any) -> bool:
     return any(has_tool(plan, str(grant).partition("(")[0]) for grant in grants)
 
 
-def _has_permission(effect: Effect) -> Test:
-    def test(plan: Plan, written: Any) -> bool:
-        """What is not a list is taken to forbid something."""
-        tools = (each.grant.tool for each in plan.pack.permissions if each.effect is effect)
-        return not isinstance(written, list) or any(has_tool(plan, tool) for tool in tools)
-
-    return test
-
-
 def _holds_a_guard(plan: Plan, events: Any) -> bool:
     """A header's hooks are as written: nothing has checked their shape."""
     return any(
@@ -91,8 +82,8 @@ def _pins_scopes(plan: Plan, oauth: Any) -> bool:
 
 
 _SETTINGS: Mapping[str, Test] = {
-    "permissions.deny": _has_permission(Effect.DENY),
-    "permissions.ask": _has_permission(Effect.ASK),
+    "permissions.deny": _is_set,  # These two are lost only if they are not lists of rules.
+    "permissions.ask": _is_set,
     "permissions.defaultMode": _is_limiting_mode,
     "permissions.disableBypassPermissionsMode": _is_set,
     "sandbox": _sandboxes,

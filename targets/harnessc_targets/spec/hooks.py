@@ -42,4 +42,5 @@ class HookSupport:
     runs_foreign: bool = False  # It runs Claude Code's hooks itself, so its quirks register those.
     shows_batches: bool = False  # A payload or its transcript tells which calls came in one reply of the model.
     prefixes_agents: bool = False  # A payload names the pack's agents with the layout's prefix.
+    names_servers: bool = True  # A payload tells which server an MCP tool belongs to.
     free_tools: tuple[str, ...] = ()  # Decoded names of housekeeping tools that every agent may use, whatever its list.

@@ -8,7 +8,7 @@ from typing import Any
 
 from harnessc_ir import Agent, Command, Grade, Kind, Loss, McpServer, Part, PartKind, ValueKind
 from harnessc_runtime import shell
-from harnessc_runtime.permissions import scopes
+from harnessc_runtime.shell.spellings import command_in
 from harnessc_targets.emit.body import shell_in_words
 from harnessc_targets.emit.headers import placed_name
 from harnessc_targets.emit.plan import Plan
@@ -69,7 +69,7 @@ def _numbering_loss(plan: Plan, command: Command) -> Iterator[Loss]:
 
 def _needs_no_consent(text: str, approved: list[str]) -> bool:
     commands = (" ".join(command.prefix + command.argv) for command in shell.parse(text).commands)
-    return shell.is_read_only(text) or all(any(scopes.command_in(s, each) for s in approved) for each in commands)
+    return shell.is_read_only(text) or all(any(command_in(s, each) for s in approved) for each in commands)
 
 
 def _nested_skills(plan: Plan) -> Iterator[Loss]:

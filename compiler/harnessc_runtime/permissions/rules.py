@@ -1,0 +1,33 @@
+"""Hold every tool call to the source's `deny` and `ask` rules."""
+
+from __future__ import annotations
+
+from harnessc_runtime.lib import Any
+from harnessc_runtime.lib.call import Call
+from harnessc_runtime.lib.events import Event, Verdict
+from harnessc_runtime.permissions.attempts import Attempt
+
+_NO_DETOUR = "Do not look for another way to do the same. If it is needed, tell the user."
+
+
+def handle(event: Event, call: Call) -> Verdict | None:
+    rules, attempt = call.manifest["permissions"], Attempt(event, call)
+    try:
+        if rule := next(attempt.caught_by(rules.get("deny", ())), None):
+            return Verdict(deny=f"This call is denied by {_named(rule)}. {_NO_DETOUR}")
+        asking = list(attempt.caught_by(rules.get("ask", ())))
+    except ValueError as error:
+        return Verdict(deny=f"This call cannot be checked against the permission rules: {error}.")
+    if not asking:
+        return None
+    own = next(
+        (rule["asked_as"] for rule in asking if "asked_as" in rule and rule["asked_as"] not in event.unasked), ""
+    )
+    if own and attempt.plainly_starts_with(own):
+        return None  # The harness has the rule too, and unlike its hooks, that can ask.
+    hint = f" Run '{own} ...' as a plain command by itself, and the user is asked." if own else ""
+    return Verdict(ask=f"This call needs approval under {_named(asking[0])}.{hint}")
+
+
+def _named(rule: dict[str, Any]) -> str:
+    return f"the rule {rule['rule']} in {rule['file']}"
