@@ -9,6 +9,7 @@
     agents      {name: {"allow": [[tool, scope]] or null, "deny": [[tool, scope]]}}, the policies enforced by hook
     permissions {"deny": [rule], "ask": [rule]}. A rule has `rule` and `file`, and perhaps `as` (it in this harness's
                 names), `except` (paths), `only_reading`, and `asked_as` (what the harness's own rule asks about)
+    native_rules  the file of the harness's own `ask` rules, without which `asked_as` does not count
     hook_rules  [{"name": file name, "text": its text}], the hookify rules that the pack ships
     options     {variable: default}, for the plugin's options that have a default
     source_names  {"agents": {name: Claude Code's}, "servers": {how its tools' names start: how they do there}}

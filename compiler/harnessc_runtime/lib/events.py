@@ -62,7 +62,7 @@ class Event:
     call_id = ""
     batch_id = ""  # The same for all the calls of one model reply.
     from_patch = False  # One file of an `apply_patch` call, whose input cannot be rewritten.
-    unasked: tuple[str, ...] = ()  # Commands for which we gave the harness an `ask` rule that is not in force now.
+    skips_own_rules = False  # The `ask` rules that we gave the harness are not in force for this call.
     output = ""
     response: Any = None  # The tool's result as the harness gave it; `output` is its text.
     exit_code = 0  # Of a shell command, where the harness has a field for it.

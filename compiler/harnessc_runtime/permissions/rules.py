@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from harnessc_runtime.lib import Any
 from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import Event, Verdict
@@ -20,13 +22,18 @@ def handle(event: Event, call: Call) -> Verdict | None:
         return Verdict(deny=f"This call cannot be checked against the permission rules: {error}.")
     if not asking:
         return None
-    own = next(
-        (rule["asked_as"] for rule in asking if "asked_as" in rule and rule["asked_as"] not in event.unasked), ""
-    )
+    own = _asked_by_the_harness(asking, event, call)
     if own and attempt.plainly_starts_with(own):
         return None  # The harness has the rule too, and unlike its hooks, that can ask.
     hint = f" Run '{own} ...' as a plain command by itself, and the user is asked." if own else ""
     return Verdict(ask=f"This call needs approval under {_named(asking[0])}.{hint}")
+
+
+def _asked_by_the_harness(rules: list[dict[str, Any]], event: Event, call: Call) -> str:
+    """The first words of a command, if a rule of the harness's own for them is in force."""
+    if (file := call.path("native_rules")) and not os.path.isfile(file):
+        return ""
+    return "" if event.skips_own_rules else next((rule["asked_as"] for rule in rules if "asked_as" in rule), "")
 
 
 def _named(rule: dict[str, Any]) -> str:

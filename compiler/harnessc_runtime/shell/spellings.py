@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 from harnessc_runtime.lib import globs
@@ -11,7 +12,7 @@ from harnessc_runtime.shell.lexer import Word
 from harnessc_runtime.shell.options import Git, Options
 
 _SYNTAX = frozenset("|&;<>()'\"\\")
-_NOT_PLAIN = frozenset("|&;<>(){}$`\\*?[]~#!\n\r")
+_PLAIN_WORD = r"""(?:[\w./@+,%:-][\w./@+,%:=-]*|'[^'\n]*'|"[^"$`\\\n]*")"""
 _SYNONYMS = {
     "rm": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
     "git push": {"--force": "-f", "--delete": "-d"},
@@ -33,10 +34,13 @@ class Line:
 
     def __init__(self, text: str, project: str) -> None:
         self.text, self.script = text.strip(), parse(text)
-        self.is_plain = _NOT_PLAIN.isdisjoint(self.text) and self.script.closed
         self._own = os.path.join(project, "")
         self._words = [words for command in self.script.commands for words in self._respelt(command)]
         self._texts = dict.fromkeys(" ".join(words) for words in self._words)
+
+    @property
+    def is_plain(self) -> bool:
+        return re.fullmatch(f"{_PLAIN_WORD}(?: {_PLAIN_WORD})*", self.text) is not None
 
     def runs(self, scope: str) -> bool:
         if any(command_in(scope, text) for text in self._texts):

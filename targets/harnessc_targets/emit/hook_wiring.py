@@ -12,6 +12,7 @@ from typing import Any
 
 from harnessc_ir import Agent
 from harnessc_runtime.lib.events import TOOL_EVENTS, Verdict
+from harnessc_targets.emit import permissions
 from harnessc_targets.emit.hook_manifest import manifest
 from harnessc_targets.emit.hook_tools import dialect_of, native_tools
 from harnessc_targets.emit.plan import Plan
@@ -23,7 +24,8 @@ from harnessc_targets.spec.outputs import Emitting
 INTERPRETER = ("python3", "-I", "-S", "-X", "utf8")
 ENTRY = "hook.py"
 
-_DID_NOT_RUN = Verdict(notice="harnessc hooks did not run: see harnessc doctor")
+_DID_NOT_RUN = "harnessc hooks did not run: see harnessc doctor"
+_UNCHECKED = "The permission rules cannot be checked, since harnessc hooks did not run: see harnessc doctor"
 _BUILT_IN_SECONDS = 10
 _FOREIGN_SECONDS = 600  # Claude Code's default.
 _MARGIN_SECONDS = 5  # So that the dispatcher outlives a slow hook and still delivers what the others said.
@@ -100,10 +102,16 @@ def _seconds(entries: Sequence[Mapping[str, Any]]) -> int:
     return math.ceil(max([_BUILT_IN_SECONDS, *limits])) + _MARGIN_SECONDS
 
 
+def refusal(plan: Plan, event: str) -> str:
+    """Why a call is denied when the dispatcher cannot run, if it is. The source's own harness still has its rules."""
+    has_them = plan.target.is_source_harness and plan.layout.in_place
+    return _UNCHECKED if event == "PreToolUse" and not has_them and permissions.held(plan) else ""
+
+
 def dispatcher_command(plan: Plan, event: str) -> str:
     root = plan.layout.root  # It may hold anything that expands inside double quotes.
     script = f"{root}/{entry_path(plan)}" if root else entry_path(plan)
     command = f'{" ".join(INTERPRETER)} "{script}" {event}'
     # With no Python the exit code is 127, and with no script 2. Some harness takes each of those, and 1, for a denial.
-    notice, _ = dialect_of(plan).encode(event, _DID_NOT_RUN, {})
+    notice, _ = dialect_of(plan).encode(event, Verdict(refusal(plan, event), notice=_DID_NOT_RUN), {})
     return f"{command} || echo {shlex.quote(notice)}" if notice else f"{command} || exit 0"

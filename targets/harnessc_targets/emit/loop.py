@@ -61,7 +61,7 @@ def emit(plan: Plan) -> Iterator[Output]:
     yield from plan.placements.values()
     yield from _renames(plan)
     yield from _lost_settings(plan)
-    yield from permissions.losses(plan)
+    yield from permissions.outputs(plan)
     yield from _ignored_activations(plan)
     for asset in (*pack.skills, *pack.commands, *pack.agents, *plan.rules.native, *plan.rules.asked_for):
         if plan.stays(asset):

@@ -1,13 +1,16 @@
 """The source's `deny` and `ask` rules: what the hook is given to hold, and what nothing can hold."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from harnessc_ir import Effect, Field, Grade, Kind, Loss, Pack, Permission
 from harnessc_ir.tools import READING_TOOLS, SHELL_TOOLS, TOOL_ALIASES, WRITING_TOOLS
-from harnessc_runtime.dispatch import catalogue
-from harnessc_targets.emit.hook_tools import has_tool
+from harnessc_runtime.dispatch import catalogue, dialects
+from harnessc_targets.emit import native_rules
+from harnessc_targets.emit.hook_tools import dialect_of, has_tool
 from harnessc_targets.emit.plan import Plan
+from harnessc_targets.spec.outputs import Output
 
 _FILE_TOOLS = READING_TOOLS | WRITING_TOOLS | {"MultiEdit"}
 # The tools through which a call can reach what a scope of each tool names.
@@ -59,7 +62,14 @@ def hook_entries(plan: Plan) -> dict[str, list[dict[str, Any]]]:
 
 
 def manifest_keys(plan: Plan) -> dict[str, Any]:
-    return {"permissions": rule_lists(plan.pack, rules, plan)} if (rules := held(plan)) else {}
+    if not (rules := held(plan)):
+        return {}
+    keys: dict[str, Any] = {"permissions": rule_lists(plan.pack, rules, plan)}
+    if any(native_rules.asked_command(plan, rule) and not native_rules.is_its_own(plan, rule) for rule in rules):
+        table = native_rules.table_of(plan.target)
+        if table and Effect.ASK in table.effects:
+            keys["native_rules"] = posixpath.relpath(f"/{native_rules.file_of(plan)}", f"/{plan.layout.support}")
+    return keys
 
 
 def hook_entry(rules: Sequence[Permission]) -> dict[str, Any]:
@@ -79,6 +89,7 @@ def rule_lists(pack: Pack, rules: Sequence[Permission], plan: Plan | None = None
             "file": rule.location.path if is_here else f"{rule.location.path} of {pack.name}",
             "except": exceptions(pack, rule),
             "only_reading": rule.effect is Effect.ASK and rule.grant.tool == "Read",
+            "asked_as": plan and native_rules.asked_command(plan, rule),
             "as": plan and _in_its_words(plan, rule),
         }
         lists.setdefault(rule.effect.value, []).append({key: value for key, value in entry.items() if value})
@@ -94,11 +105,21 @@ def _in_its_words(plan: Plan, rule: Permission) -> str:
     return f"Agent({name})" if name != rule.grant.scope else ""
 
 
-def losses(plan: Plan) -> Iterator[Loss]:
-    title = plan.target.title
-    for rule in held(plan):
+def outputs(plan: Plan) -> Iterator[Output]:
+    """Besides the hook."""
+    title, rules = plan.target.title, held(plan)
+    yield from native_rules.written(plan, [rule for rule in rules if not exceptions(plan.pack, rule)])
+    for rule in rules:
         if gap := _gap(plan, rule):
             yield loss(plan, rule, Grade.WIDENED, f"{title} {gap}, so '{rule.grant}' does not hold there")
+        elif rule.effect is Effect.ASK and not (can_ask(plan) or native_rules.asked_command(plan, rule)):
+            yield loss(
+                plan, rule, Grade.APPROXIMATED, f"a hook cannot ask in {title}, so '{rule.grant}' is denied there"
+            )
+
+
+def can_ask(plan: Plan) -> bool:
+    return dialects.ASKS in dialects.abilities(dialect_of(plan))
 
 
 def loss(plan: Plan, rule: Permission, grade: Grade, message: str) -> Loss:

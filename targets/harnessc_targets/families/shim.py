@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 from harnessc_targets.emit.documents import json_file
-from harnessc_targets.emit.hook_wiring import INTERPRETER, Wiring, entry_path
+from harnessc_targets.emit.hook_wiring import INTERPRETER, Wiring, entry_path, refusal
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.render import render
 from harnessc_targets.spec.outputs import File, Output
@@ -39,4 +39,6 @@ def shim(
         "entry": entry_path(plan),
         "hooks": {each.neutral: {"timeout": each.timeout, "tools": list(each.tools)} for each in wiring},
     }
+    if reason := refusal(plan, "PreToolUse"):
+        common["refusal"] = reason
     yield json_file(f"{layout.support}/{SETTINGS}", common | dict(settings), "shim")

@@ -104,6 +104,7 @@ TARGET = Target(
     mcp=MCP,
     quirks=f"{__name__}.quirks",
     hooks=HOOKS,
+    native_rules=f"{__name__}.rules",
     support=native_except(
         {
             Feature.TOOL_SCOPES: Support.ABSENT,

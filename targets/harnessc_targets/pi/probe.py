@@ -29,7 +29,13 @@ def converse(site: p.Site, prompts: Sequence[p.Prompt]) -> p.Steps:
     for prompt in prompts:
         is_skill = isinstance(prompt, p.SlashCommand) and prompt.name not in known
         message = f"/skill:{str(prompt)[1:]}" if is_skill else str(prompt)
-        yield p.Send({"type": "prompt", "message": message}, until=_ends_the_turn)
+        sent: p.Json = {"type": "prompt", "message": message}
+        while not _ends_the_turn(last := (yield p.Send(sent, until=_needs_us)).records[-1]):
+            sent = {"type": "extension_ui_response", "id": last["id"], "confirmed": False}
+
+
+def _needs_us(record: p.Json) -> bool:
+    return _ends_the_turn(record) or (record.get("type"), record.get("method")) == ("extension_ui_request", "confirm")
 
 
 def _ends_the_turn(record: p.Json) -> bool:

@@ -98,6 +98,7 @@ TARGET = Target(
     mcp=MCP,
     quirks=f"{__name__}.quirks",
     hooks=HOOKS,
+    native_rules=f"{__name__}.rules",
     support=native_except({Feature.TOOL_SCOPES: Support.BY_HOOK, Feature.AGENT_MODELS: Support.APPROXIMATED}),
     notes={Feature.AGENT_MODELS: "The lowest tier becomes `fast`; the others inherit the session's model."},
     # Past 8,000 characters it shows only the first line of each description, which is all that we write.

@@ -104,6 +104,7 @@ class Target:
     mcp: McpFormat | None = None
     hooks: HookSupport | None = None
     quirks: str = ""  # The module whose `QUIRKS` does what no table can say. Only emitting imports it.
+    native_rules: str = ""  # The module whose `RULES` are its own permission rules. Few packs need it imported.
     notes: Mapping[Feature, str] = field(default_factory=dict)  # What the matrix should add about a feature.
     naming: Naming = Naming()
     wording: Wording = Wording()

@@ -192,6 +192,7 @@ def member(name: str, title: str, proved_with: str, schema_url: str) -> Target:
             # The skill tool gives a body as it is, but every skill is a slash command too, and is expanded there.
             Kind.SKILL: Syntax(traps=_TRAPS),
         },
+        native_rules=f"harnessc_targets.{name}.rules",
         tools={tool: (key,) for tool, key in KEYS.items()},
         model_pattern=r"[\w.-]+/\S+",
     )

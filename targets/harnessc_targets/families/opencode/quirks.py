@@ -11,6 +11,7 @@ from harnessc_runtime import shell
 from harnessc_runtime.shell.spellings import command_in
 from harnessc_targets.emit.body import shell_in_words
 from harnessc_targets.emit.headers import placed_name
+from harnessc_targets.emit.native_rules import asked_command
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.quirks import Adapted, Quirks, Settings
 from harnessc_targets.families.opencode.permissions import hook_losses, permission
@@ -123,7 +124,9 @@ def _plugin(plan: Plan, settings: Settings) -> Iterator[Output]:
     agents = [plan.placement(agent).name for agent in plan.pack.agents if _has_grants(agent)]
     servers = [each.name for each in plan.pack.mcp_servers if each.name in settings.servers and _needs_plugin(each)]
     if settings.wiring or agents or servers or own_context(plan):
-        data = {"agents": agents, "servers": servers, "skills": plan.layout.skills}
+        data: dict[str, Any] = {"agents": agents, "servers": servers, "skills": plan.layout.skills}
+        asked = [command for rule in plan.pack.permissions if (command := asked_command(plan, rule))]
+        data |= {"asked": asked} if asked else {}
         transcript = any(not handler.builtin for _, handler in plan.pack.handlers)
         modules = ["plugin.mjs", "config.mjs", "transcripts.mjs"]
         yield from shim(
