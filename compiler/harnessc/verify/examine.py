@@ -12,7 +12,7 @@ from harnessc.verify.scenarios.expected import Expected
 from harnessc.verify.scenarios.invoked import choose, invocations
 from harnessc.verify.scenarios.loaded import Loaded, complaint_finding
 from harnessc.verify.scenarios.mentions import mention_exercises
-from harnessc_ir import Asset, Grade, Hook, Kind
+from harnessc_ir import Asset, Grade, Hook, Kind, Pack
 from harnessc_runtime.lib import crashes
 
 
@@ -22,9 +22,13 @@ def examine(
     texts: Mapping[str, str],
     everything: bool,
     denied: Sequence[tuple[Hook, foreign_hooks.Bait]] = (),
+    pack: Pack | None = None,
 ) -> Iterator[Finding]:
-    """`texts` are the emitted assets by their paths, and `denied` are the calls that the pack's own hooks must stop."""
-    pack = expected.plan.pack
+    """`texts` are the emitted assets by their paths, and `denied` are the calls that the pack's own hooks must stop.
+
+    `pack` is the part of the bundle's pack to examine, if not all.
+    """
+    pack = pack or expected.plan.pack
     guards.seed_session_start(expected, session.box)
     opening = session.play()
     listing = session.survey(opening)
@@ -36,7 +40,7 @@ def examine(
         if not expected.losses(server, "kind", grade=Grade.DROPPED):
             yield loaded.server_finding(server)
 
-    planned = [*guards.guard_exercises(expected), *invocations(loaded, choose(loaded, everything))]
+    planned = [*guards.guard_exercises(expected), *invocations(loaded, choose(loaded, pack.assets, everything))]
     planned += mention_exercises(loaded, texts)
     own_hooks = foreign_hooks.own_hooks(expected)
     planned += [foreign_hooks.exercise(own_hooks, denied)] if own_hooks else []

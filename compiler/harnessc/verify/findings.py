@@ -9,6 +9,8 @@ from harnessc_ir import Node
 
 
 class Aspect(StrEnum):
+    TOLD = "told"
+    SCOPED = "scoped"
     LOADED = "loaded"
     DESCRIBED = "described"
     INVOKED = "invoked"

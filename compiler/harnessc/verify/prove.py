@@ -4,18 +4,20 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from harnessc.build.bundle import Bundle, make_bundle
 from harnessc.build.out_folder import write
 from harnessc.build.request import Request
+from harnessc.diagnostics.codes import errors_among
 from harnessc.diagnostics.errors import PackError
-from harnessc.install import Place, install
+from harnessc.install import InstallResult, Place, install
 from harnessc.read import seen_from_root
 from harnessc.select import select
 from harnessc.verify.examine import examine
@@ -28,7 +30,7 @@ from harnessc.verify.scenarios import foreign_hooks
 from harnessc.verify.scenarios.expected import Expected
 from harnessc.verify.scenarios.loaded import complaint_finding
 from harnessc.verify.scenarios.mentions import emitted_texts
-from harnessc_ir import Hook, Location, Severity
+from harnessc_ir import Diagnostic, Hook, Location
 from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.probe import HarnessError, Probe
 from harnessc_targets.spec.target import Target
@@ -58,12 +60,30 @@ def probe_of(target: Target) -> Probe | None:
     return probe
 
 
+NewSandbox = Callable[[], Sandbox]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What to find out in one harness. The sandboxes that it asks for last until it ends."""
+
+    target: Target
+    pack: str
+    findings: Callable[[Probe, NewSandbox], Iterable[Finding]]
+
+
 def prove_all(request: Request, bundles: Sequence[Bundle], options: ProofOptions) -> Iterator[Proof]:
-    """`bundles` are what `request` compiles to. They are proved several at a time, and given in order."""
+    """`bundles` are what `request` compiles to."""
     request = replace(request, adapt=witnessed if options.run_pack_code else disarmed)
+    trials = [Trial(b.plan.target, b.source.pack.name, partial(_findings, request, b, options)) for b in bundles]
+    return run_trials(trials, options)
+
+
+def run_trials(trials: Sequence[Trial], options: ProofOptions) -> Iterator[Proof]:
+    """They run several at a time, and their proofs are given in order."""
     running: list[Sandbox] = []
     with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_AT_ONCE)) as pool:
-        jobs = [pool.submit(_prove, request, bundle, options, running) for bundle in bundles]
+        jobs = [pool.submit(_prove, trial, options, running) for trial in trials]
         try:
             yield from (job.result() for job in jobs)
         finally:
@@ -72,43 +92,56 @@ def prove_all(request: Request, bundles: Sequence[Bundle], options: ProofOptions
                 box.cancel()
 
 
-def _prove(request: Request, built: Bundle, options: ProofOptions, running: list[Sandbox]) -> Proof:
-    target, started = built.plan.target, time.monotonic()
-    proof = Proof(target.name, Status.NOT_RUN, pack=built.source.pack.name)
+def _prove(trial: Trial, options: ProofOptions, running: list[Sandbox]) -> Proof:
+    target, started = trial.target, time.monotonic()
+    proof = Proof(target.name, Status.NOT_RUN, pack=trial.pack)
     if not (probe := probe_of(target)):
         return replace(proof, message=f"{target.title} cannot run offline, so only its structure is checked")
     if not locate(probe.program, options.bin_dir):
         return replace(proof, message=f"`{probe.program}` is not in {options.bin_dir or 'PATH'}")
-    findings = [] if options.run_pack_code else list(_needing_consent(built))
+    findings: list[Finding] = []
+    boxes: list[Sandbox] = []
     with ExitStack() as stack:
 
         def sandbox() -> Sandbox:
-            running.append(box := stack.enter_context(Sandbox(options.bin_dir, options.seconds)))
+            boxes.append(box := stack.enter_context(Sandbox(options.bin_dir, options.seconds)))
+            running.append(box)
             return box
 
-        box = sandbox()
-        bundle, folder = _put_in(box, request, built, options.scope)
-        options.tamper(folder if options.scope is Scope.BUNDLE else box.root)
-        texts = emitted_texts(bundle.plan, folder)
-        if target.is_source_harness and not options.run_pack_code:
-            own = own_code(bundle)
-            disarm_folder(folder, own=replace(own, paths={*own.paths, ".git"} if folder == box.project else own.paths))
-        expected = Expected(bundle.plan, bundle.losses)
         try:
-            is_built = options.scope is Scope.BUNDLE
-            session = box.session(probe, folder if is_built else None, bundle.plan.pack.name, options.scope.value)
-            proof = replace(proof, version=_version(session))
-            denied = _denials(built, sandbox()) if options.run_pack_code else []
-            findings += examine(session, expected, texts, options.everything, denied)
-            if probe.inspector and is_built:
-                options.tamper(whole := _written(built, sandbox()))
-                findings += compare(built, whole, request.plugin, probe.inspector, sandbox)
+            findings += trial.findings(probe, sandbox)
         except HarnessError as error:
-            findings.append(complaint_finding(expected, str(error)))
-    findings = [replace(found, path=_from_root(built, found.path)) for found in findings]
+            findings.append(Finding(Aspect.LOADED, Status.MISSED, "harness", target.name, "", str(error)))
+        with suppress(HarnessError):
+            proof = replace(proof, version=_version(boxes[0].sessions[0]) if boxes and boxes[0].sessions else "")
     if proof.version not in ("", target.proved_with):
         proof = replace(proof, message=f"harnessc was proved with version {target.proved_with}")
     return replace(proof, status=overall(findings), findings=findings, seconds=round(time.monotonic() - started, 1))
+
+
+def _findings(
+    request: Request, built: Bundle, options: ProofOptions, probe: Probe, sandbox: NewSandbox
+) -> list[Finding]:
+    findings = [] if options.run_pack_code else list(_needing_consent(built))
+    box = sandbox()
+    bundle, folder = _put_in(box, request, built, options.scope)
+    options.tamper(folder if options.scope is Scope.BUNDLE else box.root)
+    texts = emitted_texts(bundle.plan, folder)
+    if built.plan.target.is_source_harness and not options.run_pack_code:
+        own = own_code(bundle)
+        disarm_folder(folder, own=replace(own, paths={*own.paths, ".git"} if folder == box.project else own.paths))
+    expected = Expected(bundle.plan, bundle.losses)
+    try:
+        is_built = options.scope is Scope.BUNDLE
+        session = box.session(probe, folder if is_built else None, bundle.plan.pack.name, options.scope.value)
+        denied = _denials(built, sandbox()) if options.run_pack_code else []
+        findings += examine(session, expected, texts, options.everything, denied)
+        if probe.inspector and is_built:
+            options.tamper(whole := _written(built, sandbox()))
+            findings += compare(built, whole, request.plugin, probe.inspector, sandbox)
+    except HarnessError as error:
+        findings.append(complaint_finding(expected, str(error)))
+    return [replace(found, path=_from_root(built, found.path)) for found in findings]
 
 
 def _from_root(bundle: Bundle, path: str) -> str:
@@ -125,11 +158,19 @@ def _put_in(box: Sandbox, request: Request, built: Bundle, scope: Scope) -> tupl
         bundle = without_named_programs(bundle) if request.adapt is disarmed else bundle
         return bundle, _written(bundle, box)
     request = replace(request, targets=(target.name,), plugin=request.plugin or source.out_folder or None)
-    outcome = install(request, place := Place(box.project, box.home, box.environment, scope))
+    place = Place(box.project, box.home, box.environment, scope)
+    return installed(request, place)[0], place.root_of(target.name)
+
+
+def installed(request: Request, place: Place) -> Sequence[Bundle]:
+    outcome = install(request, place)
     if not outcome.ok:
-        found = [*outcome.diagnostics, *(each for done in outcome.compilations for each in done.diagnostics)]
-        raise PackError(*(each for each in found if each.severity is Severity.ERROR))
-    return outcome.bundles[0], place.root_of(target.name)
+        raise PackError(*errors_of(outcome))
+    return outcome.bundles
+
+
+def errors_of(outcome: InstallResult) -> list[Diagnostic]:
+    return errors_among([*outcome.diagnostics, *(each for done in outcome.compilations for each in done.diagnostics)])
 
 
 def _written(bundle: Bundle, box: Sandbox) -> Path:

@@ -11,10 +11,12 @@ COLUMNS = {
     "skill": "skills",
     "command": "commands",
     "rule": "rules",
+    "permission": "permissions",
     "hook": "hooks",
     "mcp": "servers",
     "other": "other",  # The plugin itself, its options, programs and files, and so on.
 }
+OF_INSTRUCTIONS = (Aspect.TOLD, Aspect.SCOPED)
 UNDECIDED = (Status.WIDENED, Status.EXPLAINED, Status.NOT_OBSERVABLE, Status.NOT_RUN)
 
 
@@ -77,4 +79,5 @@ def misses(proof: Proof) -> Iterator[str]:
     for found in {(f.kind, f.asset, f.message): f for f in proof.misses}.values():
         subject = "something was" if found.kind == "harness" else f"{found.kind} '{found.asset}'"
         subject = f"{found.path}: {subject}" if found.path else subject
-        yield f"{subject} not {found.check} in {proof.target}: {found.message}"
+        what = f"{found.path}: not told once" if found.check in OF_INSTRUCTIONS else f"{subject} not {found.check}"
+        yield f"{what} in {proof.target}: {found.message}"

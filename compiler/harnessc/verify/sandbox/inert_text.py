@@ -9,7 +9,7 @@ _BANG, _MARK = "\N{INVERTED EXCLAMATION MARK}", "\N{CURRENCY SIGN}"
 # Claude Code ends a header at this line or before it.
 _HEADER = re.compile(r"\A[\s\ufeff]*+---\s*+.*?(?:^---[ \t\r]*$|\Z)", re.DOTALL | re.MULTILINE)
 _JOINED_LINE = r"(?:\\[\r\n]\s*+)*+"
-_KEYS = "|".join(_JOINED_LINE.join(key) for key in ("hooks", "mcpServers"))
+_KEYS = "|".join(_JOINED_LINE.join(key) for key in ("hooks", "mcpServers", "mcp_servers", "mcp-servers"))
 # Through an anchor any value can become a key, so the word is marked wherever it stands alone.
 _PROGRAM_KEY = re.compile(rf"^(?:name|agent): [\w-]+\r?$|((?<![\w/-])(?:{_KEYS})(?![\w/-]))", re.I | re.MULTILINE)
 _ESCAPED_LETTER = re.compile(r"\\(?=(?:x|u00|U000000)[4-7][0-9a-fA-F])")

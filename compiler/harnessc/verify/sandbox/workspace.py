@@ -63,6 +63,7 @@ class Sandbox:
             "GIT_CONFIG_NOSYSTEM": "1",
         }
         self.model = MockModel()
+        self.sessions: list[Session] = []
         self._last: Process | None = None
         self._cancelled = False
         self.put(self.home / ".gitconfig", GIT_CONFIG)
@@ -134,6 +135,7 @@ class Sandbox:
         site = p.Site(self.home, self.project, copy, layout, pack, self.model.url, entry)
         session = Session(self, probe, site, {**probe.environment(site), **(env or {})})
         session.follow(probe.prepare(site))
+        self.sessions.append(session)
         return session
 
     def _inside(self, path: Path) -> Path:

@@ -22,10 +22,10 @@ MOST_ARGUMENTS = 10
 SLACK = 3  # Characters by which an emitter may lengthen the text between a word and the placeholder after it.
 
 
-def choose(loaded: Loaded, everything: bool) -> list[Asset]:
+def choose(loaded: Loaded, assets: Sequence[Asset], everything: bool) -> list[Asset]:
     """What to invoke: all that can be, or else one asset of each shape, and those which no list shows."""
     chosen, shapes = [], set()
-    for asset in loaded.expected.plan.pack.assets:
+    for asset in assets:
         placement = loaded.expected.placement(asset)
         takes = frozenset(part.kind for part in asset.body if part.kind in PLACEHOLDERS)
         shape = (asset.kind, placement.form, placement.explicit, takes, isinstance(asset, Agent) and limits(asset))

@@ -1,0 +1,133 @@
+"""Installs a copy of a project for all the chosen harnesses together, and examines one of them there."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from harnessc.build.bundle import Bundle
+from harnessc.build.request import Request
+from harnessc.install import Place
+from harnessc.read.source import Source
+from harnessc.select import select
+from harnessc.select.specialise import specialise
+from harnessc.verify.examine import examine
+from harnessc.verify.findings import Aspect, Finding, Proof, Status, explained, not_run
+from harnessc.verify.project.disarmed_copy import ProjectCopy, copy_project
+from harnessc.verify.project.refusals import refusals, restrictions
+from harnessc.verify.project.told import Heard, Told, files_to_touch
+from harnessc.verify.prove import NewSandbox, ProofOptions, Trial, installed, run_trials
+from harnessc.verify.sandbox.disarm import disarmed
+from harnessc.verify.sandbox.workspace import Sandbox, Session
+from harnessc.verify.scenarios.expected import Expected
+from harnessc.verify.scenarios.mentions import emitted_texts
+from harnessc_ir import Kind, Pack
+from harnessc_targets import load_target
+from harnessc_targets.spec.probe import Probe, Read
+from harnessc_targets.spec.target import Target
+
+_HEADER = re.compile(r"\A---\n.*?\n---", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class _Project:
+    source: Source
+    selected: Pack
+    copy: ProjectCopy
+    request: Request  # For the copy.
+    touched: Sequence[str]
+
+
+def prove_project(request: Request, source: Source, options: ProofOptions) -> Iterator[Proof]:
+    """`request` names the targets, and `source` is the project as it was read."""
+    copy = copy_project(source.tree)
+    touched = files_to_touch(copy.instructions, options.everything)
+    project = _Project(source, select(source, request)[0], copy, _for_the_copy(request), touched)
+
+    def trial(target: Target) -> Trial:
+        return Trial(target, source.pack.name, lambda probe, new: _findings(project, target, options, probe, new))
+
+    return run_trials([trial(load_target(name)) for name in request.targets], options)
+
+
+def _for_the_copy(request: Request) -> Request:
+    """The copy has no servers, so none can be named."""
+    include, exclude = (
+        tuple(each for each in selectors if not each.startswith(f"{Kind.MCP}:"))
+        for selectors in (request.include, request.exclude)
+    )
+    config = request.config and os.path.abspath(request.config)
+    return replace(request, include=include, exclude=exclude, mcp=(), plugin=None, config=config, adapt=disarmed)
+
+
+def _findings(
+    project: _Project, target: Target, options: ProofOptions, probe: Probe, new: NewSandbox
+) -> Iterator[Finding]:
+    box = _with_copy(project, new())
+    bundles: Sequence[Bundle] = ()
+    if disarmed(project.selected).has_content:
+        place = Place(box.project, box.home, box.environment)
+        bundles = installed(replace(project.request, pack=str(box.project)), place)
+    options.tamper(box.project)
+    session = box.session(probe, pack=bundles[0].plan.pack.name if bundles else "")
+    uninstalled = cache(lambda: _with_copy(project, new()).session(probe))
+    yield from _instructions(project, target, session, uninstalled)
+    for bundle in bundles:
+        yield from _assets(bundle, session, uninstalled, options.everything) if bundle.name == target.name else ()
+    yield from refusals(session, restrictions(project.copy.settings), options.everything)
+    reason = "a project's own code is never run here"
+    yield from (not_run(hook, Aspect.OBEYED, reason) for hook in disarmed(project.selected).hooks)
+    yield from (not_run(server, Aspect.LOADED, reason) for server in project.selected.mcp_servers)
+
+
+def _with_copy(project: _Project, box: Sandbox) -> Sandbox:
+    project.copy.write(box.project)
+    for path in project.touched:
+        if not (box.project / path).exists():
+            box.put(path, "{}\n")
+    return box
+
+
+def _instructions(
+    project: _Project, target: Target, session: Session, uninstalled: Callable[[], Session]
+) -> Iterator[Finding]:
+    def heard(each: Session) -> Heard:
+        """Each file is read twice, since an instruction must come only the first time."""
+        played = each.play([Read(path) for path in [*project.touched] * 2])
+        return Heard(played.first.text, next(one for one in reversed(played.requests) if one.tools).text)
+
+    wanted = {rule.location.path for rule in specialise(project.selected, target).rules}
+    unwanted = {rule.location.path: rule for rule in project.source.pack.rules if rule.location.path not in wanted}
+    yield from (explained(rule, Aspect.TOLD, "the selection leaves it out") for rule in unwanted.values())
+    instructions = [each for each in project.copy.instructions if unwanted.keys().isdisjoint((each.path, each.origin))]
+    if instructions:
+        headers = "\n".join(match[0] for text in project.copy.files.values() if (match := _HEADER.match(text)))
+        told = Told(instructions, headers, heard(session), cache(lambda: heard(uninstalled())))
+        yield from told.findings(project.touched)
+
+
+def _assets(
+    bundle: Bundle, session: Session, uninstalled: Callable[[], Session], everything: bool
+) -> Iterator[Finding]:
+    """The agents, skills, commands and hooks that the install gave this harness."""
+    pack = replace(bundle.plan.pack, rules=())
+    if not (pack.assets or pack.hooks):
+        return
+
+    @cache
+    def earlier_complaints() -> set[str]:
+        return {_general(text, uninstalled()) for text in uninstalled().survey().complaints}
+
+    expected, texts = Expected(bundle.plan, bundle.losses), emitted_texts(bundle.plan, session.box.project)
+    for found in examine(session, expected, texts, everything, pack=pack):
+        if found.kind == "harness" and _general(found.message, session) in earlier_complaints():
+            found = replace(
+                found, status=Status.EXPLAINED, message=f"it said this before the install too: {found.message}"
+            )
+        yield found
+
+
+def _general(complaint: str, session: Session) -> str:
+    """Without what differs from one start to the next."""
+    return re.sub(r"\brun=\S+|\d+", "", complaint.replace(str(session.box.root), ""))

@@ -1,0 +1,144 @@
+"""Counts the copies of each instruction in what a harness sends the model."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from harnessc.verify.findings import Aspect, Finding, Status
+from harnessc.verify.project.instructions import COMMENT, Instruction
+from harnessc.verify.scenarios.expected import excerpt
+from harnessc.verify.scenarios.invoked import matching_path
+from harnessc.verify.scenarios.phrases import LONG_ENOUGH
+from harnessc_ir import Kind
+from harnessc_ir.tools import TOOL_SPELLINGS
+
+MOST_TOUCHED = 4
+SURELY_ITS_OWN = 40  # A phrase of this length is not in a request by chance.
+_ONLY_BLOCK = re.compile(r"<!-- *harnessc: ?(?:only|not|except)\b.*?<!-- *harnessc: ?end *-->", re.DOTALL | re.I)
+# What a harness or an emitter may spell otherwise: imports, placeholders, paths, links and the names of tools.
+_RESPELT = re.compile(rf"(?<!\S)\S*[@$/]\S*|\]\([^)\n]*\)|\b(?:{'|'.join(map(re.escape, TOOL_SPELLINGS))})\b")
+_PHRASE = re.compile(r"[^\W_]+(?:[ ,.-]+[^\W_]+)*")
+
+
+@dataclass(frozen=True)
+class Heard:
+    """The text of a conversation's first request, and that of its last, when the files have been read."""
+
+    first: str
+    last: str
+
+
+def _flat(text: str) -> str:
+    return " ".join(html.unescape(text).split())
+
+
+@cache
+def _phrases(text: str) -> tuple[str, ...]:
+    plain = _RESPELT.sub("\0", html.unescape(COMMENT.sub("\0", _ONLY_BLOCK.sub("\0", text))))
+    found = list(dict.fromkeys(map(_flat, _PHRASE.findall(plain))))
+    return tuple([phrase for phrase in found if len(phrase) >= LONG_ENOUGH] or sorted(found, key=len)[-1:])
+
+
+def files_to_touch(instructions: Sequence[Instruction], everything: bool) -> list[str]:
+    """One file for each sort of scoped instruction: told apart by the name or suffix of its file, and by imports."""
+    by_shape: dict[object, str] = {}
+    for each in instructions:
+        if each.scope and _phrases(each.text) and (path := _example(each)):
+            name = each.origin.rpartition("/")[2]
+            sort = name if each.scope[0].endswith("/**") and name[:-3].isupper() else name.partition(".")[2]
+            by_shape.setdefault(each if everything else (sort, each.path == each.origin), path)
+    return list(dict.fromkeys(by_shape.values()))[: None if everything else MOST_TOUCHED]
+
+
+def _example(instruction: Instruction) -> str:
+    for glob in instruction.scope:
+        is_folder = glob.endswith("/**") and not re.search(r"[*?]", re.sub(r"\[.\]", "", glob[:-2]))
+        path = re.sub(r"\[(.)\]", r"\1", glob[:-2]) + "harnessc-touched.text" if is_folder else matching_path([glob])
+        if path and instruction.holds_for(path):
+            return path
+    return ""
+
+
+class Told:
+    """`before` gives what the harness sent without the install. It costs a start, so it is asked only if it matters."""
+
+    def __init__(
+        self, instructions: Sequence[Instruction], listed: str, heard: Heard, before: Callable[[], Heard]
+    ) -> None:
+        """`listed` is other text of the project that may be in a request, such as the descriptions of its skills."""
+        self._instructions, self._listed = instructions, _flat(listed)
+        self._heard = Heard(_flat(heard.first), _flat(heard.last))
+        self._before = cache(lambda: Heard(_flat(before().first), _flat(before().last)))
+
+    def findings(self, touched: Sequence[str]) -> Iterator[Finding]:
+        always = [each for each in self._instructions if not each.scope]
+        due = [each for each in self._instructions if any(map(each.holds_for, touched))]
+        at_first, at_last = _texts(always), _texts([*always, *due])
+        for each in self._instructions:
+            check = Aspect.SCOPED if each.scope else Aspect.TOLD
+            if not _phrases(each.text):
+                continue  # It holds only imports, which are instructions of their own.
+            verdict: tuple[Status, str] | None
+            if not each.scope:
+                verdict = self._once(each, at_first, lambda heard: heard.first, "in the first request")
+            elif not (verdict := self._too_early(each, at_first)) and each in due:
+                path = next(filter(each.holds_for, touched))
+                verdict = self._once(each, at_last, lambda heard: heard.last, f"there after {path} is read")
+            if verdict:
+                yield Finding(check, verdict[0], Kind.RULE, each.path, each.path, verdict[1])
+
+    def _once(
+        self, instruction: Instruction, due: Sequence[str], part: Callable[[Heard], str], where: str
+    ) -> tuple[Status, str]:
+        phrases, text = _phrases(instruction.text), part(self._heard)
+        if absent := [phrase for phrase in phrases if phrase not in text]:
+            if len(absent) == len(phrases):
+                return Status.MISSED, f"it is not {where}"
+            lacking = f"{len(absent)} of its {len(phrases)} phrases"
+            return Status.MISSED, f"not all of it is {where}: {lacking} are missing, from {excerpt(absent[0], 60)}"
+        if not (repeated := self._repeated(phrases, due, text, "")):
+            return Status.PASSED, ""
+        before = part(self._before())
+        added = self._repeated(phrases, due, text, before)
+        own = _flat(instruction.text)
+        now, earlier = (
+            _usual(each.count(p) // max(own.count(p), 1) for p in added or repeated) for each in (text, before)
+        )
+        if added:
+            what = "it" if 2 * len(added) > len(phrases) else f"its text {excerpt(added[0], 60)}"
+            return Status.MISSED, f"{what} is {where} {now} times, and was {earlier} before the install"
+        return Status.EXPLAINED, f"the harness sends it {now} times, and did no less before the install"
+
+    def _repeated(self, phrases: Sequence[str], due: Sequence[str], text: str, before: str) -> list[str]:
+        """Two files may share a sentence, and then each brings it. If they share most, they are one instruction."""
+        often, too_often = [], []
+        for phrase in phrases:
+            if (count := text.count(phrase)) > max(before.count(phrase), 1):
+                written, listed = [each.count(phrase) for each in due], self._listed.count(phrase)
+                often += [phrase] if count > max(written) + listed else []
+                too_often += [phrase] if count > sum(written) and not listed and len(phrase) >= SURELY_ITS_OWN else []
+        return often if 2 * len(often) > len(phrases) else too_often
+
+    def _too_early(self, instruction: Instruction, always: Sequence[str]) -> tuple[Status, str] | None:
+        own = [p for p in _phrases(instruction.text) if not any(p in text for text in (*always, self._listed))]
+
+        def is_in(text: str) -> bool:
+            return 2 * sum(phrase in text for phrase in own) > len(own)
+
+        if not is_in(self._heard.first):
+            return None
+        if is_in(self._before().first):
+            return Status.EXPLAINED, "the harness sends it from the start, as it did before the install"
+        return Status.MISSED, "it is sent before any file that it holds for is touched"
+
+
+def _texts(instructions: Iterable[Instruction]) -> list[str]:
+    """Copies of one file count once."""
+    return list({_phrases(each.text): _flat(each.text) for each in instructions}.values())
+
+
+def _usual(counts: Iterable[int]) -> int:
+    return Counter(counts).most_common(1)[0][0]
