@@ -69,12 +69,17 @@ def make_bundle(
 ) -> Bundle:
     """`pack` is what was selected from the source. `earlier` gathers the files of bundles that are kept together."""
     pack, unread = with_own_manifests(source.tree, pack, target) if layout.scope is Scope.BUNDLE else (pack, [])
-    plan, lost_names = respelt(plan_for(target, specialise(pack, target), layout), source.pack)
+    seen, cut = specialise(pack, target), list[Diagnostic]()
+    if any(rule.is_instructions for rule in source.pack.rules):
+        from harnessc.select.lacking import lacking  # Only a project has any.
+
+        seen, cut = lacking(source.tree, seen, target, layout.in_place)
+    plan, lost_names = respelt(plan_for(target, seen, layout), source.pack)
     outputs: defaultdict[type, list[Any]] = defaultdict(list, {Loss: lost_names})
     for output in emit(plan):
         outputs[type(output)].append(output)
     files, fragments, diagnostics = outputs[File], outputs[Fragment], outputs[Diagnostic]
-    diagnostics += [*unread, *_schema_faults(plan, [*files, *fragments])]
+    diagnostics += [*unread, *cut, *_schema_faults(plan, [*files, *fragments])]
     if layout.scope is Scope.BUNDLE:
         files, fragments = [*files, *_merged(fragments)], []
     if not target.curated:  # That holds skills and prompts, and nothing that the safety gate has not seen.

@@ -74,7 +74,7 @@ def dead_link(subject: Subject) -> Iterator[Defect]:
     and stand-ins such as `path/to/file.md`, are not.
     """
     dead: dict[Location, tuple[str, Asset]] = {}
-    for asset in subject.pack.assets:
+    for asset in (asset for asset in subject.pack.assets if asset.location.path not in subject.instruction_files):
         links = (part for part in asset.body if part.kind is PartKind.LINK)
         dead |= {link.location: (link.text, asset) for link in links if not link.value}
     for skill in subject.pack.skills:

@@ -71,6 +71,11 @@ class Subject:
         return self.source.pack
 
     @cached_property
+    def instruction_files(self) -> set[str]:
+        """An application's own prose, which is not published as a pack is."""
+        return {rule.location.path for rule in self.pack.rules if rule.is_instructions}
+
+    @cached_property
     def texts(self) -> dict[str, bytes]:
         """Each text file that the pack's nodes come from, as it was saved: the IR has no comments or columns."""
         found = self._own_files() if self.carried is None else self.carried

@@ -81,7 +81,8 @@ def personal_path(subject: Subject) -> Iterator[Defect]:
     The path exists on no other machine, and gives away a user name. Each name is reported once in a file. Stand-ins
     such as `/home/user` pass, and so do tests, changelogs, comments in scripts, and `/Users/alice` in Markdown.
     """
-    return _found(subject, scan.may_name_a_home, _homes_of_people, USE_TILDE)
+    found = _found(subject, scan.may_name_a_home, _homes_of_people, USE_TILDE)
+    return (defect for defect in found if defect.location.path not in subject.instruction_files)
 
 
 def _homes_of_people(path: str, text: str) -> Iterator[Hit]:

@@ -143,6 +143,20 @@ SKIPPED_SOURCE = warning(
     root has no assets, and a marketplace's remote plugins are never fetched. A malformed server or hook, a missing or
     empty plugin, and a symlink that leads nowhere are skipped, as Claude Code skips them.""",
 )
+DIVERGED_INSTRUCTIONS = warning(
+    "diverged-instructions",
+    """Two instruction files of one folder are nearly copies, and each says something that the other does not.
+
+    One of them is probably out of date. Every harness gets the shared text once, and both versions of the rest. Keep
+    the shared text in `AGENTS.md`, and write `@AGENTS.md` in the other file.""",
+)
+CUT_INSTRUCTIONS = warning(
+    "cut-instructions",
+    """An instruction file is longer than a harness loads with some models.
+
+    The rest is not sent separately, because a model with a larger context would then have it twice. Shorten the file,
+    or move a part into a file that it imports, which every harness gets whole.""",
+)
 NEAR_MISS = warning(
     "near-miss",
     """A file or folder has nearly the name, or nearly the place, at which it would be looked for.

@@ -13,7 +13,7 @@ from harnessc.diagnostics.codes import errors_among
 from harnessc.diagnostics.errors import UsageError
 from harnessc.install.clones import clones_lack_the_runtime
 from harnessc.install.place import Base, Ledgers, Place, real
-from harnessc.install.sharing import in_place, layout_among
+from harnessc.install.sharing import layout_among
 from harnessc.read import Reading, listed_plugins, read
 from harnessc.read.source import Source
 from harnessc.write.ledger import Choice, Ledger, Origin, Record
@@ -183,7 +183,7 @@ def compiled(job: Job, place: Place) -> list[Compilation]:
             return layout
         if place.scope is Scope.USER and place.root_of(target.name) == real(Path(root, ".claude")):
             raise UsageError(f"{target.title} reads this pack where it is, so leave out --target {target.name}")
-        return in_place(layout, place) if place.scope is Scope.PROJECT and real(root) == place.anchor else layout
+        return replace(layout, in_place=place.scope is Scope.PROJECT and real(root) == place.anchor)
 
     by_choice: dict[Choice, list[str]] = {}
     for target, record in job.records.items():

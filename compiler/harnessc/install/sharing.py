@@ -2,15 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from harnessc.build.bundle import Bundle
 from harnessc.diagnostics import install_codes as codes
 from harnessc.install.place import Place
-from harnessc.write.shared_files import SharedFile
 from harnessc_ir import Diagnostic, Kind, Location
 from harnessc_targets.emit.hook_manifest import manifest_path
 from harnessc_targets.emit.render import markdown_text
@@ -31,27 +28,6 @@ def layout_among(target: Target, others: Sequence[Target], scope: Scope) -> Layo
     # The same rules must overflow for each of them, as the skills that hold the overflow are shared.
     cap = min(filter(None, (other.layouts[scope].context_cap for other in sharers)), default=0)
     return replace(layout, shares_skills=True, reserved_skills=reserved, context_cap=cap)
-
-
-def in_place(layout: Layout, place: Place) -> Layout:
-    """For the project's own pack. Teams link or copy CLAUDE.md to AGENTS.md, and its readers then do not lack it."""
-    text = _own_text(place.anchor / "CLAUDE.md")
-    has_it = text and any(text in _own_text(place.anchor / path) for path in (layout.context, *layout.reads_too))
-    return replace(
-        layout, in_place=True, reads_too=tuple(dict.fromkeys(layout.reads_too + ("CLAUDE.md",) * bool(has_it)))
-    )
-
-
-def _own_text(file: Path) -> str:
-    """Its lines between line breaks, without our blocks; empty unless it is Markdown that can be read."""
-    with suppress(OSError, ValueError):
-        if file.suffix == ".md" and file.is_file():
-            document = SharedFile(file.name, file.read_bytes())
-            for pack in list(document.data):
-                document.drop((pack,))
-            if lines := document.content().decode("utf-8-sig").strip().splitlines():
-                return "\n".join(["", *lines, ""])
-    return ""
 
 
 def common_file(versions: Sequence[tuple[Bundle, File]]) -> tuple[Bundle, File]:

@@ -21,8 +21,7 @@ _FOR_THE_AUTHORS = ("readme", "agents", "claude", "changelog", "contributing", "
 _ANOTHERS_MANIFEST = re.compile(r"\.(?!claude)\w+-plugin", re.IGNORECASE)
 _WORD = re.compile(rb"[\w.@+-]*[\w+-]")
 _PERSONAL = (".claude/settings.local.json", "CLAUDE.local.md")
-_MEMORY = ("CLAUDE.md", ".claude/CLAUDE.md")
-_OBEYED = (".claude", ".claude/settings.json", ".mcp.json", *_MEMORY)
+_OBEYED = (".claude", ".claude/settings.json", ".mcp.json", "CLAUDE.md", ".claude/CLAUDE.md")
 
 # By the right path, the others that people give it. Letter case is ignored.
 _MEANT_AS_FOLDER = {
@@ -158,15 +157,6 @@ class _Accounts:
             if self.why_withheld(path):
                 message = "this file is personal, so what it tells Claude Code reaches no other harness"
                 yield codes.SKIPPED_SOURCE.at(Location(path), message, f"share it in {path.replace('.local', '')}")
-        has_claude_md = any(self.tree.exists(path) or self.why_withheld(path) for path in _MEMORY)
-        if (
-            self.pack.is_project
-            and not has_claude_md
-            and self.tree.is_file("AGENTS.md")
-            and "AGENTS.md" not in self.built
-        ):
-            message = "Claude Code reads this file where there is no CLAUDE.md, but it is not built"
-            yield codes.SKIPPED_SOURCE.at(Location("AGENTS.md"), message, "make CLAUDE.md a symlink to it")
 
     def why_withheld(self, path: str) -> str:
         """Why, unless its whole folder is."""

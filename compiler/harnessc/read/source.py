@@ -88,6 +88,10 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
         models=config.models,
         rule_budget=config.budgets.get("rules", Pack.rule_budget),
     )
+    if project:
+        from harnessc.read.instructions.rules import read_instructions  # A plugin has none.
+
+        pack = replace(pack, rules=(*read_instructions(tree, context, pack.rules), *pack.rules))
     is_empty = not (contents.found or pack.has_content)
     if is_empty and not any(d.severity == "error" for d in tree.diagnostics):
         hint = (

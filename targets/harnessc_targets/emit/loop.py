@@ -49,6 +49,8 @@ def _unread(pack: Pack, layout: Layout) -> Pack:
         kind: tuple(node for node in getattr(pack, kind) if not f"{node.location.path}/".startswith(read))
         for kind in ("agents", "skills", "commands", "rules", "hooks", "mcp_servers")
     }
+    # Of the instructions, the pack has only what is lacking.
+    lacking["rules"] = tuple(rule for rule in pack.rules if rule.is_instructions or rule in lacking["rules"])
     # A harness that has all the rest from the source has the settings too.
     lacking |= {"settings": (), "permissions": ()} if ".claude" in layout.reads_too else {}
     return replace(pack, **lacking)  # type: ignore[arg-type]

@@ -66,6 +66,8 @@ def make_plan(target: Target, pack: Pack, layout: Layout, read_in_place: Sequenc
     placements = {(p.kind, p.asset): p for p in _Placer(target, pack, layout).place_all(rules)}
     # A command may be written inside the manifest, which does not move with it.
     destinations = {each.source: each.path for each in placements.values() if not each.source.endswith(".json")}
+    for rule in (rule for rule in pack.rules if rule.is_instructions):
+        destinations.pop(rule.location.path, None)  # A link means the whole file, and must not lead to itself.
     for skill in pack.skills:
         folder = posixpath.dirname(destinations[skill.location.path])
         at_root = ((file.path, posixpath.join(folder, file.path)) for file in skill.resources)

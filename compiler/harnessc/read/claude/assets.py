@@ -56,14 +56,16 @@ def read_asset(
     *,
     unique_name: str = "",
     declared: Document | None = None,
+    prose: str | None = None,  # The text of an instruction file, which has no header and no placeholders.
     **more: Any,
 ) -> Asset:
     """`name` is the one that the path or a manifest gives. Raises PackError if the file cannot be read at all."""
     is_inline = declared is not None and "content" in declared.data
-    text = declared.data["content"] if declared and is_inline else tree.tolerant_text(path, limits.MARKDOWN_BYTES)
-    header = split(text, path, LOWER_CASE_KEYS[kind])
+    given = declared.data["content"] if declared and is_inline else prose
+    text = tree.tolerant_text(path, limits.MARKDOWN_BYTES) if given is None else given
+    header = split(text, path, LOWER_CASE_KEYS[kind]) if prose is None else Split((), text, Location(path))
     tree.report(*header.warnings)
-    if not header.warnings and (late := _late_header(kind, header)):
+    if not header.warnings and prose is None and (late := _late_header(kind, header)):
         tree.report(codes.IGNORED_KEY.at(late, "this is read as text, not as a header", "start the file with `---`"))
     entries = _by_key(tree, kind, header.entries)
     name = unique_name or _own_name(kind, name, path, entries)
@@ -79,7 +81,7 @@ def read_asset(
     values = {field.key: field.value for field in own}
     hinted = len(_HINTED_ARGUMENT.findall(typed.get("argument_hint", "")))
     names = values.get("arguments", ()) if kind in (Kind.SKILL, Kind.COMMAND) else ()
-    reading = BodyContext(tree, kind, names, hinted, context.plugin_names)
+    reading = BodyContext(tree, kind, names, hinted, context.plugin_names, is_prose=prose is not None)
     body, mentioned = read_body(reading, header.body, header.body_start)
     if "description" not in typed and kind is not Kind.RULE:
         typed["description"] = _stand_in_description(tree, kind, name, path, body)

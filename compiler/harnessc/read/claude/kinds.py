@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
 from harnessc.diagnostics import codes
 from harnessc.read.claude.assets import TYPES, Context, read_asset
@@ -40,7 +41,7 @@ def _attempt(
 ) -> tuple[Asset, list[Diagnostic], bool]:
     """The asset or its stand-in, what there is to say of it, and whether it was read."""
     with tree.reporting_apart() as diagnostics, tree.reporting():
-        more = {"resources": _resources(tree, found.path, paths)} if found.kind is Kind.SKILL else {}
+        more: dict[str, Any] = {"resources": _resources(tree, found.path, paths)} if found.kind is Kind.SKILL else {}
         asset = read_asset(
             tree, found.kind, found.name, found.path, context, unique_name=unique_name, declared=found.declared, **more
         )

@@ -34,8 +34,6 @@ def read_project(tree: Tree) -> Contents:
     contents = Contents(base=".claude/")
     for kind, folder in FOLDERS.items():
         contents.found += find(tree, kind, [f".claude/{folder}"])
-    for name, path in (("common/claude-md", "CLAUDE.md"), ("common/claude-folder-md", ".claude/CLAUDE.md")):
-        contents.found += [Found(Kind.RULE, name, path)] if tree.has(path) else []
     written: Mapping[str, Any] = {}
     with tree.reporting():
         if tree.has(".claude/settings.json"):

@@ -57,7 +57,8 @@ def _read(
     directives = result.counted(_directives(text, start), start)
     prose = _without(directives, text)
     tools = (Mark(first, last, PartKind.TOOL, name) for first, last, name in tool_mentions(prose))
-    others = result.counted(chain(_mentions(reading, prose, start, result), tools, marks(reading, prose, start)), start)
+    names = () if reading.is_prose else chain(_mentions(reading, prose, start, result), tools)
+    others = result.counted(chain(names, marks(reading, prose, start)), start)
     # A directive ends a fence that is open in a list, so no shell fence may swallow one.
     others = [mark for mark in others if text.startswith(prose[mark.start : mark.end], mark.start)]
     # Of two that start together the longer wins, so that a link to `TodoWrite.md` is a link.

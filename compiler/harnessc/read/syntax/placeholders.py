@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from harnessc.diagnostics import codes, limits
+from harnessc.read.syntax.imports import imports
 from harnessc.read.syntax.links import link_candidates, links
 from harnessc.read.syntax.markdown import Span, covers, outline
 from harnessc.read.tree import Tree, inside
@@ -41,6 +42,7 @@ class BodyContext(NamedTuple):
     argument_names: Sequence[str] = ()
     hinted_arguments: int = 0
     plugin_names: Collection[str] = ()  # What may stand before the colon in `plugin:name`.
+    is_prose: bool = False  # A project's instructions, in which only links and imports mean anything.
 
 
 def within_limit(found: Iterable[T], start: Location, taken: int = 0) -> list[T]:
@@ -56,6 +58,9 @@ def marks(reading: BodyContext, text: str, start: Location) -> Iterator[Mark]:
     """Looking for one character is many times as fast as any pattern, and most texts lack these."""
     for link in links(reading.tree, text, within_limit(link_candidates(text), start), start):
         yield Mark(link.start, link.end, PartKind.LINK, link.source)
+    if reading.is_prose:
+        yield from _imported(reading.tree, text, start)
+        return
     if "@" in text and reading.kind is not Kind.AGENT:
         yield from _outside_code(_files(reading.tree, text, posixpath.dirname(start.path)), text, start)
     is_invoked = reading.kind in (Kind.SKILL, Kind.COMMAND)
@@ -152,6 +157,13 @@ def _roots(tree: Tree, text: str) -> Iterator[Mark]:
         is_used = text.startswith('"/', match.end()) or text.endswith(("=", '="'), 0, match.start())
         whole = "." if not match[1].strip("/") and (is_used or match[0].startswith("${")) else ""
         yield Mark(match.start(), match.start(1) + (len(path) + 1 if path else 0), PartKind.PACK_ROOT, path or whole)
+
+
+def _imported(tree: Tree, text: str, start: Location) -> Iterator[Mark]:
+    for found in imports(text, start):
+        path = inside(posixpath.dirname(start.path), found.path)
+        if path and tree.is_file(path):
+            yield Mark(found.start, found.end, PartKind.FILE, path)
 
 
 def _files(tree: Tree, text: str, folder: str) -> Iterator[Mark]:

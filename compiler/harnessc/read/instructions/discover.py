@@ -1,0 +1,58 @@
+"""Where a project's instruction files are."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from harnessc.diagnostics import limits
+from harnessc.read import private
+from harnessc.read.claude.discover import SKILL_FILE
+from harnessc.read.tree import Tree
+from harnessc.write.paths import FOLDER, LOCK
+
+# Of copies, the first is the one that is read.
+NAMES = (
+    *("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", "QWEN.md"),
+    *(".github/copilot-instructions.md", ".cursorrules"),
+)
+_FIRST_STEPS = frozenset(name.partition("/")[0] for name in NAMES)
+# What lies in these is configuration, and an AGENTS.md there is an agent, a command or a part of a skill.
+_OF_A_HARNESS = frozenset(f"{FOLDER} .agents .claude .codex .cursor .gemini .hermes .opencode .pi .qwen".split())
+_OF_ANOTHER_WHOLE = frozenset([".git", "pyvenv.cfg", "conda-meta", SKILL_FILE, LOCK])
+_ASKED_DEPTH = 3  # Further down, listing an ignored folder is on average quicker than asking about every folder.
+
+
+class Entry(NamedTuple):
+    folder: str  # That it holds for.
+    path: str
+
+
+def instruction_files(tree: Tree, top: str = "") -> Iterator[Entry]:
+    """A folder comes before those below it. A file may be a symlink that the tree refuses."""
+    for folder, names in _folders(tree, top):
+        for name in NAMES if not _FIRST_STEPS.isdisjoint(names) else ():
+            path = posixpath.join(folder, name)
+            if name.partition("/")[0] in names and tree.type_of(path) in ("file", "refused"):
+                yield Entry(folder, path)
+
+
+def _folders(tree: Tree, top: str) -> Iterator[tuple[str, set[str]]]:
+    """The tree's own listing asks git's rules about every file, which is too slow for a whole application."""
+    waiting = [top]
+    while waiting:
+        folder = waiting.pop()
+        absolute, entries = os.path.join(tree.root, folder), []
+        with suppress(OSError), os.scandir(absolute) as listing:
+            tree.footprint.setdefault(absolute, os.stat(absolute))
+            entries = list(listing)
+        names, depth = {entry.name for entry in entries}, folder.count("/") + bool(folder)
+        if folder != top and not _OF_ANOTHER_WHOLE.isdisjoint(names):
+            continue
+        yield folder, names
+        below = (entry.name for entry in entries if depth < limits.DEPTH and entry.is_dir(follow_symlinks=False))
+        for name in sorted(below, reverse=True):
+            path = posixpath.join(folder, name)
+            is_left_out = tree.leaves_out_folder(path) if depth < _ASKED_DEPTH else private.by_name(name)
+            waiting += [] if is_left_out or name in _OF_A_HARNESS else [path]

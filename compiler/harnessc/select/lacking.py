@@ -1,0 +1,102 @@
+"""Of a project's instructions, the part that one harness does not get by itself."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from harnessc.diagnostics import codes
+from harnessc.read.instructions.files import TeamFiles
+from harnessc.read.instructions.loader import Loaded, Loader, folders_down_to
+from harnessc.read.instructions.passages import Heard, Passage, passages, with_their_headings
+from harnessc.read.instructions.rules import NEAR_COPY, destinations
+from harnessc.read.tree import Tree
+from harnessc_ir import Body, Diagnostic, Location, Pack, Part, PartKind, Rule, plain_text
+from harnessc_targets.spec.loading import Cap, Loading, loading_of
+from harnessc_targets.spec.target import Target
+
+
+def lacking(tree: Tree, pack: Pack, target: Target, in_place: bool) -> tuple[Pack, list[Diagnostic]]:
+    """Away from the project, a harness gets nothing by itself, and each text is still sent only once."""
+    telling = _Telling(Loader(loading_of(target) if in_place else Loading(), TeamFiles(tree)), pack.rules)
+    # The instructions go first, as no budget applies to them.
+    ordered = sorted(pack.rules, key=lambda rule: (not rule.is_instructions, rule.directory.split("/")))
+    rests = {rule.name: telling.rest_of(rule) for rule in ordered}
+    rules = tuple(filter(None, (rests[rule.name] for rule in pack.rules)))
+    return replace(pack, rules=rules), list(_perhaps_cut(telling.loader, target))
+
+
+class _Telling:
+    def __init__(self, loader: Loader, rules: Sequence[Rule]) -> None:
+        self.loader = loader
+        self._sent = {path for rule in rules for path in (rule.location.path, *rule.copies)}
+        self._loaded = {loader.files.real(each.path) for each in loader.at_start}
+        self._own_rules = {each.path for each in (*loader.at_start, *loader.scoped_rules) if each.is_rule}
+        self._heard = {"": Heard(self._arriving(loader.at_start, loader.table.cap))}
+
+    def _arriving(self, loaded: Sequence[Loaded], cap: Cap | None) -> list[str]:
+        is_unsure = cap and cap.may_be_higher
+        return [(self.loader.files.text(each.path) or "") if is_unsure and each.cut else each.text for each in loaded]
+
+    def _heard_in(self, folder: str) -> Heard:
+        if folder not in self._heard:
+            texts = self._arriving(self.loader.on_touch(folder), self.loader.table.cap_on_touch)
+            self._heard[folder] = Heard(texts, self._heard_in(folders_down_to(folder)[-2]))
+        return self._heard[folder]
+
+    def rest_of(self, rule: Rule) -> Rule | None:
+        text, heard = plain_text(rule.body), self._heard_in(rule.directory)
+        if not rule.is_instructions:
+            is_its_own = not self._own_rules.isdisjoint((rule.location.path, *rule.copies))
+            if is_its_own or heard.share_of(text) < NEAR_COPY:
+                return rule
+        whole, new = passages(text), {passage.start for passage in heard.new_in(text)}
+        before = dict(zip(whole[1:], whole, strict=False))
+        wanted = [each for each in whole if each.start in new and not self._only_points(rule, each, before.get(each))]
+        if not wanted:
+            return None
+        if rule.is_instructions and not rule.globs and not rule.waits_to_be_asked:
+            heard.add(text)
+        is_whole = len(wanted) == sum(bool(each.sentences) for each in whole)
+        kept = [each for each in whole if not each.is_comment] if is_whole else with_their_headings(whole, wanted)
+        body = tuple(_cut_to(rule.body, kept))
+        return replace(rule, body=tuple(map(self._in_words, body)) if rule.is_instructions else body)
+
+    def _only_points(self, rule: Rule, passage: Passage, before: Passage | None) -> bool:
+        """Below a heading or a colon, a pointer tells what its file is for, which matters where that is sent."""
+        paths = destinations(self.loader.files, rule.location.path, passage)
+        is_introduced = passage.heading or (before and before.leads_on)
+        return bool(paths) and (self._loaded.issuperset(paths) or (self._sent.issuperset(paths) and not is_introduced))
+
+    def _in_words(self, part: Part) -> Part:
+        """An import would be followed from the wrong folder, or not at all."""
+        if part.kind is not PartKind.FILE:
+            return part
+        is_told = self.loader.files.real(part.value) in self._sent | self._loaded
+        return Part(PartKind.TEXT, f"`{part.value}`" + ("" if is_told else " (read this file)"), part.location)
+
+
+def _cut_to(body: Body, kept: Sequence[Passage]) -> Iterator[Part]:
+    text, spans = plain_text(body), list[tuple[int, int]]()
+    for passage in kept:
+        start = spans.pop()[0] if spans and spans[-1][1] == passage.start else passage.start
+        spans.append((start, passage.end))
+    ends, offset = [end for _, end in spans], 0
+    for part in body:
+        first, offset = offset, offset + len(part.text)
+        at, location = first, part.location
+        for start, end in spans[bisect_right(ends, first) : bisect_right(ends, offset) + 1]:
+            if (low := max(start, first)) < (high := min(end, offset)):
+                at, location = low, location.after(text[at:low], low - at)
+                yield replace(part, text=text[low:high], location=location)
+                if high == end != ends[-1] and not text.endswith("\n\n", 0, end):
+                    yield Part(PartKind.TEXT, "\n", location)
+
+
+def _perhaps_cut(loader: Loader, target: Target) -> Iterator[Diagnostic]:
+    """What is surely cut is sent. This is not, or a larger model would have it twice."""
+    cap = loader.table.cap
+    for each in loader.at_start:
+        if each.cut and cap and cap.may_be_higher:
+            message = f"{target.title} cuts this file at {cap.size:,} characters, unless its model has a large context"
+            hint = "shorten it, or move a part into a file that it imports"
+            yield codes.CUT_INSTRUCTIONS.at(Location(each.path), message, hint, target.name)
