@@ -6,7 +6,7 @@ from typing import NamedTuple
 from harnessc.build.bundle import Bundle
 from harnessc.diagnostics import codes
 from harnessc_ir import Diagnostic, Kind, Location, Rule, plain_text
-from harnessc_targets.spec.outputs import Placement
+from harnessc_targets.spec.outputs import BLOCKS, Placement
 from harnessc_targets.spec.target import Feature, Support
 
 _NAMED_IN_A_WARNING = 3
@@ -38,7 +38,8 @@ def context_cost(bundle: Bundle) -> Cost:
     }
     in_context, native = _always_on(plan.rules.in_context), _always_on(plan.rules.native)
     counted = [*entries.values(), *native]
-    total = sum(item.characters for item in counted) + _context_size(bundle) + (listing.fixed_cost if entries else 0)
+    total = sum(item.characters for item in counted) + len(context_text(bundle))
+    total += listing.fixed_cost if entries else 0
     listed = sum(item.characters for item in counted if item.is_listed)
     return Cost(total, listed, listing.limit, sorted([*counted, *in_context], key=lambda item: -item.characters))
 
@@ -56,10 +57,24 @@ def _entry(bundle: Bundle, placement: Placement) -> Item:
     return Item(placement.kind, placement.asset, placement.source, size, is_listed, is_cut)
 
 
-def _context_size(bundle: Bundle) -> int:
-    path = bundle.plan.layout.context
-    blocks = [str(fragment.content) for fragment in bundle.fragments if fragment.path == path]
-    return len(bundle.files[path].content.decode() if path in bundle.files else "".join(blocks))
+def context_text(bundle: Bundle) -> str:
+    """The always-on text and the index, whichever channel carries them."""
+    path, key = bundle.plan.layout.context, bundle.plan.layout.context_key + BLOCKS
+    if path in bundle.files:
+        return bundle.files[path].content.decode()
+    parts = (fragment.content for fragment in bundle.fragments if fragment.path == path)
+    return "".join(part if isinstance(part, str) else "".join(part.get(key, {}).values()) for part in parts)
+
+
+def cut_instructions(bundle: Bundle) -> Iterator[Diagnostic]:
+    plan, title = bundle.plan, bundle.plan.target.title
+    for rule in (rule for group in plan.rules.on_demand.values() for rule in group):
+        if rule.is_instructions and rule.is_always_on:
+            size, cap = len(plain_text(rule.body).encode()), plan.layout.context_cap
+            room = f"at most {cap:,} bytes of always-on text" if cap else "no always-on text"
+            message = f"{title} takes {room} here, so these {size:,} bytes of instructions load only on demand"
+            hint = "move the parts that concern one folder or kind of file into rules with 'paths'"
+            yield codes.CONTEXT_BUDGET.at(Location(rule.location.path), message, hint, plan.target.name)
 
 
 def over_budget(bundle: Bundle) -> Iterator[Diagnostic]:
@@ -74,6 +89,7 @@ def over_budget(bundle: Bundle) -> Iterator[Diagnostic]:
         hint = "build a smaller --profile, or shorten the descriptions"
         return warning(items, f"{fact}; the largest: {largest}", hint)
 
+    yield from cut_instructions(bundle)
     if 0 < cost.limit < cost.listing:
         fact = f"the listing has {cost.listing:,} characters, and {target.title} drops text past {cost.limit:,}"
         yield too_much([item for item in cost.items if item.is_listed], fact)

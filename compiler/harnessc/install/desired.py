@@ -33,11 +33,12 @@ _INTERPRETERS = re.compile(r"(?:^|[;&|]\s*)(bash|bun|deno|jq|node|npx|perl|pytho
 def desired_of(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record]) -> Iterator[Desired | Diagnostic]:
     """`records` are by target."""
     sources, settings = _sources(base, bundles[0]), cache(lambda path: read_shared(base, path)[1])
+    channels = {base.canonical(layout.rules) for bundle in bundles if (layout := bundle.plan.layout).rules}
     for desired in (*_files(base, bundles, records), *_entries(base, bundles)):
         if theirs := _set_elsewhere(desired, settings):
             message = f"'{'.'.join(desired.claim.keys)}' is yours, so the pack's is not installed"
             yield codes.INSTALL_CONFLICT.at(base.at(theirs), message, "rename or remove yours to get the pack's")
-        elif not _is_within(desired.claim.path, sources):
+        elif not _is_within(desired.claim.path, sources) or _is_within(desired.claim.path, channels):
             yield desired
         elif desired.claim.keys:
             message = "this is a source of the pack, so what another harness needs is not added to it"

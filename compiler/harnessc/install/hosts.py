@@ -117,7 +117,6 @@ def unread_hooks(base: Base, ledger: Ledger, installs: Installs) -> Iterator[Dia
 
 def hidden_files(plan: InstallPlan) -> Iterator[Diagnostic]:
     base = plan.base
-    written = {change.path: change.content for change in plan.changes if change.is_shared}
     ours = {claim.path for claim in plan.after.claims if claim.keys}
     for pack, target in plan.goal.records:
         layout, title = load_target(target).layouts[base.place.scope], load_target(target).title
@@ -129,13 +128,6 @@ def hidden_files(plan: InstallPlan) -> Iterator[Diagnostic]:
             elif first in plan.after.made and not is_source and _is_another_file(base.root / second, base.root / first):
                 message = f"{title} reads {first}, which the install made, and so no longer this file"
                 yield codes.HIDDEN_FILE.at(base.at(second), message, f"copy what {title} needs of it into {first}")
-        if layout.context in ours and (cap := layout.context_cap):
-            file = base.root / layout.context
-            size = len(written.get(layout.context) or b"") or (file.stat().st_size if file.exists() else 0)
-            if size > cap:
-                message = f"this has {size:,} bytes, and {title} cuts it at about {cap:,}, in the pack's rules"
-                hint = "shorten it, or lower budgets.rules in pack.yaml"
-                yield codes.HIDDEN_FILE.at(base.at(layout.context), message, hint)
 
 
 def _is_another_file(file: Path, other: Path) -> bool:

@@ -28,9 +28,7 @@ def layout_among(target: Target, others: Sequence[Target], scope: Scope) -> Layo
     if scope is not Scope.PROJECT or len(sharers) < 2:
         return layout
     reserved = frozenset(name for other in sharers for name in other.naming.reserved.get(Kind.SKILL, ()))
-    # The same rules must overflow for each of them, as the skills that hold the overflow are shared.
-    cap = min(filter(None, (other.layouts[scope].context_cap for other in sharers)), default=0)
-    return replace(layout, shares_skills=True, reserved_skills=reserved, context_cap=cap)
+    return replace(layout, shares_skills=True, reserved_skills=reserved)
 
 
 def in_place(layout: Layout, place: Place) -> Layout:
@@ -129,7 +127,8 @@ def overlap(place: Place, bundles: Sequence[Bundle]) -> Iterator[Diagnostic]:
 
 
 def _has_below(paths: set[str], folder: str) -> bool:
-    return any(path.startswith(folder) for path in paths)
+    """No harness looks into a hidden folder among another's files."""
+    return any(path.startswith(folder) and not path.startswith(f"{folder}.") for path in paths)
 
 
 def _is_guarded(bundle: Bundle, bundles: Sequence[Bundle], path: str) -> bool:

@@ -10,7 +10,7 @@ from harnessc.write.decide import Decision, Destination
 from harnessc.write.shared_files import Occupied, SharedFile, blocks, is_text
 from harnessc.write.shared_files.nodes import Keys
 from harnessc_ir.nodes.values import strings_in
-from harnessc_targets.spec.outputs import Fragment
+from harnessc_targets.spec.outputs import BLOCKS, Fragment
 
 _Signs = Iterator[tuple[str, Keys]]  # The hashes by which a list item may be known, each with its place in the item.
 
@@ -24,6 +24,8 @@ def entries_of(fragment: Fragment, path: str, pack: str) -> Iterator[tuple[Claim
 def _entries(path: str, keys: tuple[str, ...], value: Any, depth: int) -> Iterator[tuple[Claim, Any]]:
     if isinstance(value, list):
         yield from ((Claim(path, entry_digest(item), keys, mark_of(item)), item) for item in value)
+    elif keys[1:] and keys[0].endswith(BLOCKS):
+        yield Claim(path, entry_digest(block := blocks.as_block(value.replace("\r\n", "\n"))), keys), block
     elif isinstance(value, dict) and len(keys) < depth:
         for key, item in value.items():
             yield from _entries(path, (*keys, key), item, depth)
@@ -58,8 +60,7 @@ def entry_destinations(
             destination.found, destination.at = [entry_digest(document.get(destination.keys))], destination.keys
         yield destination
     for keys, destinations in lists.items():
-        items = document.get(keys)
-        unmatched = dict(enumerate(items if isinstance(items, list) else []))
+        unmatched = dict(enumerate(document.items(keys)))
         for signs_of in (_as_written, _joined_by_others, _edited):
             _find_items(destinations, unmatched, signs_of)
         yield from _paired(list(destinations.values()), leaving)
@@ -135,7 +136,7 @@ def edit_entries(
             dropped += [destination] * is_in_group
             at = destination.at if destination.at and not is_in_group else destination.keys
             if desired.claim.mark and at == destination.keys:
-                at = (*at, len(items) if isinstance(items := document.get(at), list) else 0)
+                at = (*at, len(document.items(at)))
             try:
                 document.put(at, desired.value)
             except Occupied as cause:

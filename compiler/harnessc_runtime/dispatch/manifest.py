@@ -8,6 +8,7 @@
                 `builtin` and `profiles`, or `command` and perhaps `args`, `timeout` (seconds), `async`, `if`
     agents      {name: {"allow": [[tool, scope]] or null, "deny": [[tool, scope]]}}, the policies enforced by hook
     hook_rules  [{"name": file name, "text": its text}], the hookify rules that the pack ships
+    scoped_rules  [{"file", "globs", perhaps "skill" and "own_in"}], the rules that `hooks/first_touch.py` delivers
     options     {variable: default}, for the plugin's options that have a default
     source_names  {"agents": {name: Claude Code's}, "servers": {how its tools' names start: how they do there}}
     context     the file of always-on rules, delivered at session start

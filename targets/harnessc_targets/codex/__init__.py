@@ -37,8 +37,8 @@ LAYOUTS = {
     Scope.PROJECT: project_layout(
         agents=".codex/agents",
         support=".codex/harnessc/{pack}",
-        context="AGENTS.md",
-        context_cap=_AGENTS_MD_CAP,
+        context=".codex/config.toml",  # Five other harnesses read AGENTS.md.
+        context_key="developer_instructions",
         hooks=".codex/hooks.json",
         mcp=".codex/config.toml",
         root=_PROJECT_ROOT,

@@ -4,9 +4,11 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from harnessc_targets.spec.host import Host, Installed, Liberty, ManualStep
+from harnessc_targets.spec.outputs import BLOCKS
 
 
 def _steps_left(installed: Installed) -> Iterator[ManualStep]:
@@ -14,6 +16,8 @@ def _steps_left(installed: Installed) -> Iterator[ManualStep]:
     needs_trust = installed.in_project and any(path.startswith(".codex/") for path in installed.files)
     if needs_trust and installed.decision(config, "projects", field="trust_level") != "trusted":
         yield ManualStep("start `codex` here and trust the project; until then it skips .codex/")
+    if installed.in_project:
+        yield from _hidden_instructions(installed, config)
     skipped = 0
     for event, position, group in installed.hooks:
         name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", event).lower()
@@ -24,6 +28,17 @@ def _steps_left(installed: Installed) -> Iterator[ManualStep]:
     if skipped:
         yield ManualStep(
             f"in `codex`, type /hooks and trust the hooks ({skipped} new or changed); until then it skips them"
+        )
+
+
+def _hidden_instructions(installed: Installed, config: Path) -> Iterator[ManualStep]:
+    """Codex takes this string from the nearest layer alone."""
+    key, file = installed.layout.context_key, installed.base / installed.layout.context
+    is_ours_alone = installed.setting(file, key + BLOCKS) and installed.setting(file, key) is None
+    if is_ours_alone and installed.setting(config, key):
+        yield ManualStep(
+            f"move the text of `{key}` in {config} into {config.with_name('AGENTS.md')}; "
+            "until then the project's rules take its place here"
         )
 
 

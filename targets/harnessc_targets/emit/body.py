@@ -12,6 +12,7 @@ from harnessc_ir import Asset, Grade, Kind, Loss, Part, PartKind, plain_text
 from harnessc_ir.diagnostics import Cursor
 from harnessc_ir.nodes.body import without_mentions
 from harnessc_targets.emit.plan import Plan
+from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.outputs import Emitting
 from harnessc_targets.spec.target import Syntax, Trap
 
@@ -36,6 +37,8 @@ def body_text(plan: Plan, asset: Asset) -> Emitting[str]:
 
 def _syntax(plan: Plan, asset: Asset) -> Syntax:
     target, placement = plan.target, plan.placement(asset)
+    if placement.on_touch:
+        return _LITERAL
     if asset.kind is Kind.RULE and placement.form is Kind.SKILL and target.lowered_rule_syntax:
         return target.lowered_rule_syntax
     return (placement.explicit and target.explicit_syntax) or target.syntax.get(placement.form, _LITERAL)
@@ -117,7 +120,13 @@ def shell_in_words(part: Part, words: str = _IN_WORDS[PartKind.SHELL]) -> list[P
 
 
 def _relative(plan: Plan, asset: Asset, destination: str) -> str:
-    return _way(plan.placement(asset).path.rpartition("/")[0], destination)
+    return _way("" if _starts_at_root(plan, asset) else plan.placement(asset).path.rpartition("/")[0], destination)
+
+
+def _starts_at_root(plan: Plan, asset: Asset) -> bool:
+    """The model is given the text and not its file, so in a project a path starts where the project does."""
+    placement = plan.placement(asset)
+    return plan.layout.scope is Scope.PROJECT and (placement.in_context or placement.on_touch)
 
 
 @lru_cache(maxsize=4_096)
@@ -157,6 +166,8 @@ def _pack_root(plan: Plan, asset: Asset, part: Part, syntax: Syntax) -> _Spelt:
     ending = "/" if part.text.endswith("/") else ""
     if plan.layout.text_root and (part.kind in syntax.as_written or part.kind in syntax.spellings):
         return f"{plan.layout.text_root}/{destination}{ending}", True
+    if _starts_at_root(plan, asset):
+        return f"./{destination}{ending}", False
     message = f"{plan.target.title} has no name for the bundle's root here, so the path starts at this file's folder"
     yield plan.loss(asset, part.kind, Grade.APPROXIMATED, message, part.location)
     return f"<this file's folder>/{_relative(plan, asset, destination)}{ending}", False

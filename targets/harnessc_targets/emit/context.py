@@ -1,19 +1,22 @@
-"""The context file, and the skills that hold the rules which are not in it."""
+"""The always-on text, and the skills and files that hold the rules which are not in it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 from harnessc_ir import Grade, Kind, Rule
 from harnessc_targets.emit.body import body_text
 from harnessc_targets.emit.headers import finished_header
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.render import markdown_text, render
-from harnessc_targets.emit.rules import glob_list, index_line
-from harnessc_targets.spec.outputs import Emitting, File, Fragment, Output
+from harnessc_targets.emit.rules import glob_list, index_line, is_indexed_by_path, when_to_load
+from harnessc_targets.spec.outputs import BLOCKS, Emitting, File, Fragment, Output
 
 
 def lowered_rules(plan: Plan) -> Iterator[Output]:
     for group in plan.rules.on_demand.values():
         yield from _rule_skill(plan, group)
+    yield from _hook_files(plan)
     if plan.has_context:
         yield from _context_file(plan)
 
@@ -31,12 +34,45 @@ def _context_file(plan: Plan) -> Iterator[Output]:
     layout = plan.layout
     sections = yield from _sections(plan, plan.rules.in_context)
     index = [index_line(plan.called(plan.placement(g[0])), g) for g in plan.rules.on_demand.values()]
-    text = render("emit/templates/rules.md.j2", rules=sections, index=index)
-    is_ours_alone = layout.context.startswith(layout.support + "/")
-    yield File(layout.context, text.encode()) if is_ours_alone else Fragment(layout.context, text)
+    index += _paths_index(plan) if is_indexed_by_path(layout) else ()
+    text = render("emit/templates/rules.md.j2", rules=sections, index=index, by_hook=bool(plan.rules.on_touch))
+    yield from _into_channel(plan, text)
     for rule in plan.rules.in_context if layout.context_by_hook else ():
         message = f"{plan.target.title} loads no rules from here, so a hook delivers it at session start"
         yield plan.loss(rule, "kind", Grade.BY_HOOK, message)
+
+
+def _paths_index(plan: Plan) -> Iterator[str]:
+    files: dict[str, list[str]] = {}
+    for rule, placement in zip(plan.rules.on_touch, plan.for_hook, strict=True):
+        files.setdefault(when_to_load([rule]), []).append(placement.name)
+    for when, names in files.items():
+        listed = names[0] if len(names) == 1 else "{" + ",".join(names) + "}"
+        yield f"- Read `{plan.layout.support}/rules/{listed}.md` {when}."
+
+
+def _hook_files(plan: Plan) -> Iterator[Output]:
+    plan = replace(plan, placements={**plan.placements, **{(each.kind, each.asset): each for each in plan.for_hook}})
+    message = f"{plan.target.title} cannot scope a rule to paths here, so a hook delivers it on first touch"
+    for rule in plan.rules.on_touch:
+        text = render("emit/templates/rules.md.j2", rules=(yield from _sections(plan, [rule])), index=[])
+        yield File(plan.placement(rule).path, text.encode(), rule.location.path)
+        yield plan.loss(rule, "paths", Grade.BY_HOOK, message)
+
+
+def _into_channel(plan: Plan, text: str) -> Iterator[Output]:
+    layout, servers = plan.layout, plan.target.mcp
+    if layout.context_key:
+        yield Fragment(layout.context, {layout.context_key + BLOCKS: {plan.pack.name: text}})
+    elif layout.context.startswith(layout.support + "/"):
+        yield File(layout.context, text.encode())
+    else:
+        yield Fragment(layout.context, text)
+    if setting := layout.context_list:
+        value: Any = [*setting.first, layout.context]
+        for key in reversed(setting.keys):
+            value = {key: value}
+        yield Fragment(setting.file, {**(servers.frame if servers and setting.file == layout.mcp else {}), **value})
 
 
 def _rule_skill(plan: Plan, rules: Sequence[Rule]) -> Iterator[Output]:
@@ -47,7 +83,7 @@ def _rule_skill(plan: Plan, rules: Sequence[Rule]) -> Iterator[Output]:
     text = markdown_text(header, "\n" + body)
     folder = placement.source.rpartition("/")[0]
     yield File(placement.path, text.encode(), folder, data=header, schema=Kind.SKILL)
-    for rule in rules:
+    for rule in (rule for rule in rules if not (rule.scope and plan.rules.on_touch)):
         field, cause = (
             ("paths", f"{title} cannot scope a rule to paths here")
             if rule.scope

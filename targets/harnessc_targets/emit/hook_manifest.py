@@ -11,7 +11,7 @@ from harnessc_runtime.dispatch import manifest as runtime_manifest
 from harnessc_runtime.dispatch.flags import DEFAULT_PROFILES, PROFILES
 from harnessc_runtime.dispatch.matchers import MATCH_ALL, MATCHED_EVENTS
 from harnessc_runtime.lib.events import TOOL_EVENTS
-from harnessc_targets.emit import foreign_hooks, js_regex
+from harnessc_targets.emit import first_touch, foreign_hooks, js_regex
 from harnessc_targets.emit.hook_tools import dialect_of, native_tools
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.render import json_text
@@ -47,6 +47,7 @@ def manifest(plan: Plan, support: HookSupport, policies: Sequence[Agent]) -> Emi
     for hook in hooks_of(plan.pack):
         if found := (yield from _entries(plan, support, hook)):
             entries.setdefault(hook.event, []).extend(found)
+    first_touch.register(plan, support, entries)
     paths = {"setup": setup_path(layout)}
     if layout.context_by_hook and plan.has_context:
         paths["context"] = layout.context
@@ -64,6 +65,7 @@ def manifest(plan: Plan, support: HookSupport, policies: Sequence[Agent]) -> Emi
     for agent in policies:
         policy = yield from _policy(plan, support, agent)
         data.setdefault("agents", {})[plan.placement(agent).name] = policy
+    data |= first_touch.manifest_keys(plan)
     if plan.pack.hook_rules:
         data["hook_rules"] = rule_entries(plan.pack)
     if has_foreign:

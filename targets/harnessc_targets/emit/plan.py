@@ -23,6 +23,7 @@ class Plan:
     destinations: Mapping[str, str]  # The source path of each asset's file and skill's folder to its output path.
     read_in_place: Sequence[Asset] = ()  # What is not in `pack` because the harness reads it from the source.
     hooks_in_place: Sequence[Hook] = ()  # Likewise.
+    for_hook: Sequence[Placement] = ()  # The file of each rule in `rules.on_touch`.
 
     def placement(self, asset: Asset) -> Placement:
         return self.placements[asset.kind, asset.name]
@@ -48,7 +49,7 @@ class Plan:
 
     @property
     def has_context(self) -> bool:
-        return bool(self.layout.context and (self.rules.in_context or self.rules.on_demand))
+        return bool(self.layout.context and (self.rules.in_context or self.rules.on_demand or self.rules.on_touch))
 
     def placed_at(self, source: str) -> str | None:
         """Where a file of the pack is in the output, if it is an asset or lies beside a skill."""
@@ -63,7 +64,8 @@ class Plan:
 
 def make_plan(target: Target, pack: Pack, layout: Layout, read_in_place: Sequence[Asset] = ()) -> Plan:
     rules = split_rules(target, pack, layout)
-    placements = {(p.kind, p.asset): p for p in _Placer(target, pack, layout).place_all(rules)}
+    for_hook = list(_for_hook(rules.on_touch, layout))
+    placements = {(p.kind, p.asset): p for p in (*for_hook, *_Placer(target, pack, layout).place_all(rules))}
     # A command may be written inside the manifest, which does not move with it.
     destinations = {each.source: each.path for each in placements.values() if not each.source.endswith(".json")}
     for skill in pack.skills:
@@ -71,7 +73,16 @@ def make_plan(target: Target, pack: Pack, layout: Layout, read_in_place: Sequenc
         at_root = ((file.path, posixpath.join(folder, file.path)) for file in skill.resources)
         own = {skill.folder: folder} if skill.folder else dict(at_root)
         destinations.update((source, path) for source, path in own.items() if source not in destinations)
-    return Plan(target, pack, layout, rules, placements, destinations, read_in_place)
+    return Plan(target, pack, layout, rules, placements, destinations, read_in_place, for_hook=for_hook)
+
+
+def _for_hook(rules: Sequence[Rule], layout: Layout) -> Iterable[Placement]:
+    """Flat and in lower case, so that no harness takes one for a nested AGENTS.md."""
+    taken = {"agents", "claude", "gemini", "qwen"}
+    for rule in rules:
+        taken.add(name := free_name(slug(rule.name.removesuffix(".md")), Kind.RULE, "", taken, ()))
+        path = f"{layout.support}/rules/{name}.md"
+        yield Placement(Kind.RULE, rule.name, rule.location.path, Kind.RULE, name, path, on_touch=True)
 
 
 def full_description(target: Target, asset: Asset) -> str:

@@ -1,16 +1,16 @@
-"""Which rules stay native, which fit the context file, and which load on demand as a skill."""
+"""Which rules stay native, which fit the context file, which our hook delivers, and which load as a skill."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from harnessc_ir import Kind, Pack, PartKind, Rule, plain_text
 from harnessc_ir.nodes.body import without_mentions
-from harnessc_targets.spec.layout import Layout
+from harnessc_targets.spec.layout import Layout, Scope
 from harnessc_targets.spec.target import Target
 
 # Upper bounds on what emitting adds to the context file, so that a harness's cap holds for the finished text.
 _GROWTH_OF_A_PLACEHOLDER = 60
-_FRAME = 160
+_FRAME = 320
 _NAME_IN_INDEX = 64
 
 
@@ -19,6 +19,8 @@ class RuleSplit(NamedTuple):
     in_context: Sequence[Rule]
     on_demand: Mapping[str, Sequence[Rule]]  # By top folder.
     asked_for: Sequence[Rule]  # They wait for the model or a person, so each is a skill of its own.
+    # Scoped rules for our hook. Those that the index cannot name by a path are also in `on_demand`.
+    on_touch: Sequence[Rule]
 
 
 def split_rules(target: Target, pack: Pack, layout: Layout) -> RuleSplit:
@@ -27,9 +29,18 @@ def split_rules(target: Target, pack: Pack, layout: Layout) -> RuleSplit:
     for rule in pack.rules:
         is_native = rule.activation in activations and not (rule.is_always_on and layout.context)
         (native if is_native else asked_for if rule.waits_to_be_asked else others).append(rule)
+    on_touch = [rule for rule in others if rule.scope] if target.hooks else []
+    if on_touch and is_indexed_by_path(layout):
+        others = [rule for rule in others if not rule.scope]
     in_context = _that_fit(others, pack.rule_budget, layout.context_cap) if layout.context else []
     in_context_names = {rule.name for rule in in_context}
-    return RuleSplit(native, in_context, _by_folder(r for r in others if r.name not in in_context_names), asked_for)
+    on_demand = _by_folder(rule for rule in others if rule.name not in in_context_names)
+    return RuleSplit(native, in_context, on_demand, asked_for, on_touch)
+
+
+def is_indexed_by_path(layout: Layout) -> bool:
+    """Only in a project can text name a file of ours, and an index that comes by hook is no help without hooks."""
+    return layout.scope is Scope.PROJECT and not layout.context_by_hook
 
 
 def when_to_load(rules: Iterable[Rule]) -> str:
@@ -63,11 +74,17 @@ def _that_fit(rules: Sequence[Rule], budget: int, cap: int) -> list[Rule]:
     index = sum(len(index_line("", group).encode()) + _NAME_IN_INDEX for group in _by_folder(rules).values())
     room = cap - index - _FRAME if cap else float("inf")
     chosen = []
-    for rule in sorted((r for r in rules if r.is_always_on), key=lambda r: (not r.name.startswith("common/"), r.name)):
+    for rule in sorted((rule for rule in rules if rule.is_always_on), key=_precedence):
         size = len(plain_text(rule.body).encode())
         placeholders = sum(part.kind is not PartKind.TEXT for part in without_mentions(rule.body))
         finished = size + 2 + _GROWTH_OF_A_PLACEHOLDER * placeholders
-        if size <= budget and finished <= room:
+        charged = 0 if rule.is_instructions else size
+        if charged <= budget and finished <= room:
             chosen.append(rule)
-            budget, room = budget - size, room - finished
+            budget, room = budget - charged, room - finished
     return chosen
+
+
+def _precedence(rule: Rule) -> tuple[int, str]:
+    """A project's instructions come first, in the order in which they were read."""
+    return (0, "") if rule.is_instructions else (1 if rule.name.startswith("common/") else 2, rule.name)

@@ -16,7 +16,7 @@ SETTINGS = "shim.json"
 
 def own_context(plan: Plan) -> str:
     """The context file, if the harness would not find it without the shim."""
-    return plan.layout.context if plan.has_context and plan.layout.context.startswith(plan.layout.support) else ""
+    return plan.layout.context if plan.has_context and not plan.layout.context_list else ""
 
 
 def shim(

@@ -8,7 +8,7 @@ from harnessc_targets.families import gemini_commands, gemini_tables
 from harnessc_targets.spec.assets import AssetFile, FileFormat, skill_file
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.keys import Key, TimeUnit, same
-from harnessc_targets.spec.layout import Home, Scope
+from harnessc_targets.spec.layout import FileList, Home, Scope
 from harnessc_targets.spec.target import (
     Feature,
     Listing,
@@ -26,7 +26,12 @@ _HOME = Home(variable="GEMINI_CLI_HOME", below=".gemini", default=".gemini")
 _EXTENSION, _PROJECT, _USER = gemini_tables.layouts("gemini", _HOME, "${GEMINI_CLI_HOME:-$HOME}/.gemini")
 LAYOUTS = {
     Scope.BUNDLE: replace(_EXTENSION, root="${extensionPath}", text_root="${extensionPath}"),
-    Scope.PROJECT: replace(_PROJECT, context="GEMINI.md"),  # One in `.gemini/` is never read.
+    Scope.PROJECT: replace(
+        _PROJECT,
+        context=f"{_PROJECT.support}/context.md",  # Copilot reads GEMINI.md too.
+        # The first name is also that of the file in which Gemini keeps what it is asked to remember.
+        context_list=FileList(file=_PROJECT.hooks, keys=("context", "fileName"), first=("GEMINI.md",)),
+    ),
     Scope.USER: replace(_USER, context="GEMINI.md"),
 }
 

@@ -85,6 +85,7 @@ HOOKS = HookSupport(
     matcher=lambda names: anchored(sorted({name.partition(":")[0] for name in names})),
     longest=dict.fromkeys(_EVENTS, 300),
     shows_batches=True,
+    touch_event="PreToolUse",  # Only as the reason for stopping the call, which the model then repeats.
 )
 
 # A skill with one of these names gets no slash command.

@@ -40,6 +40,7 @@ class HookSupport:
     longest: Mapping[str, int] = field(default_factory=dict)
     matcher: Callable[[Sequence[str]], str] = anchored  # A matcher for some of the harness's own tool names.
     runs_foreign: bool = False  # It runs Claude Code's hooks itself, so its quirks register those.
+    touch_event: str = "PostToolUse"  # At which a hook's text about a tool call reaches the model.
     shows_batches: bool = False  # A payload or its transcript tells which calls came in one reply of the model.
     prefixes_agents: bool = False  # A payload names the pack's agents with the layout's prefix.
     free_tools: tuple[str, ...] = ()  # Decoded names of housekeeping tools that every agent may use, whatever its list.

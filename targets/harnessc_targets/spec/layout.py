@@ -23,6 +23,15 @@ class Home:
 
 
 @dataclass(frozen=True, kw_only=True)
+class FileList:
+    """A setting that lists files of instructions."""
+
+    file: str
+    keys: tuple[str, str] | tuple[str]
+    first: tuple[str, ...] = ()  # What must stand in it before a file of ours.
+
+
+@dataclass(frozen=True, kw_only=True)
 class Layout:
     """Paths are relative to the base (the bundle, the project or the home), and `{pack}` is the pack's name.
 
@@ -36,6 +45,8 @@ class Layout:
     commands: str = ""
     rules: str = ""
     context: str = ""  # The file for always-on rules; without one they go into `rules`.
+    context_key: str = ""  # That file is TOML, and the text goes into its string of this name.
+    context_list: FileList | None = None  # The harness reads that file because this setting names it.
     context_cap: int = 0  # The size past which the harness cuts that text, if it does.
     context_by_hook: bool = False  # The harness never reads the file; the dispatcher delivers it at session start.
     hooks: str = ""

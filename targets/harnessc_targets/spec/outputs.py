@@ -5,6 +5,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from harnessc_ir import Diagnostic, Kind, Loss
 
+# In a fragment of TOML, a top-level key with this ending maps a pack to its block of text in the string of that name.
+BLOCKS = ":blocks"
+
 
 class File(NamedTuple):
     path: str
@@ -38,6 +41,7 @@ class Placement(NamedTuple):
     description: str = ""
     explicit: bool = False  # It is meant to start only when a person asks.
     in_context: bool = False  # A rule that is part of the context file.
+    on_touch: bool = False  # A rule whose file our hook adds when a matching path is first touched.
 
 
 Output = File | Fragment | Loss | Placement | Diagnostic

@@ -14,6 +14,7 @@ _FORMATS = {".json": "jsonc", ".jsonc": "jsonc", ".toml": "toml", ".yaml": "yaml
 
 # The containers that hold something of ours: None for one that we made, else how the user had written it empty.
 Containers = dict[Keys, str | None]
+_ONE_STRING = '""'  # In `Containers`: the list was a single string, as a setting may be that takes either.
 
 
 class Format(Protocol):
@@ -66,6 +67,11 @@ class SharedFile:
             value = value[key] if is_there else None
         return value
 
+    def items(self, keys: Keys) -> list[Any]:
+        """The list there. A string counts as a list of one, which it becomes when another string is added."""
+        value = self.get(keys)
+        return value if isinstance(value, list) else [value] if isinstance(value, str) else []
+
     def has(self, keys: Keys) -> bool:
         container = self.get(keys[:-1])
         return isinstance(container, dict) and keys[-1] in container
@@ -76,6 +82,10 @@ class SharedFile:
         parent, key = keys[:depth], keys[depth]
         wanted: Any = [] if isinstance(key, int) else {}
         container = self.get(parent)
+        if isinstance(container, str) and isinstance(key, int) and isinstance(value, str):
+            self.put(parent, [container])
+            self._written()
+            container, self.containers[parent] = [container], _ONE_STRING
         if container is None:  # That is how people and programs write "none yet".
             container = self._set(parent, wanted)
         elif not isinstance(container, type(wanted)):
@@ -104,6 +114,7 @@ class SharedFile:
         """Of a list, the last item comes first."""
         container = self._unshared(parent)
         blank = self.containers.get(parent) if len(container) == len(members) else None
+        blank = None if blank == _ONE_STRING else blank
         self._text = self._format.drop(self._written(), parent, members, blank or "")
         for key in members:
             del container[key]
@@ -111,7 +122,12 @@ class SharedFile:
     def tidy(self) -> None:
         """Removes the containers that we made and that are now empty."""
         for keys in sorted(self.containers, key=len, reverse=True):
-            if not self.get(keys):
+            if self.containers[keys] == _ONE_STRING:
+                if len(items := self.items(keys)) == 1:
+                    self.put(keys, items[0])
+                if len(items) <= 1:
+                    del self.containers[keys]
+            elif not self.get(keys):
                 if self.containers[keys] is None and keys and self.has(keys):
                     self.drop(keys)
                 del self.containers[keys]

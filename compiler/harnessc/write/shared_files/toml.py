@@ -9,13 +9,14 @@ from typing import Any
 import tomlkit
 from tomlkit.items import InlineTable
 
+from harnessc.write.shared_files import toml_blocks
 from harnessc.write.shared_files.nodes import Key, Keys
 
 _HEADER = re.compile(r"[ \t]*\[.*\][ \t]*(?:#.*)?\r?\n")
 
 
 def load(text: str) -> Any:
-    return tomllib.loads(text)
+    return toml_blocks.taken_apart(tomllib.loads(text), text)
 
 
 def blank(text: str, keys: Keys) -> str:
@@ -23,6 +24,11 @@ def blank(text: str, keys: Keys) -> str:
 
 
 def put(text: str, keys: Keys, members: Mapping[Key, Any]) -> str:
+    if keys and toml_blocks.is_for_blocks(keys[0]):
+        return toml_blocks.put(text, str(keys[0]), members)
+    for name in filter(toml_blocks.is_for_blocks, () if keys else members):
+        others = {key: value for key, value in members.items() if key != name}
+        return toml_blocks.put(put(text, keys, others), str(name), members[name])
     tables: dict[Key, Any] = {
         key: value for key, value in members.items() if isinstance(value, dict) and isinstance(key, str)
     }
@@ -39,6 +45,8 @@ def put(text: str, keys: Keys, members: Mapping[Key, Any]) -> str:
 
 
 def drop(text: str, keys: Keys, members: Sequence[Key], blank: str) -> str:
+    if keys and toml_blocks.is_for_blocks(keys[0]):
+        return toml_blocks.drop(text, str(keys[0]), members)
     # tomlkit would delete the comments that follow a table with it, and leave the empty line before it.
     text = _without_tables(text, keys, set(members))
     with suppress(KeyError):  # Only those tables implied the container.

@@ -9,7 +9,7 @@ from harnessc_targets.emit.argument_traps import ALL_ARGUMENTS, NUMBERED
 from harnessc_targets.spec.assets import AssetFile, skill_file
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.keys import Key, same
-from harnessc_targets.spec.layout import Home, Layout, Scope, bundle_layout, project_layout
+from harnessc_targets.spec.layout import FileList, Home, Layout, Scope, bundle_layout, project_layout
 from harnessc_targets.spec.manifests import Manifest
 from harnessc_targets.spec.mcp import McpFormat, ServerFile
 from harnessc_targets.spec.target import (
@@ -133,7 +133,8 @@ def _layouts(name: str) -> dict[Scope, Layout]:
             agents=f".{name}/agents",
             commands=f".{name}/commands",
             support=f".{name}/harnessc/{{pack}}",
-            context="AGENTS.md",
+            context=f".{name}/harnessc/{{pack}}/context.md",
+            context_list=FileList(file=f".{name}/{name}.json", keys=("instructions",)),
             hooks=f".{name}/plugins/harnessc-{{pack}}.js",
             mcp=f".{name}/{name}.json",
             text_root=".",

@@ -1,0 +1,47 @@
+"""What the manifest tells the hook that delivers scoped rules."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Any
+
+from harnessc_ir import Kind
+from harnessc_runtime.dispatch.catalogue import FIRST_TOUCH
+from harnessc_runtime.lib.globs import from_gitignore
+from harnessc_targets.emit.plan import Plan
+from harnessc_targets.spec.hooks import HookSupport
+
+_TOUCHING = "Bash|Edit|MultiEdit|NotebookEdit|PowerShell|Read|Write"
+
+
+def register(plan: Plan, support: HookSupport, entries: dict[str, list[dict[str, Any]]]) -> None:
+    if not plan.rules.on_touch:
+        return
+    entry = {"id": f"rules:{FIRST_TOUCH}", "builtin": FIRST_TOUCH}
+    for event in ("SessionStart", "PreCompact"):
+        if event in support.events:
+            entries.setdefault(event, []).insert(0, entry)
+    # A skill that holds the rules tells the hook that the model has them.
+    has_skills = any(plan.placement(rule).form is Kind.SKILL for rule in plan.rules.on_touch)
+    at_touch = entries.setdefault(support.touch_event, [])
+    # What is too long is cut from the end. Before a call, a guard's denial must come first.
+    position = len(at_touch) if support.touch_event == "PreToolUse" else 0
+    at_touch.insert(position, entry | {"matcher": _TOUCHING + "|Skill" * has_skills})
+
+
+def manifest_keys(plan: Plan) -> dict[str, Any]:
+    return {"scoped_rules": list(_scoped_rules(plan))} if plan.rules.on_touch else {}
+
+
+def _scoped_rules(plan: Plan) -> Iterator[dict[str, Any]]:
+    for rule, file in zip(plan.rules.on_touch, plan.for_hook, strict=True):
+        entry = {"file": posixpath.relpath(file.path, plan.layout.support), "globs": list(map(_anchored, rule.scope))}
+        if (placement := plan.placement(rule)).form is Kind.SKILL:
+            entry["skill"] = placement.name
+        yield entry
+
+
+def _anchored(pattern: str) -> str:
+    """From the project's root. As in `.gitignore`, a name holds at any depth, and a folder for all that is in it."""
+    sign, pattern = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
+    depth = "" if "/" in pattern.rstrip("/") else "**/"
+    return sign + depth + from_gitignore(pattern.removeprefix("./").strip("/")).removesuffix("/**") + "/**"
