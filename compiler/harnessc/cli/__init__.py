@@ -15,6 +15,7 @@ COMMANDS = {
     "check": "check",
     "explain": "explain",
     "verify": "verify",
+    "context": "context",
     "install": "install",
     "doctor": "doctor",
     "repair": "repair",

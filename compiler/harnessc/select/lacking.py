@@ -14,6 +14,8 @@ from harnessc_ir import Body, Diagnostic, Location, Pack, Part, PartKind, Rule, 
 from harnessc_targets.spec.loading import Cap, Loading, loading_of
 from harnessc_targets.spec.target import Target
 
+TO_BE_READ = " (read this file)"  # After the path of an import whose text is not copied.
+
 
 def lacking(tree: Tree, pack: Pack, target: Target, in_place: bool) -> tuple[Pack, list[Diagnostic]]:
     """Away from the project, a harness gets nothing by itself, and each text is still sent only once."""
@@ -72,7 +74,7 @@ class _Telling:
         if part.kind is not PartKind.FILE:
             return part
         is_told = self.loader.files.real(part.value) in self._sent | self._loaded
-        return Part(PartKind.TEXT, f"`{part.value}`" + ("" if is_told else " (read this file)"), part.location)
+        return Part(PartKind.TEXT, f"`{part.value}`" + ("" if is_told else TO_BE_READ), part.location)
 
 
 def _cut_to(body: Body, kept: Sequence[Passage]) -> Iterator[Part]:

@@ -11,5 +11,7 @@ LOADING = Loading(
     falls_back_on_touch=True,
     hops=4,
     drops_comments=True,
-    rules=(RuleFolder(".claude/rules", ".md", "paths", expands_imports=True),),
+    rules=(RuleFolder(".claude/rules", ".md", "paths", expands_imports=True, has_hidden=True),),
+    in_home=each_of("CLAUDE.md"),
+    rules_in_home=(RuleFolder("rules", ".md", "paths", expands_imports=True, has_hidden=True),),
 )

@@ -12,4 +12,5 @@ LOADING = Loading(
         Setting(_CONFIG, ("project_doc_max_bytes",), Effect.CAP),
         Setting(_CONFIG, ("developer_instructions",), Effect.TEXT),
     ),
+    in_home=first_of("AGENTS.override.md", "AGENTS.md"),
 )

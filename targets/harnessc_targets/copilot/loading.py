@@ -15,4 +15,6 @@ LOADING = Loading(
         RuleFolder(".github/instructions", ".instructions.md", "applyTo"),
         RuleFolder(".claude/rules", ".md", "paths"),
     ),
+    in_home=each_of("copilot-instructions.md"),
+    rules_in_home=(RuleFolder("instructions", ".instructions.md", "applyTo"),),
 )

@@ -9,4 +9,6 @@ LOADING = Loading(
     bare_imports=True,
     repeats_imports=True,
     settings=(Setting((".gemini/settings.json",), ("context", "fileName"), Effect.NAMES, is_inherited=False),),
+    in_home=each_of("GEMINI.md"),
+    finds_our_hooks_above=False,
 )

@@ -9,4 +9,5 @@ LOADING = Loading(
     fallback=("CLAUDE.md", "CONTEXT.md"),
     on_touch=first_of("AGENTS.md", "CLAUDE.md", "CONTEXT.md"),
     settings=(Setting(_CONFIGS, ("instructions",), Effect.FILES),),
+    in_home=each_of("AGENTS.md"),
 )

@@ -9,4 +9,6 @@ LOADING = Loading(
     repeats_imports=True,
     rules=(RuleFolder(".qwen/rules", ".md", "paths"),),
     settings=(Setting((".qwen/settings.json",), ("context", "fileName"), Effect.NAMES, is_inherited=False),),
+    in_home=each_of("QWEN.md", "AGENTS.md"),
+    rules_in_home=(RuleFolder("rules", ".md", "paths"),),
 )

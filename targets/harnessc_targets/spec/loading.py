@@ -46,6 +46,8 @@ class RuleFolder:
     scope_key: str  # The header key whose globs hold a rule back until a matching file is touched.
     always_key: str = ""  # Where a rule is not always on without it, the header key that makes it so.
     expands_imports: bool = False
+    has_hidden: bool = False  # It also looks into the folders whose names start with a dot.
+    is_inherited: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +77,9 @@ class Loading:
     cap_on_touch: Cap | None = None
     rules: tuple[RuleFolder, ...] = ()
     settings: tuple[Setting, ...] = ()
+    in_home: Names = ()  # In its own folder of the user's home.
+    rules_in_home: tuple[RuleFolder, ...] = ()
+    finds_our_hooks_above: bool = True  # Started in a sub-folder, it still runs the hooks of the project's root.
 
 
 def loading_of(target: Target) -> Loading:

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -17,7 +17,6 @@ NAMES = (
     *("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", "QWEN.md"),
     *(".github/copilot-instructions.md", ".cursorrules"),
 )
-_FIRST_STEPS = frozenset(name.partition("/")[0] for name in NAMES)
 # What lies in these is configuration, and an AGENTS.md there is an agent, a command or a part of a skill.
 _OF_A_HARNESS = frozenset(f"{FOLDER} .agents .claude .codex .cursor .gemini .hermes .opencode .pi .qwen".split())
 _OF_ANOTHER_WHOLE = frozenset([".git", "pyvenv.cfg", "conda-meta", SKILL_FILE, LOCK])
@@ -29,13 +28,20 @@ class Entry(NamedTuple):
     path: str
 
 
-def instruction_files(tree: Tree, top: str = "") -> Iterator[Entry]:
+def instruction_files(tree: Tree) -> Iterator[Entry]:
     """A folder comes before those below it. A file may be a symlink that the tree refuses."""
-    for folder, names in _folders(tree, top):
-        for name in NAMES if not _FIRST_STEPS.isdisjoint(names) else ():
-            path = posixpath.join(folder, name)
-            if name.partition("/")[0] in names and tree.type_of(path) in ("file", "refused"):
-                yield Entry(folder, path)
+    for folder, paths in folders_with(tree, NAMES):
+        yield from (Entry(folder, path) for path in paths if tree.type_of(path) in ("file", "refused"))
+
+
+def folders_with(tree: Tree, names: Collection[str], top: str = "") -> Iterator[tuple[str, list[str]]]:
+    """The project's own folders that have any of these, each with their paths."""
+    first_steps = {name: name.partition("/")[0] for name in names}
+    for folder, listed in _folders(tree, top):
+        paths = [posixpath.join(folder, name) for name, step in first_steps.items() if step in listed]
+        paths = [path for path in paths if os.path.lexists(os.path.join(tree.root, path))]
+        if paths and tree.is_dir(folder):
+            yield folder, paths
 
 
 def _folders(tree: Tree, top: str) -> Iterator[tuple[str, set[str]]]:

@@ -5,6 +5,7 @@ import posixpath
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from glob import glob
+from typing import ClassVar
 
 from harnessc.diagnostics import limits
 from harnessc.diagnostics.errors import PackError
@@ -15,6 +16,8 @@ from harnessc.write.shared_files import blocks
 
 class Files(ABC):
     """Paths are relative to `root`."""
+
+    has_ours: ClassVar[bool]
 
     def __init__(self, root: str) -> None:
         self.root = os.path.realpath(root)
@@ -35,9 +38,9 @@ class Files(ABC):
         """A path as it is written in that file; None if it leads out of the project."""
         return None if written.startswith("~") else inside(posixpath.dirname(self.real(file)), written)
 
-    def matching(self, pattern: str) -> list[str]:
+    def matching(self, pattern: str, hidden: bool = False) -> list[str]:
         within = "\0" not in pattern and inside("", pattern)
-        found = glob(within, root_dir=self.root, recursive=True) if within else []
+        found = glob(within, root_dir=self.root, recursive=True, include_hidden=hidden) if within else []
         return [path for path in sorted(found) if self.text(path) is not None]
 
     @abstractmethod
@@ -46,6 +49,8 @@ class Files(ABC):
 
 class TeamFiles(Files):
     """What every clone has, less what we installed."""
+
+    has_ours = False
 
     def __init__(self, tree: Tree) -> None:
         super().__init__(tree.root)
@@ -57,6 +62,8 @@ class TeamFiles(Files):
 
 class LocalFiles(Files):
     """What a harness finds here, with the personal files and ours."""
+
+    has_ours = True
 
     def _read(self, path: str) -> str | None:
         absolute = os.path.join(self.root, path)

@@ -19,6 +19,7 @@ from harnessc.write.shared_files import SharedFile
 from harnessc_ir import Location
 from harnessc_ir.nodes.values import strings_in
 from harnessc_targets.spec.loading import Cap, Effect, Loading, Names, RuleFolder, each_of
+from harnessc_targets.spec.outputs import BLOCKS
 
 _COMMENT_LINES = re.compile(rf"^{COMMENT.pattern}[ \t]*+\n?", re.DOTALL | re.MULTILINE)
 _MOST_FILES = 2_000  # Where imports repeat, a few files that import each other would multiply without end.
@@ -31,6 +32,7 @@ class Loaded(NamedTuple):
     cut: str = ""  # What lies past the harness's cap.
     globs: tuple[str, ...] = ()  # Of a rule that waits for a matching file.
     is_rule: bool = False  # It lies in a folder of rules.
+    is_exclusive: bool = False  # It lies where people put what is meant for this harness alone.
 
 
 def folders_down_to(folder: str) -> list[str]:
@@ -39,7 +41,7 @@ def folders_down_to(folder: str) -> list[str]:
 
 
 class Loader:
-    """For the harness when it is started in the folder `start`. What the user's home adds is left out."""
+    """For the harness when it is started in the folder `start`."""
 
     def __init__(self, table: Loading, files: Files, start: str = "") -> None:
         self.files, self.start, self.table = files, start, table
@@ -47,10 +49,17 @@ class Loader:
         self._set_texts: list[Loaded] = []
         self.set_files: list[tuple[str, str]] = []  # Those that its settings add, each with the setting.
         for setting in table.settings:
-            folders = self._folders if setting.is_inherited else [start]
+            folders = self._searched(setting.is_inherited)
             for folder, file in ((f, posixpath.join(f, name)) for f in folders for name in setting.files):
                 if (value := self._value(file, setting.keys)) is not None:
                     self._apply(setting.effect, value, folder, file, ".".join(setting.keys))
+                if setting.effect is Effect.TEXT and files.has_ours:
+                    key = setting.keys[0] + BLOCKS
+                    ours = [Loaded(file, text, key) for text in strings_in(self._value(file, (key,)) or {})]
+                    self._set_texts = [*self._set_texts, *ours] if value is not None else ours or self._set_texts
+
+    def _searched(self, is_inherited: bool) -> list[str]:
+        return self._folders if is_inherited else [self.start]
 
     def _value(self, file: str, keys: tuple[str, ...]) -> Any:
         with suppress(ValueError):
@@ -67,7 +76,7 @@ class Loader:
         elif effect is Effect.CAP and table.cap and isinstance(value, int):
             self.table = replace(table, cap=replace(table.cap, size=max(value, 0)))
         elif effect is Effect.TEXT and isinstance(value, str):
-            self._set_texts = [Loaded(file, value, key)]
+            self._set_texts = [Loaded(file, value, key, is_exclusive=True)]
         elif effect is Effect.FILES:
             found = (path for word in words for path in self.files.matching(posixpath.join(folder, word)))
             self.set_files += ((path, f"{key} in {file}") for path in found)
@@ -79,8 +88,9 @@ class Loader:
             usual = list({(self.files.text(path) or "").strip(): path for path in reversed(usual)}.values())[::-1]
         seen = set[str]()
         loaded = _capped([each for path in usual for each in self._with_imports(path, seen)], self.table.cap)
-        added = [(path, "") for path in self._found(self.start, each_of(*self.table.added))]
-        loaded += (each for path, via in (*self.set_files, *added) for each in self._with_imports(path, seen, via))
+        loaded += (each for path, via in self.set_files for each in self._with_imports(path, seen, via))
+        added = self._found(self.start, each_of(*self.table.added))
+        loaded += (Loaded(path, self.files.text(path) or "", is_exclusive=True) for path in added)
         for folder, rule in (each for each in self._rules if not each[1].globs):
             loaded += [rule] if self.files.real(rule.path) not in seen or self.table.repeats_imports else []
             loaded += list(self._with_imports(rule.path, seen))[1:] if folder.expands_imports else []
@@ -139,8 +149,11 @@ class Loader:
     @cached_property
     def _rules(self) -> list[tuple[RuleFolder, Loaded]]:
         found = []
-        for folder, above in ((each, above) for above in self._folders for each in self.table.rules):
-            for path in self.files.matching(f"{escape(posixpath.join(above, folder.path))}/**/*{folder.suffix}"):
+        for folder, above in (
+            (each, above) for each in self.table.rules for above in self._searched(each.is_inherited)
+        ):
+            pattern = f"{escape(posixpath.join(above, folder.path))}/**/*{folder.suffix}"
+            for path in self.files.matching(pattern, folder.has_hidden):
                 text = self.files.text(path) or ""
                 if (globs := _scope(folder, _header(text, path, folder))) is not None:
                     body = self._arriving(without_header(text).lstrip("\n"))

@@ -9,6 +9,7 @@ _HEADER = re.compile(r"\A\s*+---[ \t]*+\n(?=[\w-]++:)(?:[^\n]*+\n)*?---[ \t]*+(?
 _HEADING = re.compile(r"(#{1,6})(?:\s|$)")
 _FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,}+)")
 _ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)])\s")
+_A_PATH = re.compile(r"@\S++|`[^`\s]++`(?: \([\w ]++\))?")  # An import, as it is written or as it is sent.
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?]) ")
 # What a copy changes to suit its place: the file's own name, the way to a linked file, and the mark of a list.
 _OF_THE_PLACE = re.compile(
@@ -117,7 +118,7 @@ def _starts(text: str) -> Iterator[int]:
                 in_item = is_item
                 yield start
             fence, in_comment = opening[1] if opening else "", is_comment and "-->" not in line
-            has_ended = is_heading or is_comment or words.endswith((".", "!", "?")) or words.startswith("@")
+            has_ended = is_heading or is_comment or words.endswith((".", "!", "?")) or bool(_A_PATH.fullmatch(words))
 
 
 def with_their_headings(whole: Sequence[Passage], chosen: Iterable[Passage]) -> list[Passage]:
