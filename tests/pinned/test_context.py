@@ -12,7 +12,6 @@ from harnessc.verify.prove import probe_of
 from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets import load_target
 from harnessc_targets.spec import probe as p
-from harnessc_targets.spec.layout import Scope
 from tests.pinned.support import HARNESSES
 
 pytestmark = pytest.mark.pinned
@@ -51,7 +50,7 @@ def marks(*texts):
 
 
 def place_of(box):
-    return Place(Scope.PROJECT, box.project, box.home, box.environment)
+    return Place(box.project, box.home, box.environment)
 
 
 def fill(box, files):
@@ -95,7 +94,7 @@ def test_context_foretells_the_first_request_in_a_sub_folder_with_a_file_in_the_
         root, box.project = box.project, box.project / "pkg"
         box.environment["PWD"] = str(box.project)
         session = box.session(probe_of(load_target(harness)), pack="project")
-        place = Place(Scope.PROJECT, root, box.home, box.environment | session.env)
+        place = Place(root, box.home, box.environment | session.env)
         box.put(place.user_root_of(harness) / IN_THE_HOME.get(harness, "AGENTS.md"), "Say MARK_home.\n")
         (account,) = survey(str(box.project), [harness], place).accounts
         assert marks(*(told.loaded.text for told in account.at_start)) == marks(session.play().first.text)

@@ -49,7 +49,9 @@ def gaps(name: str, every: Mapping[str, Sources], files: Files) -> list[Gap]:
 
 
 def _gists(told: Iterable[Told]) -> set[str]:
-    return {gist for each in told for passage in passages(each.loaded.text) for gist in _gist(passage)}
+    return {
+        gist for each in told for passage in passages(each.loaded.whole or each.loaded.text) for gist in _gist(passage)
+    }
 
 
 @lru_cache(maxsize=2**16)

@@ -6,15 +6,16 @@ from dataclasses import replace
 
 from harnessc.diagnostics import codes
 from harnessc.read.instructions.files import TeamFiles
-from harnessc.read.instructions.loader import Loaded, Loader, folders_down_to
-from harnessc.read.instructions.passages import Heard, Passage, passages, with_their_headings
+from harnessc.read.instructions.loader import Loader, folders_down_to
+from harnessc.read.instructions.passages import Heard, Passage, in_their_setting, passages
 from harnessc.read.instructions.rules import NEAR_COPY, destinations
 from harnessc.read.tree import Tree
 from harnessc_ir import Body, Diagnostic, Location, Pack, Part, PartKind, Rule, plain_text
-from harnessc_targets.spec.loading import Cap, Loading, loading_of
+from harnessc_targets.spec.loading import Loading, loading_of
 from harnessc_targets.spec.target import Target
 
 TO_BE_READ = " (read this file)"  # After the path of an import whose text is not copied.
+_MUCH = 64 * 2**10
 
 
 def lacking(tree: Tree, pack: Pack, target: Target, in_place: bool) -> tuple[Pack, list[Diagnostic]]:
@@ -24,7 +25,7 @@ def lacking(tree: Tree, pack: Pack, target: Target, in_place: bool) -> tuple[Pac
     ordered = sorted(pack.rules, key=lambda rule: (not rule.is_instructions, rule.directory.split("/")))
     rests = {rule.name: telling.rest_of(rule) for rule in ordered}
     rules = tuple(filter(None, (rests[rule.name] for rule in pack.rules)))
-    return replace(pack, rules=rules), list(_perhaps_cut(telling.loader, target))
+    return replace(pack, rules=rules), [*_perhaps_cut(telling.loader, target), *_costly(rules, target)]
 
 
 class _Telling:
@@ -33,15 +34,11 @@ class _Telling:
         self._sent = {path for rule in rules for path in (rule.location.path, *rule.copies)}
         self._loaded = {loader.files.real(each.path) for each in loader.at_start}
         self._own_rules = {each.path for each in (*loader.at_start, *loader.scoped_rules) if each.is_rule}
-        self._heard = {"": Heard(self._arriving(loader.at_start, loader.table.cap))}
-
-    def _arriving(self, loaded: Sequence[Loaded], cap: Cap | None) -> list[str]:
-        is_unsure = cap and cap.may_be_higher
-        return [(self.loader.files.text(each.path) or "") if is_unsure and each.cut else each.text for each in loaded]
+        self._heard = {"": Heard(each.whole or each.text for each in loader.at_start)}
 
     def _heard_in(self, folder: str) -> Heard:
         if folder not in self._heard:
-            texts = self._arriving(self.loader.on_touch(folder), self.loader.table.cap_on_touch)
+            texts = (each.whole or each.text for each in self.loader.on_touch(folder))
             self._heard[folder] = Heard(texts, self._heard_in(folders_down_to(folder)[-2]))
         return self._heard[folder]
 
@@ -59,7 +56,7 @@ class _Telling:
         if rule.is_instructions and not rule.globs and not rule.waits_to_be_asked:
             heard.add(text)
         is_whole = len(wanted) == sum(bool(each.sentences) for each in whole)
-        kept = [each for each in whole if not each.is_comment] if is_whole else with_their_headings(whole, wanted)
+        kept = [each for each in whole if not each.is_comment] if is_whole else in_their_setting(whole, wanted)
         body = tuple(_cut_to(rule.body, kept))
         return replace(rule, body=tuple(map(self._in_words, body)) if rule.is_instructions else body)
 
@@ -73,7 +70,8 @@ class _Telling:
         """An import would be followed from the wrong folder, or not at all."""
         if part.kind is not PartKind.FILE:
             return part
-        is_told = self.loader.files.real(part.value) in self._sent | self._loaded
+        path = self.loader.files.real(part.value)
+        is_told = path in self._sent or path in self._loaded
         return Part(PartKind.TEXT, f"`{part.value}`" + ("" if is_told else TO_BE_READ), part.location)
 
 
@@ -98,7 +96,16 @@ def _perhaps_cut(loader: Loader, target: Target) -> Iterator[Diagnostic]:
     """What is surely cut is sent. This is not, or a larger model would have it twice."""
     cap = loader.table.cap
     for each in loader.at_start:
-        if each.cut and cap and cap.may_be_higher:
+        if each.whole and cap:
             message = f"{target.title} cuts this file at {cap.size:,} characters, unless its model has a large context"
             hint = "shorten it, or move a part into a file that it imports"
             yield codes.CUT_INSTRUCTIONS.at(Location(each.path), message, hint, target.name)
+
+
+def _costly(rules: Sequence[Rule], target: Target) -> Iterator[Diagnostic]:
+    sent = (rule for rule in rules if rule.is_instructions and rule.is_always_on)
+    sizes = {rule.location: len(plain_text(rule.body).encode()) for rule in sent}
+    if sum(sizes.values()) > _MUCH:
+        message = f"{target.title} is sent {sum(sizes.values()):,} more bytes of instructions on every turn"
+        hint = f"`harnessc context --target {target.name}` lists them; --without path:FILE leaves one out"
+        yield codes.CONTEXT_BUDGET.at(max(sizes, key=sizes.__getitem__), message, hint, target.name)

@@ -28,7 +28,6 @@ PLUGIN, PROJECT = {"commands/go.md": ASSET}, {".claude/commands/go.md": ASSET}
         (PLUGIN, "mcp.json", "near-miss", ""),
         (PROJECT, ".claude/rules/README.md", "skipped-source", ""),
         (PROJECT, "CLAUDE.local.md", "skipped-source", ""),
-        (PROJECT, "AGENTS.md", "skipped-source", ""),
         (PROJECT, "claude.md", "near-miss", ""),
         (PROJECT, ".claude/hooks/hooks.json", "near-miss", ""),
     ],

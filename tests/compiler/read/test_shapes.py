@@ -102,7 +102,7 @@ def test_a_project_is_read_from_its_root_or_its_claude_folder(tmp_path, read_fol
     (tmp_path / "My Repo/CLAUDE.md").symlink_to("AGENTS.md")
     result = read_folder(tmp_path / "My Repo" / named)
     assert (result.names, result.codes) == (
-        ["agent:a", "rule:common/claude-md", "hook:stop", "mcp:db"],
+        ["agent:a", "rule:instructions/AGENTS.md", "hook:stop", "mcp:db"],
         ["skipped-source"],
     )
     assert result.diagnostics[0].location.path == ".claude/settings.local.json"

@@ -1,7 +1,6 @@
 """What one harness loads by itself, worked out from its table."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,10 +9,11 @@ from glob import escape
 from typing import Any, NamedTuple
 
 from harnessc.diagnostics.errors import PackError
+from harnessc.read.instructions.discover import NAMES
 from harnessc.read.instructions.files import Files
-from harnessc.read.instructions.passages import without_header
+from harnessc.read.instructions.passages import passages, without_header
 from harnessc.read.syntax.header import split
-from harnessc.read.syntax.imports import COMMENT, imports
+from harnessc.read.syntax.imports import imports
 from harnessc.read.syntax.lists import items
 from harnessc.write.shared_files import SharedFile
 from harnessc_ir import Location
@@ -21,7 +21,6 @@ from harnessc_ir.nodes.values import strings_in
 from harnessc_targets.spec.loading import Cap, Effect, Loading, Names, RuleFolder, each_of
 from harnessc_targets.spec.outputs import BLOCKS
 
-_COMMENT_LINES = re.compile(rf"^{COMMENT.pattern}[ \t]*+\n?", re.DOTALL | re.MULTILINE)
 _MOST_FILES = 2_000  # Where imports repeat, a few files that import each other would multiply without end.
 
 
@@ -30,6 +29,7 @@ class Loaded(NamedTuple):
     text: str  # What arrives of it.
     via: str = ""  # The file that imports it, or the setting that names or holds it.
     cut: str = ""  # What lies past the harness's cap.
+    whole: str = ""  # Its full text, if that arrives after all where the model is large enough.
     globs: tuple[str, ...] = ()  # Of a rule that waits for a matching file.
     is_rule: bool = False  # It lies in a folder of rules.
     is_exclusive: bool = False  # It lies where people put what is meant for this harness alone.
@@ -46,6 +46,8 @@ class Loader:
     def __init__(self, table: Loading, files: Files, start: str = "") -> None:
         self.files, self.start, self.table = files, start, table
         self._folders = folders_down_to(start) if table.in_parents else [start]
+        groups = (*table.at_start, *table.on_touch, table.fallback)
+        self._exclusive = {posixpath.basename(name) for group in groups for name in group if name not in NAMES}
         self._set_texts: list[Loaded] = []
         self.set_files: list[tuple[str, str]] = []  # Those that its settings add, each with the setting.
         for setting in table.settings:
@@ -132,7 +134,7 @@ class Loader:
         if text is None or is_repeat or len(seen) > _MOST_FILES:
             return
         seen.add(real if real not in seen else f"{real}\0{len(seen)}")
-        yield Loaded(path, self._arriving(text), via)
+        yield Loaded(path, self._arriving(text), via, is_exclusive=posixpath.basename(path) in self._exclusive)
         if len(above) < self.table.hops and (above or posixpath.basename(path) not in self.table.unexpanded):
             for imported in self._imported(path, text):
                 yield from self._with_imports(imported, seen, path, (*above, real))
@@ -144,7 +146,9 @@ class Loader:
         return []
 
     def _arriving(self, text: str) -> str:
-        return _COMMENT_LINES.sub("", text) if self.table.drops_comments else text
+        if not (self.table.drops_comments and "<!--" in text):
+            return text
+        return "".join(text[each.start : each.end] for each in passages(text) if not each.is_comment)
 
     @cached_property
     def _rules(self) -> list[tuple[RuleFolder, Loaded]]:
@@ -187,6 +191,7 @@ def _capped(files: Iterable[Loaded], cap: Cap | None) -> list[Loaded]:
         room = max(room - len(file.text.encode()), 0) if cap.is_shared else room
         if size < len(file.text):
             head, tail = int(size * cap.kept_head), len(file.text) - int(size * cap.kept_tail)
-            file = file._replace(text=file.text[:head] + file.text[tail:], cut=file.text[head:tail])
+            whole = file.text if cap.may_be_higher else ""
+            file = file._replace(text=file.text[:head] + file.text[tail:], cut=file.text[head:tail], whole=whole)
         kept.append(file)
     return kept

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 _HEADER = re.compile(r"\A\s*+---[ \t]*+\n(?=[\w-]++:)(?:[^\n]*+\n)*?---[ \t]*+(?:\n|\Z)")
@@ -121,9 +122,13 @@ def _starts(text: str) -> Iterator[int]:
             has_ended = is_heading or is_comment or words.endswith((".", "!", "?")) or bool(_A_PATH.fullmatch(words))
 
 
-def with_their_headings(whole: Sequence[Passage], chosen: Iterable[Passage]) -> list[Passage]:
-    """The chosen passages, with the headings above them and the lines that lead to them."""
-    starts = {passage.start for passage in chosen}
+def in_their_setting(whole: Sequence[Passage], chosen: Iterable[Passage]) -> list[Passage]:
+    """The chosen passages, with the headings above them, the lines that lead to them, and what they lead to."""
+    starts, is_announced = {passage.start for passage in chosen}, False
+    for before, passage in pairwise(whole):
+        continues_list = is_announced and _ITEM.match(before.text) and _ITEM.match(passage.text)
+        is_announced = bool(passage.sentences and (continues_list or (before.start in starts and before.leads_on)))
+        starts |= {passage.start} if is_announced else set()
     kept: list[Passage] = []
     open_level, is_led_to = 0, False  # Going upward: the level below which something is kept, and whether a list is.
     for passage in reversed(whole):

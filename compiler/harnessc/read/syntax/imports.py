@@ -9,7 +9,7 @@ from harnessc.diagnostics import limits
 from harnessc.read.syntax.markdown import covers, outline
 from harnessc_ir import Location
 
-COMMENT = re.compile(r"<!--(?:(?!-->|<!--).)*+-->", re.DOTALL)
+_COMMENT = re.compile(r"<!--(?:(?!-->|<!--).)*+-->", re.DOTALL)
 # It starts a word, or the text of an emphasis or a link. So an e-mail address is none.
 _IMPORT = re.compile(r"(?<!\S)[*_\[]{0,4}+(@(?:\\ |[^\s\\*\]`<])++)")
 _NOT_OF_THE_PATH = ".,;:!?)_"
@@ -26,7 +26,7 @@ def imports(text: str, start: Location) -> Iterator[Import]:
     """Raises PackError for Markdown that is too intricate."""
     found = list(islice(_IMPORT.finditer(text), limits.TYPED_PARTS)) if "@" in text else []
     code = outline(text, (match.start(1) for match in found), start)
-    comments = [match.span() for match in COMMENT.finditer(text) if found]
+    comments = [match.span() for match in _COMMENT.finditer(text) if found]
     for match in found:
         first, word = match.start(1), match[1].rstrip(_NOT_OF_THE_PATH)
         path, last = word[1:].partition("#")[0].replace("\\ ", " "), first + len(word)
