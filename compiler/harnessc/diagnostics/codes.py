@@ -156,6 +156,13 @@ SHADOWED_NAME = warning(
     Of two servers, the bundles have the one that Claude Code takes. Of two assets they have both, and the second is
     named after its path. Rename or remove one.""",
 )
+NEAR_COPY = warning(
+    "near-copy",
+    """A project has one rule, skill, agent, command or server in two places, and the two differ.
+
+    Each harness keeps the version that it reads itself, and the others get the one that counts. Make them the same,
+    or name the place that counts under `sources` in pack.yaml.""",
+)
 UNPORTABLE_NAME = warning(
     "unportable-name",
     """A file that ships has a name that Windows refuses, or that macOS or Windows takes for another file's.

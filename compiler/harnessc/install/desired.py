@@ -37,7 +37,7 @@ def desired_of(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Reco
         if theirs := _set_elsewhere(desired, settings):
             message = f"'{'.'.join(desired.claim.keys)}' is yours, so the pack's is not installed"
             yield codes.INSTALL_CONFLICT.at(base.at(theirs), message, "rename or remove yours to get the pack's")
-        elif not _is_within(desired.claim.path, sources):
+        elif _is_a_setting(desired) or not (_is_within(desired.claim.path, sources) or (sources and _returns(desired))):
             yield desired
         elif desired.claim.keys:
             message = "this is a source of the pack, so what another harness needs is not added to it"
@@ -103,9 +103,21 @@ def _sources(base: Base, bundle: Bundle) -> set[str]:
     if not bundle.plan.layout.in_place:
         return set()
     pack = bundle.source.pack
-    paths = [".claude", "CLAUDE.md", ".mcp.json", *(skill.folder for skill in pack.skills)]
-    paths += (asset.location.path for asset in pack.assets)
+    files = (path for asset in pack.assets for path in (asset.location.path, *asset.copies))
+    paths = ["CLAUDE.md", *(path.removesuffix("/SKILL.md") for path in files)]
     return {base.canonical(path, follow=True) for path in paths}
+
+
+def _is_a_setting(desired: Desired) -> bool:
+    """The ledger tells our entries from the user's, so a file of settings may be a source and hold them too."""
+    return bool(desired.claim.keys) and not is_text(desired.claim.path)
+
+
+def _returns(desired: Desired) -> bool:
+    """A link would put a translation into the folder of its own source, whose harness would then have both."""
+    file, path = desired.value, desired.claim.path
+    is_moved = isinstance(file, File) and file.path != path
+    return is_moved and file.source.startswith(".") and file.source.partition("/")[0] == path.partition("/")[0]
 
 
 def _is_within(path: str, places: set[str]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from harnessc.diagnostics.errors import PackError, UsageError, unknown
 from harnessc.read.installed import source_tree
-from harnessc.read.marketplace import MARKETPLACE, listed_plugins, read_marketplace, seen_from_root, within
+from harnessc.read.marketplace import listed_plugins, marketplace_in, read_marketplace, seen_from_root, within
 from harnessc.read.recognise import has_project_files
 from harnessc.read.source import Source, read_source
 from harnessc.read.tree import Tree
@@ -65,7 +65,7 @@ def read(
     is_claude_folder = os.path.basename(absolute) == ".claude"
     tree = source_tree(os.path.dirname(absolute) if is_claude_folder else absolute, hidden=hidden)
     as_project = as_project or is_claude_folder
-    if not as_project and tree.has(MARKETPLACE):
+    if not as_project and marketplace_in(tree):
         sources: list[Source] = []
         with tree.reporting():
             sources += read_marketplace(tree, config_file, plugin)

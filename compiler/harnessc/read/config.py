@@ -17,7 +17,9 @@ from harnessc.read.syntax.body import target_names
 from harnessc.read.syntax.document import Document
 from harnessc.read.syntax.header import HeaderEntry
 from harnessc.read.syntax.yaml_data import parse_yaml
+from harnessc.write.paths import parents
 from harnessc_ir import Diagnostic, Kind, Location
+from harnessc_runtime.lib import globs
 from harnessc_targets import load_target
 
 FORMAT = 1
@@ -61,6 +63,23 @@ class Config:
     accept: tuple[Acceptance, ...] = ()
     carry: tuple[str, ...] | None = None
     curation: str = ""
+    sources: tuple[str, ...] = ()
+
+    def rank(self, path: str) -> int | None:
+        """Of the same asset in several places, the lowest wins. None if `sources` leaves the path out."""
+        above = [path, *parents(path)]
+
+        def covers(written: str) -> bool:
+            return any(globs.matches(written.removeprefix("./").strip("/"), each) for each in above)
+
+        if any(covers(each[1:]) for each in self.sources if each.startswith("!")):
+            return None
+        chosen = [each for each in self.sources if not each.startswith("!")]
+        return next((number for number, each in enumerate(chosen) if covers(each)), None if chosen else 0)
+
+    def counts(self, path: str) -> bool:
+        """Whether the file is a source, as far as `sources` decides that."""
+        return self.rank(path) is not None
 
     def changes_for(self, kind: Kind, name: str) -> Iterator[HeaderEntry]:
         for selector, entries in self.overrides.items():
@@ -125,6 +144,7 @@ def _config(document: Document) -> Config:
         ),
         carry=_listed(data["carry"]) if "carry" in data else None,
         curation=data.get("pi-core", ""),
+        sources=_listed(data.get("sources")),
     )
 
 

@@ -6,18 +6,22 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harnessc.diagnostics import codes
 from harnessc.diagnostics.errors import PackError, unknown
 from harnessc.read.claude.manifest import PLUGIN_MANIFEST
 from harnessc.read.installed import source_tree
+from harnessc.read.recognise import native_marketplace
 from harnessc.read.source import Source, read_source
 from harnessc.read.syntax.document import Document, read_json
 from harnessc.read.tree import Tree, inside
 from harnessc.write.paths import folders_of
 from harnessc_ir import Diagnostic, Location
 from harnessc_targets.emit.naming import slug
+
+if TYPE_CHECKING:
+    from harnessc_targets.spec.target import Target
 
 MARKETPLACE = ".claude-plugin/marketplace.json"
 _REPOSITORY = re.compile(r"([^/:]++/[^/:]+?)(?:\.git)?/?$")
@@ -30,20 +34,27 @@ def within(source: Source, diagnostic: Diagnostic) -> Diagnostic:
 
 
 def seen_from_root(source: Source, location: Location) -> Location:
-    is_shared = location.path in (MARKETPLACE, source.config_file)
+    is_shared = location.path in (source.listed_in, source.config_file)
     return location if is_shared else replace(location, path=os.path.normpath(source.prefix + location.path))
 
 
 def listed_plugins(folder: str) -> set[str] | None:
     """The names in a marketplace's list, without reading the plugins. None unless the folder has a valid one."""
     with suppress(PackError):
-        plugins = read_json(Tree(folder), MARKETPLACE).valid("marketplace").data["plugins"]
+        path, _ = marketplace_in(tree := Tree(folder)) or (MARKETPLACE, None)
+        plugins = read_json(tree, path).valid("marketplace").data["plugins"]
         return {slug(entry["name"]) for entry in plugins}
     return None
 
 
+def marketplace_in(tree: Tree) -> "tuple[str, Target | None] | None":
+    """The path of its list of plugins, and the harness that the list is for unless that is Claude Code."""
+    return (MARKETPLACE, None) if tree.has(MARKETPLACE) else native_marketplace(tree)
+
+
 def read_marketplace(tree: Tree, config_file: str | None, plugin: str | None) -> list[Source]:
-    marketplace = read_json(tree, MARKETPLACE)
+    path, listed_by = marketplace_in(tree) or (MARKETPLACE, None)
+    marketplace = read_json(tree, path)
     local = _local_plugins(tree, marketplace, plugin)
     if not plugin and tree.exists(PLUGIN_MANIFEST) and all(folder for folder, _ in local.values()):
         if not local:  # Claude Code still loads the folder itself as a plugin.
@@ -55,7 +66,8 @@ def read_marketplace(tree: Tree, config_file: str | None, plugin: str | None) ->
         raise codes.EMPTY_PACK.refusal(marketplace.locate("plugins"), "the marketplace has no local plugin to build")
     sources = []
     for name, (folder, entry) in local.items():
-        source = read_source(source_tree(os.path.join(tree.root, folder), tree.root, tree.hidden), config_file, entry)
+        own_tree = source_tree(os.path.join(tree.root, folder), tree.root, tree.hidden)
+        source = replace(read_source(own_tree, config_file, entry, listed_by=listed_by), listed_in=path)
         source = replace(source, marketplace="" if plugin else slug(str(marketplace.data.get("name", ""))))
         sources.append(replace(source, prefix=folder and f"{folder}/", out_folder=name if len(local) > 1 else ""))
     _forget_what_another_builds(sources)
@@ -80,6 +92,7 @@ def _local_plugins(tree: Tree, marketplace: Document, plugin: str | None) -> dic
     local: dict[str, tuple[str, Document]] = {}
     remote = []
     for entry in entries:
+        entry = _with_plain_source(entry)
         name, written = entry.data["name"], entry.data["source"]
         with tree.reporting():
             is_remote = not isinstance(written, str) or "://" in written
@@ -94,6 +107,13 @@ def _local_plugins(tree: Tree, marketplace: Document, plugin: str | None) -> dic
                 raise codes.INVALID_VALUE.refusal(entry.locate("name"), f"two plugins are named '{slug(name)}'")
     tree.report(*_remote(remote))
     return local
+
+
+def _with_plain_source(entry: Document) -> Document:
+    """A list may give a folder as `{"source": "local", "path": ...}`."""
+    source = entry.data["source"]
+    is_local = isinstance(source, dict) and source.get("source") == "local" and isinstance(source.get("path"), str)
+    return replace(entry, data=entry.data | {"source": source["path"]}) if is_local else entry
 
 
 def _entries(tree: Tree, marketplace: Document, reports: bool) -> Iterator[Document]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harnessc.diagnostics import codes, limits
 from harnessc.diagnostics.errors import PackError
@@ -14,16 +14,20 @@ from harnessc.read.claude.discover import FOLDERS, Found, is_markdown, is_visibl
 from harnessc.read.claude.hooks import numbered, stand_in
 from harnessc.read.claude.kinds import read_assets
 from harnessc.read.claude.mcp import all_servers
-from harnessc.read.claude.places import read_plugin, read_project
+from harnessc.read.claude.places import Contents, read_plugin, read_project
 from harnessc.read.config import Config, Selector, parse_config
 from harnessc.read.ecc.curation import DEFAULT_MANIFEST, read_curation
 from harnessc.read.ecc.install_manifests import read_install_manifests
-from harnessc.read.recognise import is_project
+from harnessc.read.recognise import is_project, native_manifests
 from harnessc.read.syntax.document import Document
 from harnessc.read.syntax.mentions import with_mentions_resolved
 from harnessc.read.tree import Tree, decode, inside, read_file
 from harnessc_ir import Diagnostic, Kind, Location, McpServer, Node, Pack, Resource
 from harnessc_ir.nodes.mcp import in_tool_names
+
+if TYPE_CHECKING:
+    from harnessc.read.native.others import Others
+    from harnessc_targets.spec.target import Target
 
 NODE_FIELDS = FOLDERS | {Kind.HOOK: "hooks", Kind.MCP: "mcp_servers"}  # Of a pack.
 
@@ -42,6 +46,7 @@ class Source:
     strays: frozenset[Diagnostic] = frozenset()  # What the accounting reported.
     prefix: str = ""  # The plugin's folder within its marketplace, ending in a slash.
     out_folder: str = ""  # Set when several plugins are built side by side.
+    listed_in: str = ""  # The path of the marketplace's file.
     marketplace: str = ""  # The name of the marketplace, if it was read with all its plugins.
 
     @property
@@ -54,29 +59,39 @@ class Source:
         return replace(self.pack, **more)  # type: ignore[arg-type]
 
 
-def read_source(tree: Tree, config_file: str | None, entry: Document | None = None, project: bool = False) -> Source:
+def read_source(
+    tree: Tree,
+    config_file: str | None,
+    entry: Document | None = None,
+    project: bool = False,
+    listed_by: "Target | None" = None,
+) -> Source:
+    """`listed_by` is the harness whose marketplace has the `entry`, unless that is Claude Code."""
     project = project or (entry is None and is_project(tree))
     config = _read_config(tree, ".claude/" if project else "", config_file)
     if config.carry:
         tree.admit(filter(None, (inside("", written) for written in config.carry)))
-    contents = read_project(tree) if project else read_plugin(tree, entry)
+    others = _read_others(tree, config, project, entry, listed_by)
+    contents = read_project(tree) if project else Contents() if others else read_plugin(tree, entry)
     components: dict[str, tuple[Selector, ...]] = {}
     with tree.reporting():
         profiles, components = read_install_manifests(tree)
         config = replace(config, profiles=profiles | dict(config.profiles))
     declared = contents.declarations
-    manifests = [document.data for document in declared.documents] if declared else []
+    manifests = [document.data for document in declared.documents] if declared else others.manifests if others else []
     # A marketplace's name for a plugin is the one that people install it by.
     listed = {"name": entry.data["name"]} if entry else {}
     about = read_about(tree, [config.about, listed, *manifests])
     plugin = declared.plugin(about["name"], config.about) if declared else None
     plugin = plugin and replace(plugin, hook_modules=contents.hook_modules)
+    plugin = others.plugin(about["name"]) if others else plugin
     servers = all_servers(tree, contents.servers, contents.base)
+    servers = others.with_servers(servers) if others else servers
     plugin_names = [about["name"], *(declared.names if declared else ())]
     context = Context(about["name"], config.changes_for, _own_servers(plugin_names, servers), frozenset(plugin_names))
     pack = Pack(
         **about,  # type: ignore[arg-type]
-        **_assets(tree, contents.found, context, project),
+        **_assets(tree, contents.found, context, project, others),
         is_project=project,
         plugin=plugin,
         folder=os.path.basename(tree.root) or about["name"],
@@ -84,7 +99,7 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
         hook_rules=_hook_rules(tree, contents.base),
         mcp_servers=tuple(replace(server, pack=context.pack) for server in servers),
         permissions=tuple(replace(each, pack=context.pack) for each in contents.permissions),
-        settings=tuple(contents.settings),
+        settings=(*contents.settings, *(others.settings if others else ())),
         models=config.models,
         rule_budget=config.budgets.get("rules", Pack.rule_budget),
     )
@@ -104,9 +119,21 @@ def read_source(tree: Tree, config_file: str | None, entry: Document | None = No
     source = Source(
         pack, tree, config, components, config_file, tuple(contents.hook_files), _unread(tree, pack, manifests)
     )
-    strays = unaccounted(tree, source.whole, bool(manifests))
+    strays = unaccounted(tree, source.whole, bool(manifests)) if project or not others else []
     tree.report(*strays)
     return replace(source, strays=frozenset(strays))
+
+
+def _read_others(
+    tree: Tree, config: Config, project: bool, entry: Document | None, listed_by: "Target | None"
+) -> "Others | None":
+    """What is written for the other harnesses. A plugin of Claude Code does not pay for loading their tables."""
+    manifests = [] if project or (entry and not listed_by) else native_manifests(tree, listed_by)
+    if not (project or manifests):
+        return None
+    from harnessc.read.native.others import Others
+
+    return Others(tree, manifests, entry, config.rank)
 
 
 def _read_config(tree: Tree, base: str, config_file: str | None) -> Config:
@@ -137,13 +164,16 @@ def _own_servers(plugin_names: Iterable[str], servers: Sequence[McpServer]) -> d
     }
 
 
-def _assets(tree: Tree, found: list[Found], context: Context, is_project: bool) -> dict[str, Any]:
-    if len(found) > limits.ASSETS:
-        message = f"the pack has {len(found):,} assets, and the limit is {limits.ASSETS:,}"
+def _assets(
+    tree: Tree, found: list[Found], context: Context, is_project: bool, others: "Others | None"
+) -> dict[str, Any]:
+    if (count := len(found) + len(others.gathered.found if others else ())) > limits.ASSETS:
+        message = f"the pack has {count:,} assets, and the limit is {limits.ASSETS:,}"
         tree.report(codes.OVER_LIMIT.at(Location("."), message))
         tree.searched.clear()  # None of them is read, so none is a stray.
         return {}
     assets = read_assets(tree, found, context, is_project)
+    assets = others.with_assets(assets, context) if others else assets
     assets = with_mentions_resolved(assets, context.plugin_names)
     return {plural: tuple(asset for asset in assets if asset.kind is kind) for kind, plural in FOLDERS.items()}
 

@@ -34,6 +34,7 @@ class OwnManifest:
 @dataclass(frozen=True, kw_only=True)
 class Plugin:
     name: str  # As Claude Code puts it before the names of its assets. It need not be in kebab-case.
+    harness: str = ""  # Set if it was written for another harness, so that Claude Code cannot load it as it is.
     options: tuple[Option, ...] = ()
     places: tuple[str, ...] = ()  # The files and folders that Claude Code loads and the IR does not model.
     hook_modules: tuple[str, ...] = ()  # As `hooks/hooks.json` names them, from its own folder.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from harnessc_ir import Activation, Grade, Kind, Loss, Pack, Rule
+from harnessc_ir import Activation, Grade, Kind, Loss, Node, Pack, Rule
 from harnessc_targets.emit.context import lowered_rules
 from harnessc_targets.emit.documents import native_asset
 from harnessc_targets.emit.options import with_defaults
@@ -12,6 +12,7 @@ from harnessc_targets.emit.quirks import quirks_of
 from harnessc_targets.emit.restrictions import grade, setting_restricts
 from harnessc_targets.emit.settings import settings_files
 from harnessc_targets.emit.skills import as_skill
+from harnessc_targets.spec.backwards import loads
 from harnessc_targets.spec.layout import Layout, Scope
 from harnessc_targets.spec.outputs import Output
 from harnessc_targets.spec.target import Target
@@ -29,28 +30,35 @@ _INSTEAD = {
 def plan_for(target: Target, pack: Pack, layout: Layout) -> Plan:
     if pack.name.startswith(target.naming.reserved_pack_prefixes):
         pack = replace(pack, name=f"pack-{pack.name}")
-    if target.is_source_harness and layout.scope is Scope.BUNDLE and pack.plugin:
+    if target.is_source_harness and layout.scope is Scope.BUNDLE and pack.plugin and not pack.plugin.harness:
         return make_plan(target, pack, replace(layout.named(pack.name), mirrors=True, prefix=f"{pack.plugin_name}:"))
     if pack.disables_hooks:
         pack = replace(pack, hooks=(), hook_rules=())
     if not layout.in_place:
         return make_plan(target, pack, layout.named(pack.name))
-    unread = _unread(pack, layout)
+    unread = _unread(target, pack, layout)
     paths = {asset.location.path for asset in unread.assets}
     plan = make_plan(target, unread, layout.named(pack.name), [a for a in pack.assets if a.location.path not in paths])
     bridged = {hook.location.path for hook in unread.hooks}
     return replace(plan, hooks_in_place=[hook for hook in pack.hooks if hook.location.path not in bridged])
 
 
-def _unread(pack: Pack, layout: Layout) -> Pack:
+def _unread(target: Target, pack: Pack, layout: Layout) -> Pack:
     """What a harness lacks of a project's own pack, given the parts that it reads for itself."""
-    read = tuple(f"{path}/" for path in layout.reads_too)
+    is_loaded = loads(target, layout)
+
+    def has(node: Node) -> bool:
+        return any(map(is_loaded, (node.location.path, *getattr(node, "copies", ()))))
+
     lacking = {
-        kind: tuple(node for node in getattr(pack, kind) if not f"{node.location.path}/".startswith(read))
+        kind: tuple(node for node in getattr(pack, kind) if not has(node))
         for kind in ("agents", "skills", "commands", "rules", "hooks", "mcp_servers")
     }
     # A harness that has all the rest from the source has the settings too.
-    lacking |= {"settings": (), "permissions": ()} if ".claude" in layout.reads_too else {}
+    lacking |= {"permissions": ()} if target.is_source_harness else {}
+    is_own = is_loaded if target.is_source_harness else loads(target, replace(layout, reads_too=()))
+    had = {asset.location.path for asset in pack.assets if has(asset)}
+    lacking["settings"] = tuple(s for s in pack.settings if not (s.location.path in had or is_own(s.location.path)))
     return replace(pack, **lacking)  # type: ignore[arg-type]
 
 
@@ -73,9 +81,15 @@ def emit(plan: Plan) -> Iterator[Output]:
 def _ignored_activations(plan: Plan) -> Iterator[Loss]:
     """We never change the source, and a skill beside it would only repeat the rule."""
     for rule in plan.read_in_place:
-        if isinstance(rule, Rule) and (ignored := _ignored_in_place(rule)):
+        if isinstance(rule, Rule) and _is_read_as_source(plan, rule) and (ignored := _ignored_in_place(rule)):
             message = f"{plan.target.title} reads this rule from the source and ignores {ignored}"
             yield plan.loss(rule, "activation", Grade.APPROXIMATED, message, rule.locate("activation"))
+
+
+def _is_read_as_source(plan: Plan, rule: Rule) -> bool:
+    is_own = loads(plan.target, replace(plan.layout, reads_too=()))
+    has_own_copy = not plan.target.is_source_harness and any(map(is_own, rule.copies))
+    return rule.location.path.startswith(".claude/") and not has_own_copy
 
 
 def _ignored_in_place(rule: Rule) -> str:

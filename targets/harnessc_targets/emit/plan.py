@@ -63,7 +63,7 @@ class Plan:
 
 def make_plan(target: Target, pack: Pack, layout: Layout, read_in_place: Sequence[Asset] = ()) -> Plan:
     rules = split_rules(target, pack, layout)
-    placements = {(p.kind, p.asset): p for p in _Placer(target, pack, layout).place_all(rules)}
+    placements = {(p.kind, p.asset): p for p in _Placer(target, pack, layout, read_in_place).place_all(rules)}
     # A command may be written inside the manifest, which does not move with it.
     destinations = {each.source: each.path for each in placements.values() if not each.source.endswith(".json")}
     for skill in pack.skills:
@@ -90,11 +90,13 @@ def full_description(target: Target, asset: Asset) -> str:
 class _Placer:
     """Hands out names in a fixed order: skills, commands, agents, rules. So a clash always ends the same way."""
 
-    def __init__(self, target: Target, pack: Pack, layout: Layout) -> None:
+    def __init__(self, target: Target, pack: Pack, layout: Layout, read_in_place: Sequence[Asset]) -> None:
         self.target, self.pack, self.layout = target, pack, layout
         self.taken: defaultdict[Kind, set[str]] = defaultdict(set)
         if target.naming.skills_are_commands:
             self.taken[Kind.COMMAND] = self.taken[Kind.SKILL]
+        for asset in (asset for asset in read_in_place if asset.kind is not Kind.RULE):
+            self.taken[asset.kind].add(asset.name)
 
     def place_all(self, rules: RuleSplit) -> Iterable[Placement]:
         layout = self.layout

@@ -11,6 +11,7 @@ from harnessc_targets.emit.hook_tools import has_tool
 from harnessc_targets.emit.js_regex import for_dispatcher
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.plugin_agents import is_withheld
+from harnessc_targets.spec.backwards import LIMIT
 
 _LIMITING_MODES = ("plan", "dontAsk")
 
@@ -142,7 +143,7 @@ def grade(restricts: bool) -> Grade:
 
 
 def setting_restricts(plan: Plan, field: Field) -> bool:
-    return _look_up(_SETTINGS, plan, field.key, field.value)
+    return field.value == LIMIT or _look_up(_SETTINGS, plan, field.key, field.value)
 
 
 def server_key_restricts(plan: Plan, key: str, value: Any) -> bool:

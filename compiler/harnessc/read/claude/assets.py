@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from harnessc.diagnostics import codes, limits
+from harnessc.read.claude.discover import OwnFormat
 from harnessc.read.claude.fields import ALL_TOOLS, KEYS, LOWER_CASE_KEYS, attributes, fields
 from harnessc.read.syntax.body import read_body, target_names
 from harnessc.read.syntax.document import Document, repeated
@@ -56,12 +57,13 @@ def read_asset(
     *,
     unique_name: str = "",
     declared: Document | None = None,
+    native: OwnFormat | None = None,
     **more: Any,
 ) -> Asset:
     """`name` is the one that the path or a manifest gives. Raises PackError if the file cannot be read at all."""
     is_inline = declared is not None and "content" in declared.data
     text = declared.data["content"] if declared and is_inline else tree.tolerant_text(path, limits.MARKDOWN_BYTES)
-    header = split(text, path, LOWER_CASE_KEYS[kind])
+    header = native.split(text, path) if native else split(text, path, LOWER_CASE_KEYS[kind])
     tree.report(*header.warnings)
     if not header.warnings and (late := _late_header(kind, header)):
         tree.report(codes.IGNORED_KEY.at(late, "this is read as text, not as a header", "start the file with `---`"))
@@ -79,17 +81,18 @@ def read_asset(
     values = {field.key: field.value for field in own}
     hinted = len(_HINTED_ARGUMENT.findall(typed.get("argument_hint", "")))
     names = values.get("arguments", ()) if kind in (Kind.SKILL, Kind.COMMAND) else ()
-    reading = BodyContext(tree, kind, names, hinted, context.plugin_names)
+    reading = BodyContext(tree, kind, names, hinted, context.plugin_names, native.body if native else None)
     body, mentioned = read_body(reading, header.body, header.body_start)
     if "description" not in typed and kind is not Kind.RULE:
         typed["description"] = _stand_in_description(tree, kind, name, path, body)
     only, skip, for_targets = _targets(tree, kind, entries.get("targets"))
+    is_rewritten = native or changes or _is_put_right(kind, header, entries)
     return TYPES[kind](
         name=name,
         location=Location(path),
         pack=context.pack,
         header=(*own, *_with_plain_servers(for_targets, context.own_servers)),
-        written_header=None if changes or _is_put_right(kind, header, entries) else as_claude_reads_it(text, header),
+        written_header=None if is_rewritten else as_claude_reads_it(text, header),
         body=body,
         references=(*_header_references(kind, own), *mentioned),
         only=only,

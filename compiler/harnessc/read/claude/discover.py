@@ -2,14 +2,24 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from harnessc.read.syntax.document import Document
+from harnessc.read.syntax.header import Split
+from harnessc.read.syntax.placeholders import OwnSyntax
 from harnessc.read.tree import Tree
 from harnessc_ir import Kind
 
 FOLDERS = {Kind.AGENT: "agents", Kind.SKILL: "skills", Kind.COMMAND: "commands", Kind.RULE: "rules"}
 SKILL_FILE = "SKILL.md"
+
+
+class OwnFormat(Protocol):
+    """Turns the file of another harness into the source format."""
+
+    @property
+    def body(self) -> OwnSyntax: ...
+    def split(self, text: str, path: str) -> Split: ...
 
 
 class Found(NamedTuple):
@@ -18,6 +28,7 @@ class Found(NamedTuple):
     path: str
     is_a_place: bool = False  # A skill whose own folder was searched, and not the folder around it.
     declared: Document | None = None  # What a manifest says of a command: its header's keys, and perhaps its text.
+    native: OwnFormat | None = None
 
 
 def find(tree: Tree, kind: Kind, places: Iterable[str]) -> list[Found]:

@@ -19,13 +19,13 @@ _NAME_LINE = re.compile(rb"""^name:[ \t]*+["']?([^\r\n"']++)""", re.MULTILINE)
 def read_assets(tree: Tree, all_found: Sequence[Found], context: Context, is_project: bool) -> list[Asset]:
     """Those that can be read. Each of the others has a stand-in among `tree.owners`."""
     paths = {found.path for found in all_found}
-    attempts = {found: _attempt(tree, found, context, paths) for found in all_found}
+    attempts = {found: attempt(tree, found, context, paths) for found in all_found}
     names = unique_names({found: asset for found, (asset, _, _) in attempts.items()})
     assets = []
     for found, (asset, diagnostics, is_read) in attempts.items():
         called = invoked_as(found, asset, is_project)
         if names.get(found, asset.name) != asset.name:  # The overrides of pack.yaml go by the new name.
-            asset, diagnostics, is_read = _attempt(tree, found, context, paths, names[found])
+            asset, diagnostics, is_read = attempt(tree, found, context, paths, names[found])
         asset = asset if asset.called == called else replace(asset, invoked_as=called)
         tree.report(*diagnostics)
         tree.blame(diagnostics, asset)
@@ -35,14 +35,22 @@ def read_assets(tree: Tree, all_found: Sequence[Found], context: Context, is_pro
     return assets
 
 
-def _attempt(
+def attempt(
     tree: Tree, found: Found, context: Context, paths: Collection[str], unique_name: str = ""
 ) -> tuple[Asset, list[Diagnostic], bool]:
     """The asset or its stand-in, what there is to say of it, and whether it was read."""
     with tree.reporting_apart() as diagnostics, tree.reporting():
         more = {"resources": _resources(tree, found.path, paths)} if found.kind is Kind.SKILL else {}
         asset = read_asset(
-            tree, found.kind, found.name, found.path, context, unique_name=unique_name, declared=found.declared, **more
+            tree,
+            found.kind,
+            found.name,
+            found.path,
+            context,
+            unique_name=unique_name,
+            declared=found.declared,
+            native=found.native,
+            **more,
         )
         return asset, diagnostics, True
     return (

@@ -37,7 +37,8 @@ def read_body(reading: BodyContext, text: str, start: Location) -> tuple[Body, t
     """Raises PackError for a directive that cannot be followed."""
     result = _Result()
     _read(reading, text, start, (), (start.path,), result)
-    return tuple(result.parts), tuple(result.references)
+    parts = tuple(result.parts)
+    return reading.syntax.respelt(parts) if reading.syntax else parts, tuple(result.references)
 
 
 def target_names(written: list[str], location: Location) -> tuple[str, ...]:
@@ -57,7 +58,9 @@ def _read(
     directives = result.counted(_directives(text, start), start)
     prose = _without(directives, text)
     tools = (Mark(first, last, PartKind.TOOL, name) for first, last, name in tool_mentions(prose))
-    others = result.counted(chain(_mentions(reading, prose, start, result), tools, marks(reading, prose, start)), start)
+    placeholders = marks(reading, prose, start)
+    placeholders = reading.syntax.marks(placeholders, prose) if reading.syntax else placeholders
+    others = result.counted(chain(_mentions(reading, prose, start, result), tools, placeholders), start)
     # A directive ends a fence that is open in a list, so no shell fence may swallow one.
     others = [mark for mark in others if text.startswith(prose[mark.start : mark.end], mark.start)]
     # Of two that start together the longer wins, so that a link to `TodoWrite.md` is a link.

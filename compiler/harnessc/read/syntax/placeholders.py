@@ -4,13 +4,13 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from harnessc.diagnostics import codes, limits
 from harnessc.read.syntax.links import link_candidates, links
 from harnessc.read.syntax.markdown import Span, covers, outline
 from harnessc.read.tree import Tree, inside
-from harnessc_ir import Kind, Location, PartKind
+from harnessc_ir import Body, Kind, Location, PartKind
 
 T = TypeVar("T")
 
@@ -33,6 +33,13 @@ class Mark(NamedTuple):
     value: str = ""
 
 
+class OwnSyntax(Protocol):
+    """The placeholders of another harness."""
+
+    def marks(self, usual: Iterable[Mark], text: str) -> Iterator[Mark]: ...
+    def respelt(self, body: Body) -> Body: ...
+
+
 class BodyContext(NamedTuple):
     """How one asset's text is to be read."""
 
@@ -41,6 +48,7 @@ class BodyContext(NamedTuple):
     argument_names: Sequence[str] = ()
     hinted_arguments: int = 0
     plugin_names: Collection[str] = ()  # What may stand before the colon in `plugin:name`.
+    syntax: OwnSyntax | None = None
 
 
 def within_limit(found: Iterable[T], start: Location, taken: int = 0) -> list[T]:

@@ -17,7 +17,7 @@ _NO_BRACES = "~"  # What `blank` says of a file that holds only white space and 
 
 
 def load(text: str) -> Any:
-    plain = _plain(text)
+    plain = strict(text)
     return json.loads(plain) if plain.strip() else {}
 
 
@@ -47,7 +47,7 @@ def liberties(text: str) -> list[Liberty]:
     found = {
         Liberty.BOM: text.startswith("\ufeff"),
         Liberty.COMMENTS: plain != text,
-        Liberty.TRAILING_COMMAS: _plain(text) != plain,
+        Liberty.TRAILING_COMMAS: strict(text) != plain,
     }
     return [name for name, is_there in found.items() if is_there]
 
@@ -56,14 +56,14 @@ def _spaces(match: re.Match[str]) -> str:
     return re.sub(".", " ", match[0]) if match[1] else match[0]
 
 
-def _plain(text: str) -> str:
+def strict(text: str) -> str:
     """Strict JSON, with every value where it was."""
     return _STRING_OR_LAST_COMMA.sub(_spaces, _STRING_OR_COMMENT.sub(_spaces, text))
 
 
 def _tree(text: str) -> Node | None:
     """Of a text that `load` accepts."""
-    tokens = _TOKEN.finditer(_plain(text))
+    tokens = _TOKEN.finditer(strict(text))
     first = next(tokens, None)
     return _node(first, tokens) if first else None
 

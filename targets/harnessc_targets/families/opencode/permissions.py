@@ -13,8 +13,8 @@ from harnessc_targets.spec.outputs import Emitting
 Rules = dict[str, dict[str, str]]  # A permission to the action for each pattern.
 
 # `"*": deny` and `read: allow` each override one of OpenCode's own safeguards, so those are stated again.
-_ENV_FILES = {"*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
-_SAFEGUARDS = {"external_directory": {"*": "ask"}, "doom_loop": {"*": "ask"}}
+ENV_FILES = {"*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
+SAFEGUARDS = {"external_directory": {"*": "ask"}, "doom_loop": {"*": "ask"}}
 # Its `*` crosses folders, so these are the only path scopes that mean the same in both languages.
 _EXACT_PATH = re.compile(r"(?:\*\*/)?\*(?:\.\w+)+|(?:\*\*/)?[^*?\\]+(?:/\*\*)?")
 
@@ -36,7 +36,7 @@ def permission(plan: Plan, agent: Agent) -> Emitting[dict[str, str | dict[str, s
                 patterns, "deny"
             )
     if agent.tools:
-        rules |= _SAFEGUARDS
+        rules |= SAFEGUARDS
     yield from list(hook_losses(plan, agent)) or _editing_loss(plan, agent)
     return {key: actions["*"] if list(actions) == ["*"] else actions for key, actions in rules.items()}
 
@@ -80,11 +80,11 @@ def _lacks(grants: Sequence[ToolGrant], has: str, other: str) -> bool:
 
 def _allowing(actions: dict[str, str], key: str, patterns: Sequence[str]) -> dict[str, str]:
     if "*" in patterns:
-        return {"*": "allow"} | (_ENV_FILES if key == "read" else {})
+        return {"*": "allow"} | (ENV_FILES if key == "read" else {})
     if actions["*"] == "allow":
         return actions
     folders = [pattern[:-1] for pattern in patterns if key == "read" and pattern.endswith("/*")]
-    env_files = {folder + files: action for folder in folders for files, action in _ENV_FILES.items()}
+    env_files = {folder + files: action for folder in folders for files, action in ENV_FILES.items()}
     return actions | dict.fromkeys(patterns, "allow") | env_files
 
 
