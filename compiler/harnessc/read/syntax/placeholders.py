@@ -4,14 +4,14 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from harnessc.diagnostics import codes, limits
 from harnessc.read.syntax.imports import imports
 from harnessc.read.syntax.links import link_candidates, links
 from harnessc.read.syntax.markdown import Span, covers, outline
 from harnessc.read.tree import Tree, inside
-from harnessc_ir import Kind, Location, PartKind
+from harnessc_ir import Body, Kind, Location, PartKind
 
 T = TypeVar("T")
 
@@ -34,6 +34,13 @@ class Mark(NamedTuple):
     value: str = ""
 
 
+class OwnSyntax(Protocol):
+    """The placeholders of another harness."""
+
+    def marks(self, usual: Iterable[Mark], text: str) -> Iterator[Mark]: ...
+    def respelt(self, body: Body) -> Body: ...
+
+
 class BodyContext(NamedTuple):
     """How one asset's text is to be read."""
 
@@ -42,6 +49,7 @@ class BodyContext(NamedTuple):
     argument_names: Sequence[str] = ()
     hinted_arguments: int = 0
     plugin_names: Collection[str] = ()  # What may stand before the colon in `plugin:name`.
+    syntax: OwnSyntax | None = None
     is_prose: bool = False  # A project's instructions, in which only links and imports mean anything.
 
 
