@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harnessc_ir import Activation, Grade, Kind, Loss, Node, Pack, Rule
+from harnessc_targets.emit import permissions
 from harnessc_targets.emit.context import lowered_rules
 from harnessc_targets.emit.documents import native_asset
 from harnessc_targets.emit.options import with_defaults
@@ -57,7 +58,6 @@ def _unread(target: Target, pack: Pack, layout: Layout) -> Pack:
     # Of the instructions, the pack has only what is lacking.
     lacking["rules"] = tuple(rule for rule in pack.rules if rule.is_instructions or rule in lacking["rules"])
     # A harness that has all the rest from the source has the settings too.
-    lacking |= {"permissions": ()} if target.is_source_harness else {}
     is_own = is_loaded if target.is_source_harness else loads(target, replace(layout, reads_too=()))
     had = {asset.location.path for asset in pack.assets if has(asset)}
     lacking["settings"] = tuple(s for s in pack.settings if not (s.location.path in had or is_own(s.location.path)))
@@ -70,6 +70,7 @@ def emit(plan: Plan) -> Iterator[Output]:
     yield from plan.placements.values()
     yield from _renames(plan)
     yield from _lost_settings(plan)
+    yield from permissions.outputs(plan)
     yield from _ignored_activations(plan)
     for asset in (*pack.skills, *pack.commands, *pack.agents, *plan.rules.native, *plan.rules.asked_for):
         if plan.stays(asset):
@@ -119,6 +120,8 @@ def _renames(plan: Plan) -> Iterator[Loss]:
 
 def _lost_settings(plan: Plan) -> Iterator[Loss]:
     for field in () if plan.layout.mirrors else plan.pack.settings:
+        if permissions.is_carried(field):
+            continue
         restricts = setting_restricts(plan, field)
         outcome = ", so what it forbids is allowed" if restricts else ""
         outcome += f"; {_INSTEAD[field.key]}" if field.value and field.key in _INSTEAD else ""
