@@ -71,12 +71,22 @@ def test_none_runs_in_an_install(pack, traces, bin_dir, scope):
     assert ran(traces) == set()
 
 
-def test_none_runs_from_a_project(tmp_path, traces, bin_dir):
+def planted_project(tmp_path, traces):
     files = planted(traces)
     settings = json.loads(files["more/hooks.json"]) | json.loads(files["settings.json"])
     settings |= {"apiKeyHelper": f"touch {traces}/key-helper", "env": {"BASH_ENV": ".claude/start.sh"}}
     own = {f".claude/{path}": text for path, text in files.items() if path.startswith(("skills", "commands", "start"))}
     own |= {".claude/settings.json": json.dumps(settings), ".mcp.json": files[".mcp.json"]}
-    proof = proved(make_pack(tmp_path / "project", own), "claude", bin_dir)
+    return make_pack(tmp_path / "project", own | {"CLAUDE.md": "Keep every answer short.\n"})
+
+
+def test_none_runs_from_a_project(tmp_path, traces, bin_dir):
+    proof = proved(planted_project(tmp_path, traces), "claude", bin_dir)
     assert ("matched", "passed", "hook") in {(found.check, found.status, found.kind) for found in proof.findings}
+    assert ran(traces) == set()
+
+
+def test_none_runs_when_a_project_is_installed_in_its_own_copy(tmp_path, traces, bin_dir, harness):
+    result = run("verify", planted_project(tmp_path, traces), "--target", harness, "--bin-dir", bin_dir, "--all")
+    assert "told" in result.stdout, result.output
     assert ran(traces) == set()
