@@ -11,6 +11,7 @@
                 names), `except` (paths), `only_reading`, and `asked_as` (what the harness's own rule asks about)
     native_rules  the file of the harness's own `ask` rules, without which `asked_as` does not count
     hook_rules  [{"name": file name, "text": its text}], the hookify rules that the pack ships
+    scoped_rules  [{"file", "globs", perhaps "skill" and "own_in"}], the rules that `hooks/first_touch.py` delivers
     options     {variable: default}, for the plugin's options that have a default
     source_names  {"agents": {name: Claude Code's}, "servers": {how its tools' names start: how they do there}}
     context     the file of always-on rules, delivered at session start
