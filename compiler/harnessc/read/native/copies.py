@@ -10,12 +10,13 @@ from typing import Any, TypeVar
 
 from harnessc.diagnostics import codes
 from harnessc.read.tree import Tree
-from harnessc_ir import Agent, Asset, Kind, McpServer, PartKind, Rule, Skill
+from harnessc_ir import Agent, Asset, Kind, McpServer, Part, PartKind, Rule, Skill
 from harnessc_targets.emit.naming import slug
 
 NodeT = TypeVar("NodeT", bound=Asset | McpServer)
 Rank = Callable[[str], int | None]  # Of a path: the lowest wins, and one without a rank is no source.
 
+_PROJECT_DIR = re.compile(r"\$\{CLAUDE_PROJECT_DIR[^}]*\}")
 _NEAR = 0.6  # The share of their words that two texts have in common.
 _SHORTEST_COPY = 8  # Words. A shorter text may recur by chance.
 
@@ -61,11 +62,13 @@ def _winners(
     winners = []
     for group in (group for group in groups if rank(group[0].location.path) is not None):
         first, others = group[0], group[1:]
-        for other in others:
-            if rank(other.location.path) == rank(first.location.path) and (what := difference(first, other)):
-                message = f"{other.kind} '{other.name}' differs in {what} from {first.location.path}, which counts"
-                hint = "make them the same, or name the place that counts under 'sources' in pack.yaml"
-                tree.report(codes.NEAR_COPY.at(other.location, message, hint))
+        rivals = (other for other in others if rank(other.location.path) == rank(first.location.path))
+        differing = [(other, what) for other in rivals if (what := difference(first, other))]
+        for other, what in differing[:1]:
+            more = "".join(f", as does {each.location.path}" for each, _ in differing[1:])
+            message = f"{other.kind} '{other.name}' differs in {what} from {first.location.path}, which counts{more}"
+            hint = "make them the same, or name the place that counts under 'sources' in pack.yaml"
+            tree.report(codes.NEAR_COPY.at(other.location, message, hint))
         copies = tuple(dict.fromkeys((*first.copies, *(other.location.path for other in others))))
         winners.append(replace(first, copies=copies) if others else first)
     return winners
@@ -89,8 +92,13 @@ def _is_copy(first: Asset, other: Asset) -> bool:
 
 def _words(asset: Asset) -> tuple[str, ...]:
     """Each copy has the path of a link, and the spelling of a placeholder, that its own place needs."""
-    texts = (part.value if part.kind in (PartKind.LINK, PartKind.ESCAPED) else part.text for part in asset.body)
-    return tuple("".join(texts).split())
+
+    def spelt(part: Part) -> str:
+        if part.kind in (PartKind.LINK, PartKind.FILE):
+            return posixpath.basename(part.text.lstrip("@"))
+        return part.value if part.kind is PartKind.ESCAPED else part.text
+
+    return tuple("".join(map(spelt, asset.body)).split())
 
 
 def _is_near(first: Asset, other: Asset) -> bool:
@@ -99,10 +107,7 @@ def _is_near(first: Asset, other: Asset) -> bool:
 
 
 def _asset_difference(first: Asset, other: Asset) -> str:
-    def text(asset: Asset) -> str:
-        return " ".join(_words(asset)).replace(posixpath.dirname(asset.location.path), "")
-
-    if text(first) != text(other) and _words(first) != _words(other):
+    if _words(first) != _words(other):
         return "its text"
     if isinstance(first, Rule) and isinstance(other, Rule):
         return (
@@ -118,13 +123,14 @@ def _asset_difference(first: Asset, other: Asset) -> str:
 
 
 def _server_difference(first: McpServer, other: McpServer) -> str:
-    def plain(value: Any) -> str:
-        return re.sub(
-            r"\$\{CLAUDE_PROJECT_DIR[^}]*\}", ".", str(sorted(value.items()) if isinstance(value, dict) else value)
-        )
+    ours, theirs = _launch(first), _launch(other)
+    return next((f"'{key}'" for key in ours if ours[key] != theirs[key]), "")
 
-    keys = ("command", "args", "url", "env", "headers")
-    return next((f"'{key}'" for key in keys if plain(getattr(first, key)) != plain(getattr(other, key))), "")
+
+def _launch(server: McpServer) -> dict[str, Any]:
+    """Some harnesses hand a server the whole environment, and others must be told each name."""
+    values = server.map_values(lambda value: _PROJECT_DIR.sub(".", value))
+    return values | {"env": {key: value for key, value in values["env"].items() if value != f"${{{key}}}"}, "cwd": ""}
 
 
 def _with_unique_names(assets: Sequence[Asset]) -> list[Asset]:
