@@ -7,6 +7,7 @@ from harnessc.build.budget import over_budget
 from harnessc.build.bundle import Bundle, make_bundle
 from harnessc.build.credential_copies import files_with_credentials, with_blanked_copies
 from harnessc.build.request import Request
+from harnessc.build.withheld_servers import without_credentialed_servers
 from harnessc.checks import check_carried, check_curated, check_source
 from harnessc.checks.credentials import LITERAL_CREDENTIAL
 from harnessc.diagnostics import codes
@@ -122,7 +123,10 @@ def _bundles(
         if target.curated and not pack.curation:
             found += [_no_curation(target)] if is_sound else []
             continue
-        bundle = with_blanked_copies(make_bundle(source, pack, target, layout_for(target, source), earlier), private)
+        layout = layout_for(target, source)
+        safe, withheld = without_credentialed_servers(pack) if layout.in_place else (pack, [])
+        bundle = with_blanked_copies(make_bundle(source, safe, target, layout, earlier), private)
+        found += withheld
         found += (each for each in _diagnostics(bundle) if is_sound or each.severity is Severity.ERROR)
         yield bundle
 

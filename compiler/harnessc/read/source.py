@@ -22,7 +22,7 @@ from harnessc.read.recognise import is_project, native_manifests
 from harnessc.read.syntax.document import Document
 from harnessc.read.syntax.mentions import with_mentions_resolved
 from harnessc.read.tree import Tree, decode, inside, read_file
-from harnessc_ir import Diagnostic, Kind, Location, McpServer, Node, Pack, Resource
+from harnessc_ir import Asset, Diagnostic, Kind, Location, McpServer, Node, Pack, Resource
 from harnessc_ir.nodes.mcp import in_tool_names
 
 if TYPE_CHECKING:
@@ -177,9 +177,20 @@ def _assets(
         tree.searched.clear()  # None of them is read, so none is a stray.
         return {}
     assets = read_assets(tree, found, context, is_project)
+    assets = _without_the_faulty(tree, assets) if is_project else assets
     assets = others.with_assets(assets, context) if others else assets
     assets = with_mentions_resolved(assets, context.plugin_names)
     return {plural: tuple(asset for asset in assets if asset.kind is kind) for kind, plural in FOLDERS.items()}
+
+
+def _without_the_faulty(tree: Tree, assets: list[Asset]) -> list[Asset]:
+    """A project's harness passes over such an asset, so it must not keep the team from getting the others."""
+    faults = {error: nodes[0] for error, nodes in tree.owners.items() if isinstance(nodes[0], Asset)}
+    skipped = {(node.kind, node.location) for error in faults for node in tree.owners.pop(error)}
+    tree.diagnostics[:] = [
+        codes.as_skipped(each, f"the {faults[each].kind}") if each in faults else each for each in tree.diagnostics
+    ]
+    return [asset for asset in assets if (asset.kind, asset.location) not in skipped]
 
 
 def _hook_rules(tree: Tree, base: str) -> tuple[Resource, ...]:

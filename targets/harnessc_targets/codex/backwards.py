@@ -22,8 +22,7 @@ def _server(entry: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
 
 BACKWARDS = Backwards(
     hook_files={Scope.BUNDLE: ("hooks.json",)},
-    uncarried={Scope.PROJECT: (".codex/rules",), Scope.BUNDLE: (".app.json",)},
-    limits=frozenset([".codex/rules"]),
+    uncarried={Scope.BUNDLE: (".app.json",)},
     manifest_keys={"skills": Kind.SKILL},
     variables={"${PLUGIN_ROOT}": "${CLAUDE_PLUGIN_ROOT}", "${PLUGIN_DATA}": "${CLAUDE_PLUGIN_DATA}"},
     translate={Kind.MCP: _server},

@@ -59,6 +59,7 @@ BACKWARDS = Backwards(
         Scope.BUNDLE: (ServerPlace("mcp.json"),),
     },
     hook_files={Scope.BUNDLE: ("hooks.json",)},
+    read_elsewhere=("inputs",),
     limits=frozenset(["preToolUse", "permissionRequest", "disable-model-invocation"]),
     manifests={"plugin.json": r"agent-plugins\.org/"},
     manifest_keys={"skills": Kind.SKILL, "agents": Kind.AGENT},

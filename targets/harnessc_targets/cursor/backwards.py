@@ -25,10 +25,8 @@ BACKWARDS = Backwards(
         Kind.COMMAND: (".mdc", ".markdown", ".txt"),
     },
     server_files={Scope.BUNDLE: (ServerPlace(".mcp.json"),)},
-    uncarried={Scope.PROJECT: (".cursorignore", ".cursor/cli.json")},
-    limits=frozenset(
-        ".cursorignore .cursor/cli.json beforeShellExecution beforeMCPExecution beforeReadFile subagentStart".split()
-    ),
+    uncarried={Scope.PROJECT: (".cursorignore",)},
+    limits=frozenset(".cursorignore beforeShellExecution beforeMCPExecution beforeReadFile subagentStart".split()),
     manifest_keys={"skills": Kind.SKILL, "agents": Kind.AGENT, "commands": Kind.COMMAND, "rules": Kind.RULE},
     variables={"${userHome}": "${HOME}", "${pathSeparator}": "/", "${/}": "/"},
     translate={Kind.AGENT: _agent},

@@ -59,7 +59,7 @@ def _unread(target: Target, pack: Pack, layout: Layout) -> Pack:
     lacking["rules"] = tuple(rule for rule in pack.rules if rule.is_instructions or rule in lacking["rules"])
     # A harness that has all the rest from the source has the settings too.
     is_own = is_loaded if target.is_source_harness else loads(target, replace(layout, reads_too=()))
-    had = {asset.location.path for asset in pack.assets if has(asset)}
+    had = {asset.location.path for asset in pack.assets if has(asset) and asset.location.line == 1}
     lacking["settings"] = tuple(s for s in pack.settings if not (s.location.path in had or is_own(s.location.path)))
     return replace(pack, **lacking)  # type: ignore[arg-type]
 

@@ -15,11 +15,12 @@ def _server(entry: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
 
 
 def member(name: str) -> Backwards:
-    policies, ignore_file = f".{name}/policies", f".{name}ignore"
+    ignore_file = f".{name}ignore"
     return Backwards(
         folders=(AssetFolder(Kind.SKILL, f".{name}/skills"),),
-        uncarried={Scope.PROJECT: (policies, ignore_file), Scope.BUNDLE: ("policies",)},
-        limits=frozenset([policies, ignore_file, "policies", "excludeTools", "coreTools"]),
+        uncarried={Scope.PROJECT: (ignore_file,), Scope.BUNDLE: ("policies",)},
+        read_elsewhere=("permissions", "policyPaths"),
+        limits=frozenset([ignore_file, "policies", "excludeTools", "coreTools"]),
         context_key="contextFileName",
         tools={"read_many_files": ("Read",), "search_file_content": ("Grep",), "todo_write": ("TodoWrite",)},
         file_mark="@{{}}",

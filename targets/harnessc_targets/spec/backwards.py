@@ -51,6 +51,10 @@ class Backwards:
     server_files: Mapping[Scope, tuple[ServerPlace, ...]] = field(default_factory=dict)  # Besides its layout's.
     hook_files: Mapping[Scope, tuple[str, ...]] = field(default_factory=dict)  # Likewise.
     uncarried: Mapping[Scope, tuple[str, ...]] = field(default_factory=dict)  # Other places that it loads.
+    read_elsewhere: tuple[str, ...] = ()  # Keys of its settings that another reader accounts for.
+    # Keys of its settings that map names to assets, each with their kind and the key of their text.
+    inline: Mapping[str, tuple[Kind, str]] = field(default_factory=dict)
+    off_key: str = ""  # In a header, it switches the asset off.
     limits: frozenset[str] = frozenset()  # The keys and places that forbid something.
     # Files that make a folder a pack, besides its bundle's manifest. Each has a text that such a file holds, if its
     # name alone says too little.

@@ -26,7 +26,10 @@ def merged_assets(tree: Tree, assets: Sequence[Asset], place_of: Callable[[Asset
     groups: list[list[Asset]] = []
     index: defaultdict[Any, list[list[Asset]]] = defaultdict(list)
     for asset in _ranked(assets, rank):
-        words, real = _words(asset), os.path.realpath(os.path.join(tree.root, asset.location.path))
+        words, real = (
+            _words(asset),
+            (os.path.realpath(os.path.join(tree.root, asset.location.path)), asset.location.line),
+        )
         keys: list[object] = [real, slug(posixpath.basename(asset.name) if asset.kind is Kind.RULE else asset.name)]
         keys += [words] if asset.kind is Kind.RULE and len(words) >= _SHORTEST_COPY else []
         candidates = ((key, group) for key in keys for group in index[key])

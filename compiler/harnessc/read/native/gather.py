@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from harnessc.diagnostics import codes
 from harnessc.read.claude.discover import FOLDERS, Found, is_visible, skill_file
@@ -32,6 +32,7 @@ class Gathered:
     servers: list[McpServer] = field(default_factory=list)
     settings: list[Field] = field(default_factory=list)
     directories: dict[str, str] = field(default_factory=dict)  # Of the rules that hold for a folder, by their paths.
+    places: dict[str, str] = field(default_factory=dict)  # By an asset's path, the folder that it was found in.
     instructions: set[str] = field(default_factory=set)  # The paths of a pack's always-on text.
     _seen: set[tuple[Kind, str]] = field(default_factory=set)  # Harnesses share places, and the first reads each.
 
@@ -40,10 +41,12 @@ class Gathered:
         self._seen.add((kind, path))
         return is_new
 
-    def add(self, target: Target, kind: Kind, name: str, path: str, file: AssetFile | None = None) -> None:
-        if self.is_new(kind, path):
-            native = NativeFormat(self.tree, target, self.scope, kind, file or target.files.get(kind, AssetFile()))
-            self.found.append(Found(kind, name, path, native=native))
+    def add(self, target: Target, folder: AssetFolder, name: str, path: str, inline: Document | None = None) -> None:
+        if inline or self.is_new(folder.kind, path):
+            file = folder.file or target.files.get(folder.kind, AssetFile())
+            native = NativeFormat(self.tree, target, self.scope, folder.kind, file, inline)
+            self.found.append(Found(folder.kind, name, path, native=native))
+            self.places[path] = folder.path
 
     def add_folder(self, target: Target, folder: AssetFolder, directory: str = "") -> None:
         """A manifest may name a single file as a folder."""
@@ -53,7 +56,7 @@ class Gathered:
                 return
             if folder.kind is Kind.SKILL:
                 for path in skills_below(tree, place if tree.is_dir(place) else posixpath.dirname(place)):
-                    self.add(target, Kind.SKILL, posixpath.basename(posixpath.dirname(path) or tree.root), path)
+                    self.add(target, folder, posixpath.basename(posixpath.dirname(path) or tree.root), path)
                 return
             base = place if tree.is_dir(place) else posixpath.dirname(place)
             suffixes = folder.suffixes or self._suffixes(target, folder.kind)
@@ -63,7 +66,7 @@ class Gathered:
                     continue
                 if suffix:
                     name = posixpath.join(directory, path[len(base) : -len(suffix)].lstrip("/"))
-                    self.add(target, folder.kind, name, path, folder.file)
+                    self.add(target, folder, name, path)
                     self.directories |= {path: directory} if directory else {}
                 elif path.lower().endswith(_PROSE) and (folder.kind, path) not in self._seen:
                     message = f"{target.title} reads only files that end in {suffixes[0]} as {FOLDERS[folder.kind]}"
@@ -92,14 +95,28 @@ class Gathered:
                 return
             if place.path not in accounted:
                 self.is_new(Kind.HOOK, place.path)
-                self.add_keys(target, document, [container, "inputs"])
+                self.add_keys(target, document, [container, *backwards_of(target).read_elsewhere])
 
     def add_keys(self, target: Target, document: Document, modelled: Collection[str]) -> None:
         for key, value in document.data.items():
             if key == "hooks":
                 self.add_hooks(target, document.below(key))
+            elif key in backwards_of(target).inline and isinstance(value, dict):
+                self._add_inline(target, key, document.below(key))
             elif key not in modelled and not is_comment(key) and value not in (None, [], {}):
                 self._lose(target, key, document.locate(key))
+
+    def _add_inline(self, target: Target, key: str, assets: Document) -> None:
+        """An entry without a text changes an asset that is defined elsewhere."""
+        backwards, path = backwards_of(target), assets.locate().path
+        kind, body_key = backwards.inline[key]
+        folder = AssetFolder(kind, path, file=replace(target.files[kind], body_key=body_key))
+        for name, entry in assets.data.items():
+            if isinstance(entry, dict) and body_key in entry:
+                self.add(target, folder, name, path, assets.below(name))
+            else:
+                is_limit = isinstance(entry, dict) and not backwards.limits.isdisjoint(entry)
+                self.settings.append(setting(Uncarried(f"{key}.{name}", is_limit=is_limit), assets.locate(name)))
 
     def add_hook_place(self, target: Target, place: str) -> None:
         tree = self.tree

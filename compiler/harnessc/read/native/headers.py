@@ -14,9 +14,10 @@ from harnessc.read.claude.fields import KEYS, LOWER_CASE_KEYS
 from harnessc.read.native.bodies import BodySyntax
 from harnessc.read.native.data import parse_data
 from harnessc.read.native.harnesses import harnesses
+from harnessc.read.syntax.document import Document
 from harnessc.read.syntax.header import HeaderEntry, Split, split
 from harnessc.read.syntax.lists import items, tool_words
-from harnessc.read.tree import Tree, decode
+from harnessc.read.tree import Tree, decode, inside
 from harnessc_ir import TIERS, Field, Kind, Location
 from harnessc_ir.nodes.assets import ATTRIBUTES
 from harnessc_ir.tools import SHELL_TOOLS, WRITING_TOOLS
@@ -31,6 +32,7 @@ _SOURCE_KEYS |= {"name": "name", "scope": "paths", "is_always_on": "alwaysApply"
 _WITHHELD = {"may_write": sorted(WRITING_TOOLS), "may_change": sorted(WRITING_TOOLS | SHELL_TOOLS)}
 # Claude Code would run or grant something for these, which the harness that they were written for does not.
 _GRANTS = frozenset(["hooks", "mcpServers", "permissionMode", "shell"])
+_TEXT_OF_A_FILE = re.compile(r"\{file:([^}]+)\}")
 _EVERY_FILE = "**"
 _EXPLICIT = "disable-model-invocation"
 _Translated = Iterator[tuple[str, str, Any] | Uncarried]
@@ -50,6 +52,7 @@ class NativeFormat:
     scope: Scope
     kind: Kind
     file: AssetFile
+    inline: Document | None = None  # The asset, if it is an entry of a settings file.
     uncarried: list[Field] = field(default_factory=list)  # What the last reading could not put into the header.
 
     @property
@@ -61,10 +64,13 @@ class NativeFormat:
 
     def split(self, text: str, path: str) -> Split:
         known = {*LOWER_CASE_KEYS[self.kind], *(key.name.lower() for key in self.file.keys)}
-        written = self._toml(text, path) if path.lower().endswith(".toml") else split(text, path, known)
+        document = self.inline or (parse_data(text, path) if path.lower().endswith(".toml") else None)
+        written = self._from_keys(document, text) if document else split(text, path, known)
         by_key = {entry.key: entry for entry in written.entries}
         header, entries = {key: entry.value for key, entry in by_key.items()}, dict[str, HeaderEntry]()
         self.uncarried = []
+        if header.get(backwards_of(self.target).off_key) is True:
+            raise codes.INVALID_VALUE.refusal(by_key[backwards_of(self.target).off_key].location, "it is switched off")
         for each in self._translated(header, path):
             old = by_key.get(each[0])
             location = old.location if old else Location(path)
@@ -82,8 +88,8 @@ class NativeFormat:
         recovered = None if self.kind is Kind.AGENT and "tools" in by_key else written.recovered
         return written._replace(entries=tuple(entries.values()), warnings=tuple(warnings), recovered=recovered)
 
-    def _toml(self, text: str, path: str) -> Split:
-        document, body_key = parse_data(text, path), self.file.body_key or "prompt"
+    def _from_keys(self, document: Document, text: str) -> Split:
+        body_key, path = self.file.body_key or "prompt", document.locate().path
         body, start = document.data.get(body_key), document.locate(body_key)
         if not isinstance(body, str):
             raise codes.INVALID_VALUE.refusal(start, f"the file has no text under '{body_key}'")
@@ -92,6 +98,10 @@ class NativeFormat:
             for key, value in document.data.items()
             if key != body_key
         )
+        if self.inline and (named := _TEXT_OF_A_FILE.fullmatch(body)):
+            if not (path := inside(posixpath.dirname(path), named[1]) or ""):
+                raise codes.OUTSIDE_PACK.refusal(start, f"'{named[1]}' leads out of the project")
+            return Split(tuple(entries), self.tree.tolerant_text(path, limits.MARKDOWN_BYTES), Location(path))
         starts_below = text.split("\n")[start.line - 1].rstrip().endswith(('"""', "'''"))
         return Split(tuple(entries), body, Location(path, start.line + starts_below))
 

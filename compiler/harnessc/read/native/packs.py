@@ -15,6 +15,7 @@ from harnessc.read.native.harnesses import harnesses
 from harnessc.read.syntax.document import Document
 from harnessc.read.tree import Tree, inside
 from harnessc_ir import Field, Kind, Location, Plugin
+from harnessc_targets.spec.assets import AssetFile
 from harnessc_targets.spec.backwards import (
     AssetFolder,
     ServerPlace,
@@ -138,7 +139,8 @@ def _add_context(gathered: Gathered, target: Target, path: str) -> None:
         path = waiting.pop(0)
         if path not in gathered.instructions and all(found.path != path for found in gathered.found):
             gathered.instructions.add(path)
-            gathered.add(target, Kind.RULE, "common/" + posixpath.splitext(path)[0].lower().replace("/", "-"), path)
+            name = "common/" + posixpath.splitext(path)[0].lower().replace("/", "-")
+            gathered.add(target, AssetFolder(Kind.RULE, path, file=AssetFile()), name, path)
             waiting += _imports(gathered.tree, path)
 
 
