@@ -1,7 +1,6 @@
 """A team's repository, installed for every harness: each is told the same, once, and obeys the same deny list."""
 
 import json
-import shutil
 
 import pytest
 
@@ -13,8 +12,7 @@ from harnessc.verify.prove import ProofOptions, probe_of
 from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets import load_target
 from harnessc_targets.spec.probe import Read, Shell
-from tests.compiler.verify.planted import planted
-from tests.pinned.support import HARNESSES, having, verified
+from tests.pinned.support import HARNESSES
 from tests.support import make_pack, run
 
 pytestmark = pytest.mark.pinned

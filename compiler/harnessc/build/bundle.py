@@ -70,8 +70,8 @@ def make_bundle(
     """`pack` is what was selected from the source. `earlier` gathers the files of bundles that are kept together."""
     pack, unread = with_own_manifests(source.tree, pack, target) if layout.scope is Scope.BUNDLE else (pack, [])
     seen, cut = specialise(pack, target), list[Diagnostic]()
-    if any(rule.is_instructions for rule in source.pack.rules):
-        from harnessc.select.lacking import lacking  # Only a project has any.
+    if pack.is_project and pack.rules:
+        from harnessc.select.lacking import lacking  # A plugin does not pay for loading it.
 
         seen, cut = lacking(source.tree, seen, target, layout.in_place)
     plan, lost_names = respelt(plan_for(target, seen, layout), source.pack)

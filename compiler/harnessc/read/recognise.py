@@ -12,6 +12,7 @@ from harnessc.read.claude.discover import find, is_markdown, is_visible, skill_f
 from harnessc.read.claude.manifest import PLUGIN_MANIFEST
 from harnessc.read.claude.places import HOOKS_FILE
 from harnessc.read.installed import source_tree
+from harnessc.read.instructions.discover import INSTRUCTION_FILES
 from harnessc.read.tree import Tree
 from harnessc_ir import Kind
 
@@ -19,13 +20,12 @@ if TYPE_CHECKING:
     from harnessc.read.native.packs import PackManifest
     from harnessc_targets.spec.target import Target
 
-_INSTRUCTIONS = "AGENTS.md AGENTS.override.md CLAUDE.md GEMINI.md QWEN.md .cursorrules .github/copilot-instructions.md"
 MAY_DECLARE_A_PACK = re.compile(r"\.\w+-plugin|\.agents|\.github|(?!pack\.)\w[\w-]*\.(?:json|yaml)")  # At the root.
 _NAMES_ITSELF = re.compile(r"""^["']?name["']?[ \t]*:""", re.MULTILINE)
 
 
 def has_project_files(tree: Tree) -> bool:
-    if any(map(tree.exists, [".claude", *_INSTRUCTIONS.split()])):
+    if any(map(tree.exists, [".claude", *INSTRUCTION_FILES])):
         return True
     from harnessc.read.native.harnesses import project_places
 
@@ -91,7 +91,7 @@ def native_manifests(tree: Tree, listed_by: "Target | None" = None) -> "list[Pac
     found = manifests_in(tree)
     # The settings of a project declare a pack only where nothing else says what the folder is.
     declared = [each for each in found if each.path not in _project_places()]
-    is_only_settings = not any(map(tree.exists, [".claude", HOOKS_FILE, *_INSTRUCTIONS.split()]))
+    is_only_settings = not any(map(tree.exists, [".claude", HOOKS_FILE, *INSTRUCTION_FILES]))
     if found := declared or (found if is_only_settings else []):
         return sorted(found, key=lambda manifest: manifest.target is not listed_by)
     if listed_by:

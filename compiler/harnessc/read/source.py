@@ -106,7 +106,7 @@ def read_source(
     if project:
         from harnessc.read.instructions.rules import read_instructions  # A plugin has none.
 
-        pack = replace(pack, rules=(*read_instructions(tree, context, pack.rules), *pack.rules))
+        pack = replace(pack, rules=(*read_instructions(tree, config, context, pack.rules), *pack.rules))
     is_empty = not (contents.found or pack.has_content)
     if is_empty and not any(d.severity == "error" for d in tree.diagnostics):
         hint = (

@@ -56,7 +56,7 @@ def _unread(target: Target, pack: Pack, layout: Layout) -> Pack:
         for kind in ("agents", "skills", "commands", "rules", "hooks", "mcp_servers")
     }
     # Of the instructions, the pack has only what is lacking.
-    lacking["rules"] = tuple(rule for rule in pack.rules if rule.is_instructions or rule in lacking["rules"])
+    lacking["rules"] = tuple(rule for rule in pack.rules if rule.is_instructions or not has(rule))
     # A harness that has all the rest from the source has the settings too.
     is_own = is_loaded if target.is_source_harness else loads(target, replace(layout, reads_too=()))
     had = {asset.location.path for asset in pack.assets if has(asset)}

@@ -56,6 +56,7 @@ def test_installing_for_one_harness_changes_nothing_for_another(machine):
 
 
 def test_check_fails_once_a_copy_is_stale(machine):
+    machine.write({".claude/settings.json": "{}"})
     installed(
         machine, {"CLAUDE.md": "@docs/a.md @package.json\n", "docs/a.md": "Say one.\n", "package.json": "{}"}, "codex"
     )

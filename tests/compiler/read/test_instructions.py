@@ -114,3 +114,8 @@ def test_the_files_that_settings_name_are_instructions(read_files):
 def test_near_copies_are_reported_only_where_they_disagree(read_files, last, codes):
     shared = "- Run the tests before each commit.\n- Never push to the main branch.\n"
     assert read_files({"AGENTS.md": shared + "- Use npm.\n", "CLAUDE.md": shared + last}).codes == codes
+
+
+def test_sources_in_pack_yaml_leaves_a_file_out(read_files):
+    files = {"AGENTS.md": "Root.\n", "GEMINI.md": "Old.\n", "vendor/a/AGENTS.md": "Theirs.\n"}
+    assert paths(read_files(files | {"pack.yaml": "sources: ['!GEMINI.md', '!vendor']\n"})) == ["AGENTS.md"]

@@ -13,7 +13,7 @@ from harnessc.read.tree import Tree
 from harnessc.write.paths import FOLDER, LOCK
 
 # Of copies, the first is the one that is read.
-NAMES = (
+INSTRUCTION_FILES = (
     *("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", "QWEN.md"),
     *(".github/copilot-instructions.md", ".cursorrules"),
 )
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
 
 def instruction_files(tree: Tree) -> Iterator[Entry]:
     """A folder comes before those below it. A file may be a symlink that the tree refuses."""
-    for folder, paths in folders_with(tree, NAMES):
+    for folder, paths in folders_with(tree, INSTRUCTION_FILES):
         yield from (Entry(folder, path) for path in paths if tree.type_of(path) in ("file", "refused"))
 
 

@@ -9,7 +9,7 @@ from glob import escape
 from typing import Any, NamedTuple
 
 from harnessc.diagnostics.errors import PackError
-from harnessc.read.instructions.discover import NAMES
+from harnessc.read.instructions.discover import INSTRUCTION_FILES
 from harnessc.read.instructions.files import Files
 from harnessc.read.instructions.passages import passages, without_header
 from harnessc.read.syntax.header import split
@@ -47,7 +47,9 @@ class Loader:
         self.files, self.start, self.table = files, start, table
         self._folders = folders_down_to(start) if table.in_parents else [start]
         groups = (*table.at_start, *table.on_touch, table.fallback)
-        self._exclusive = {posixpath.basename(name) for group in groups for name in group if name not in NAMES}
+        self._exclusive = {
+            posixpath.basename(name) for group in groups for name in group if name not in INSTRUCTION_FILES
+        }
         self._set_texts: list[Loaded] = []
         self.set_files: list[tuple[str, str]] = []  # Those that its settings add, each with the setting.
         for setting in table.settings:

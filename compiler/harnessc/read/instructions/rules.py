@@ -10,6 +10,7 @@ from itertools import combinations
 from harnessc.diagnostics import codes, limits
 from harnessc.diagnostics.errors import PackError
 from harnessc.read.claude.assets import Context, read_asset
+from harnessc.read.config import Config
 from harnessc.read.instructions.discover import Entry, instruction_files
 from harnessc.read.instructions.files import Files, TeamFiles, without_our_blocks
 from harnessc.read.instructions.loader import Loader, folders_down_to
@@ -28,12 +29,12 @@ _PROSE = ("", ".md", ".mdc", ".mdx", ".markdown", ".txt", ".rst", ".adoc")
 _SHORT_NAMES = {"CLAUDE.md": "common/claude-md", ".claude/CLAUDE.md": "common/claude-folder-md"}
 
 
-def read_instructions(tree: Tree, context: Context, others: Sequence[Rule]) -> list[Rule]:
+def read_instructions(tree: Tree, config: Config, context: Context, others: Sequence[Rule]) -> list[Rule]:
     """A folder's come before those of the folders below it, and a file before its imports."""
     reader = _Reader(tree, context, others)
-    found = list(instruction_files(tree))
+    found = [entry for entry in instruction_files(tree) if config.counts(entry.path)]
     taken = {path for rule in others for path in (rule.location.path, *rule.copies)}
-    named = [Entry("", path) for path in _named_by_settings(reader.files) if path not in taken]
+    named = [Entry("", path) for path in _named_by_settings(reader.files) if path not in taken and config.counts(path)]
     by_folder = defaultdict[str, list[Rule]](list)
     for folder, path in sorted([*found, *named], key=lambda entry: bool(entry.folder)):
         reader.take(folder, path)
@@ -72,15 +73,13 @@ class _Reader:
     def __init__(self, tree: Tree, context: Context, others: Sequence[Rule]) -> None:
         self.tree, self.context, self.files = tree, context, TeamFiles(tree)
         self.rules: dict[tuple[str, str], Rule] = {}  # By folder and real path.
-        self._always_on = {rule.location.path for rule in others if rule.is_always_on}
         self._names = {rule.name for rule in others}
         self._by_text: dict[tuple[str, ...], tuple[str, str]] = {}
         self._hops: dict[tuple[str, str], int] = {}
 
     def take(self, folder: str, path: str, hops: int = 0) -> None:
         key = folder, self.files.real(path)
-        is_above = any((above, key[1]) in self._hops for above in folders_down_to(folder)[:-1])
-        if is_above or key[1] in self._always_on:
+        if any((above, key[1]) in self._hops for above in folders_down_to(folder)[:-1]):
             return
         is_nearer = hops < self._hops.get(key, _HOPS + 1)
         rule = self.rules.get(key) or (self._read(folder, path, key[1], hops) if is_nearer else None)
