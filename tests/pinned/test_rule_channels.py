@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -11,8 +12,8 @@ from harnessc.verify.prove import probe_of
 from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets import load_target
 from harnessc_targets.spec import probe as p
-from harnessc_targets.spec.layout import Scope
 from tests.pinned.support import HARNESSES, built
+from tests.support import document
 from tests.targets.live import load
 
 pytestmark = pytest.mark.pinned
@@ -44,7 +45,7 @@ def marks(text):
 
 
 def place_of(box):
-    return Place(Scope.PROJECT, box.project, box.home, box.environment)
+    return Place(box.project, box.home, box.environment)
 
 
 def fill(box, files):
@@ -66,6 +67,33 @@ def test_a_project_install_gives_each_rule_once_and_a_scoped_one_on_first_touch(
     assert not marks(played.outcomes[0].text)
     assert marks(played.requests[-1].text) == always | ON_TOUCH
     assert all(line in played.requests[-1].text for line in LONG.splitlines())
+
+
+def test_long_instructions_arrive_whole_with_the_first_request(harness, bin_dir):
+    text = "".join(f"Sentence {number} of the instructions of this team is here.\n" for number in range(1_000))
+    source = "GEMINI.md" if harness in ("claude", "opencode", "pi", "hermes") else ".cursorrules"
+    with Sandbox(bin_dir) as box:
+        box.put(source, text)
+        assert install(Request(str(box.project), (harness,)), place_of(box)).ok
+        played = box.session(probe_of(load_target(harness))).play()
+    assert re.findall(r"Sentence \d+ of", played.first.text) == re.findall(r"Sentence \d+ of", text)
+
+
+def test_codex_started_in_a_folder_has_its_rules_once_and_so_has_a_role(bin_dir):
+    files = {
+        "CLAUDE.md": "Say MARK_root.\n",
+        "pkg/AGENTS.md": "Say MARK_native.\n",
+        "pkg/CLAUDE.md": "Then write down MARK_hooked.\n",
+        ".claude/agents/helper.md": document(name="helper"),
+    }
+    with Sandbox(bin_dir) as box:
+        fill(box, files)
+        assert install(Request(str(box.project), ("codex",)), place_of(box)).ok
+        session = box.session(probe_of(load_target("codex")))
+        session.site = replace(session.site, project=box.project / "pkg")
+        played = session.play([p.Shell("ls ."), p.Delegate("helper", [p.Shell("ls .")])])
+    for request in (played.first, played.requests[-1], played.outcomes[1].agent.requests[-1]):
+        assert marks(request.text) == {"root": 1, "native": 1, "hooked": 1}
 
 
 def test_a_bundle_gives_a_scoped_rule_on_first_touch(harness, bin_dir):

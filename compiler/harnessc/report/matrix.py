@@ -42,7 +42,7 @@ def _cells(target: Target) -> Iterator[tuple[str, Cell]]:
     yield "command arguments", _placeholder(target, layout, PartKind.ARGUMENTS)
     yield "shell output in a command", _placeholder(target, layout, PartKind.SHELL)
     yield "always-on rules", _always_on(layout)
-    yield "path-scoped rules", _either(layout.rules, Cell(Support.APPROXIMATED, "load on demand as a skill"))
+    yield "path-scoped rules", _either(layout.rules, _first_touch(hooks))
     yield from ((str(feature), Cell(target.support[feature], target.notes.get(feature, ""))) for feature in Feature)
     yield "Claude Code hook scripts", _either(hooks.runs_foreign, Cell(Support.BY_HOOK))
     yield from ((f"hook: {event}", _event(hooks, event)) for event in EVENTS)
@@ -65,6 +65,14 @@ def _always_on(layout: Layout) -> Cell:
     if layout.context_by_hook:
         return Cell(Support.BY_HOOK, "delivered at session start")
     return _either(layout.context or layout.rules, Cell(Support.APPROXIMATED, "load on demand as a skill"))
+
+
+def _first_touch(hooks: HookSupport) -> Cell:
+    if hooks.touch_event not in hooks.events:
+        return Cell(Support.APPROXIMATED, "load on demand as a skill")
+    if hooks.touch_event == "PreToolUse":
+        return Cell(Support.BY_HOOK, "the first call that touches a matching file is stopped, and answered with them")
+    return Cell(Support.BY_HOOK, "delivered when a matching file is first touched")
 
 
 def _event(hooks: HookSupport, event: str) -> Cell:

@@ -51,7 +51,7 @@ def _touched(rules: Mapping[str, Rule], event: Event, call: Call) -> dict[str, i
         return {}
     paths = list(dict.fromkeys(filter(None, _paths(event, call))))
     inside = [relative for path in (event.cwd, *paths) if (relative := _inside(path, call.project))]
-    start = f"{_inside(event.cwd, call.project)}/" if event.name == "SessionStart" else ""
+    start = f"{_inside(event.cwd, call.project)}/" if event.name.endswith("Start") else ""
     skills = {os.path.basename(os.path.dirname(path)) for path in paths if path.endswith("SKILL.md")}
     skills.add(str(event.input.get("skill")).rpartition(":")[2] if event.tool == "Skill" else "")
     found = {}
@@ -100,7 +100,7 @@ def _file(rule: Rule, call: Call) -> str:
 
 
 def _room(event: Event, call: Call) -> int:
-    is_after_always_on = event.name == "SessionStart" and call.path("context")
+    is_after_always_on = event.name.endswith("Start") and call.path("context")
     taken = state.size_of(call.path("context")) if is_after_always_on else call.shared.get(__name__, 0)
     return (_ROOM_OF_A_DENIAL if event.name == "PreToolUse" else _ROOM) - taken
 

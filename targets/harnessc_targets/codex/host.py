@@ -34,11 +34,20 @@ def _steps_left(installed: Installed) -> Iterator[ManualStep]:
 def _hidden_instructions(installed: Installed, config: Path) -> Iterator[ManualStep]:
     """Codex takes this string from the nearest layer alone."""
     key, file = installed.layout.context_key, installed.base / installed.layout.context
-    is_ours_alone = installed.setting(file, key + BLOCKS) and installed.setting(file, key) is None
-    if is_ours_alone and installed.setting(config, key):
+    if installed.layout.context not in installed.files or not installed.setting(file, key + BLOCKS):
+        return
+    if installed.setting(file, key) is None and installed.setting(config, key):
         yield ManualStep(
             f"move the text of `{key}` in {config} into {config.with_name('AGENTS.md')}; "
             "until then the project's rules take its place here"
+        )
+    folder = installed.layout.agents
+    roles = (path.relative_to(installed.base).as_posix() for path in installed.base.glob(f"{folder}/**/*.toml"))
+    if set(roles).difference(installed.files):
+        yield ManualStep(
+            f"a role in {folder}/ is given only the rules of its own pack; "
+            f"tell one that needs the others to read `{key}` in {installed.layout.context}",
+            is_certain=False,
         )
 
 

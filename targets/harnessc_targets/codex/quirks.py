@@ -1,10 +1,12 @@
 """A Codex role has no tool list, and its servers and skills need care of their own."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from harnessc_ir import Agent, Grade, Kind, Loss
+from harnessc_ir import Agent, Grade, Kind, Loss, Part, PartKind
 from harnessc_targets.codex.servers import server
 from harnessc_targets.codex.skills import skill_files
+from harnessc_targets.emit.context import always_on_text
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.quirks import Adapted, Quirks
 from harnessc_targets.emit.tool_lists import edit_creates, granted, list_loss, mcp_parts, no_such_tool
@@ -14,6 +16,9 @@ from harnessc_targets.spec.outputs import Emitting
 def _role(plan: Plan, agent: Agent) -> Emitting[Adapted[Agent]]:
     if agent.restricted:
         yield from _tool_losses(plan, agent)
+    if plan.layout.context_key and plan.has_context:  # A role's instructions take the place of the project's.
+        rules = Part(PartKind.TEXT, "\n\n" + (yield from always_on_text(plan)), agent.location)
+        agent = replace(agent, body=(*agent.body, rules))
     return Adapted(agent)
 
 

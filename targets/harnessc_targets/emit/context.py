@@ -30,14 +30,17 @@ def _sections(plan: Plan, rules: Sequence[Rule]) -> Emitting[list[tuple[str, str
     return sections
 
 
-def _context_file(plan: Plan) -> Iterator[Output]:
-    layout = plan.layout
+def always_on_text(plan: Plan) -> Emitting[str]:
+    """With the index of the other rules."""
     sections = yield from _sections(plan, plan.rules.in_context)
     index = [index_line(plan.called(plan.placement(g[0])), g) for g in plan.rules.on_demand.values()]
-    index += _paths_index(plan) if is_indexed_by_path(layout) else ()
-    text = render("emit/templates/rules.md.j2", rules=sections, index=index, by_hook=bool(plan.rules.on_touch))
-    yield from _into_channel(plan, text)
-    for rule in plan.rules.in_context if layout.context_by_hook else ():
+    index += _paths_index(plan) if is_indexed_by_path(plan.layout) else ()
+    return render("emit/templates/rules.md.j2", rules=sections, index=index, by_hook=bool(plan.rules.on_touch))
+
+
+def _context_file(plan: Plan) -> Iterator[Output]:
+    yield from _into_channel(plan, (yield from always_on_text(plan)))
+    for rule in plan.rules.in_context if plan.layout.context_by_hook else ():
         message = f"{plan.target.title} loads no rules from here, so a hook delivers it at session start"
         yield plan.loss(rule, "kind", Grade.BY_HOOK, message)
 

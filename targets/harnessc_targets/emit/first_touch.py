@@ -4,11 +4,12 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any
 
-from harnessc_ir import Kind
+from harnessc_ir import Kind, Rule
 from harnessc_runtime.dispatch.catalogue import FIRST_TOUCH
 from harnessc_runtime.lib.globs import from_gitignore
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.spec.hooks import HookSupport
+from harnessc_targets.spec.loading import loading_of
 
 _TOUCHING = "Bash|Edit|MultiEdit|NotebookEdit|PowerShell|Read|Write"
 
@@ -17,7 +18,7 @@ def register(plan: Plan, support: HookSupport, entries: dict[str, list[dict[str,
     if not plan.rules.on_touch:
         return
     entry = {"id": f"rules:{FIRST_TOUCH}", "builtin": FIRST_TOUCH}
-    for event in ("SessionStart", "PreCompact"):
+    for event in ("SessionStart", "SubagentStart", "PreCompact"):
         if event in support.events:
             entries.setdefault(event, []).insert(0, entry)
     # A skill that holds the rules tells the hook that the model has them.
@@ -37,7 +38,18 @@ def _scoped_rules(plan: Plan) -> Iterator[dict[str, Any]]:
         entry = {"file": posixpath.relpath(file.path, plan.layout.support), "globs": list(map(_anchored, rule.scope))}
         if (placement := plan.placement(rule)).form is Kind.SKILL:
             entry["skill"] = placement.name
+        if _is_loaded_in_its_folder(plan, rule):
+            entry["own_in"] = rule.directory
         yield entry
+
+
+def _is_loaded_in_its_folder(plan: Plan, rule: Rule) -> bool:
+    """A harness that is started there, or below, reads the source itself."""
+    if not (plan.layout.in_place and rule.is_instructions and rule.directory):
+        return False
+    loading = loading_of(plan.target)
+    own = {f"{rule.directory}/{name}" for names in loading.at_start for name in names}
+    return loading.in_parents and not own.isdisjoint((rule.location.path, *rule.copies))
 
 
 def _anchored(pattern: str) -> str:

@@ -32,10 +32,15 @@ def split_rules(target: Target, pack: Pack, layout: Layout) -> RuleSplit:
     on_touch = [rule for rule in others if rule.scope] if target.hooks else []
     if on_touch and is_indexed_by_path(layout):
         others = [rule for rule in others if not rule.scope]
-    in_context = _that_fit(others, pack.rule_budget, layout.context_cap) if layout.context else []
+    in_context = _that_fit(others, pack.rule_budget, cap_for(pack, layout)) if layout.context else []
     in_context_names = {rule.name for rule in in_context}
     on_demand = _by_folder(rule for rule in others if rule.name not in in_context_names)
     return RuleSplit(native, in_context, on_demand, asked_for, on_touch)
+
+
+def cap_for(pack: Pack, layout: Layout) -> int:
+    has_instructions = any(rule.is_instructions and rule.is_always_on for rule in pack.rules)
+    return (has_instructions and layout.raised_cap) or layout.context_cap
 
 
 def is_indexed_by_path(layout: Layout) -> bool:

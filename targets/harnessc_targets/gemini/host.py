@@ -32,6 +32,7 @@ def _hidden_names(installed: Installed) -> Iterator[ManualStep]:
     setting, file = installed.layout.context_list, installed.user_base / "settings.json"
     if not setting or installed.layout.context not in installed.files:
         return
+    yield ManualStep("start it at the project's root, since below that it loads none of the rules", is_certain=False)
     here, own = installed.items(installed.base / setting.file, *setting.keys), installed.setting(file, *setting.keys)
     names = [own] if isinstance(own, str) else installed.items(file, *setting.keys)
     if hidden := ", ".join(str(name) for name in names if name not in here):

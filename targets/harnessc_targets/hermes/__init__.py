@@ -38,6 +38,7 @@ LAYOUTS = {
         support=".hermes/harnessc/{pack}",
         context=".hermes/harnessc/{pack}/context.md",
         context_cap=CONTEXT_CAP,
+        raised_cap=100_000,
         context_by_hook=True,
         hooks=".hermes/harnessc/{pack}/config.yaml",
         mcp=".hermes/harnessc/{pack}/config.yaml",

@@ -15,6 +15,8 @@ def _steps_left(installed: Installed) -> Iterator[ManualStep]:
         hooks = [(event, entry) for event in events for entry in installed.items(fragment, "hooks", event)]
         folders = installed.items(config, "skills", "external_dirs")
         is_merged = all(folder in folders for folder in installed.items(fragment, "skills", "external_dirs"))
+        needed, allowed = (installed.setting(file, "hooks", "output_spill", "max_chars") for file in (fragment, config))
+        is_merged &= not isinstance(needed, int) or (isinstance(allowed, int) and allowed >= needed)
         if not is_merged or any(entry not in installed.items(config, "hooks", event) for event, entry in hooks):
             lines = [line for line in fragment.read_text("utf-8", "replace").splitlines(True) if line[0] != "#"]
             text = f"merge {installed.layout.hooks} into {config}, since Hermes reads nothing of a project:\n"

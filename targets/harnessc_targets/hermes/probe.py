@@ -41,8 +41,12 @@ def prepare(site: p.Site) -> p.Steps:
     config = site.home / ".hermes/config.yaml"
     if site.layout == "bundle":
         yield p.Copy(site.bundle, config.with_name(BUNDLE_FOLDER.format(pack=site.pack)))
+    hooks: p.Json = {}
     for fragment in (*site.bundle.glob("config.yaml"), *site.project.glob(".hermes/harnessc/*/config.yaml")):
-        yield p.Merge(config, YAML(typ="safe", pure=True).load(fragment))
+        data = YAML(typ="safe", pure=True).load(fragment)
+        for key, value in data.get("hooks", {}).items():  # Each pack adds to the lists.
+            hooks[key] = hooks.get(key, []) + value if isinstance(value, list) else value
+        yield p.Merge(config, data | ({"hooks": hooks} if hooks else {}))
     model = {"provider": "custom", "base_url": f"{site.url}/v1", "default": "mock", "api_key": "dummy"}
     yield p.Merge(config, {"model": model | {"context_length": 1_000_000}, **SETTINGS})
 

@@ -5,8 +5,10 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from harnessc_ir import Grade, Kind, Loss
+from harnessc_targets.emit.context import always_on_text
 from harnessc_targets.emit.hook_wiring import Wiring
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.quirks import Quirks, Settings
@@ -21,7 +23,10 @@ _SUPPORT_FOLDERS = ("references/", "templates/", "assets/", "scripts/")
 def _finish(plan: Plan, settings: Settings) -> Iterator[Output]:
     yield from _shadowed_skills(plan)
     scope, folder = plan.layout.scope, BUNDLE_FOLDER.format(pack=plan.pack.name)
-    config = present({"hooks": settings.hooks or None, MCP.files[scope].container: settings.servers or None})
+    hooks: dict[str, Any] = dict(settings.hooks)
+    if plan.layout.raised_cap and len((yield from always_on_text(plan))) > plan.layout.context_cap:
+        hooks["output_spill"] = {"max_chars": plan.layout.raised_cap}
+    config = present({"hooks": hooks or None, MCP.files[scope].container: settings.servers or None})
     settings.hooks, settings.servers = {}, {}
     if scope is Scope.USER:
         yield from [Fragment(plan.layout.hooks, config, schema="config")] if config else ()

@@ -10,6 +10,10 @@ def _steps_left(installed: Installed) -> Iterator[ManualStep]:
     by_default = installed.setting(installed.user_base / "settings.json", "defaultProjectTrust") == "always"
     if installed.in_project and not (by_default if decision is None else decision):
         yield ManualStep("start `pi` here and trust the project, or pass --approve; until then it loads only AGENTS.md")
+    if installed.in_project and installed.layout.context in installed.files:
+        yield ManualStep(
+            "start it at the project's root, since below that it loads none of the rules", is_certain=False
+        )
 
 
 HOST = Host(program="pi", steps_left=_steps_left)

@@ -48,6 +48,7 @@ class Layout:
     context_key: str = ""  # That file is TOML, and the text goes into its string of this name.
     context_list: FileList | None = None  # The harness reads that file because this setting names it.
     context_cap: int = 0  # The size past which the harness cuts that text, if it does.
+    raised_cap: int = 0  # What a setting of ours raises that to, for a project's own instructions.
     context_by_hook: bool = False  # The harness never reads the file; the dispatcher delivers it at session start.
     hooks: str = ""
     mcp: str = ""
