@@ -105,7 +105,9 @@ def _block(pack: str) -> re.Pattern[str]:
 
 def _without(text: str, packs: Sequence[Key]) -> str:
     for pack in packs:
-        text = _block(str(pack)).sub("", text, count=1)
+        if found := _block(str(pack)).search(text):
+            head, tail = text[: found.start()], text[found.end() :]
+            text = head + "\n" * bool(head and tail.partition("\n")[0]) + tail
     return text
 
 
