@@ -16,11 +16,14 @@ from harnessc.write.apply import Change, ChangedMeanwhile, ChangeSet, apply, rem
 from harnessc.write.claims import owner
 from harnessc.write.exclusion import LOCK_FILE, WAIT_SECONDS, exclusively
 from harnessc.write.ledger import Ledger, serialised
-from harnessc.write.paths import FOLDER, LEDGER
+from harnessc.write.ledger_text import ATTRIBUTES
+from harnessc.write.line_ends import with_lf
+from harnessc.write.paths import FOLDER
 from harnessc_ir import Location
 from harnessc_targets.spec.layout import Scope
 
 BACKUPS = f"{FOLDER}/backups"
+_ATTRIBUTES = f"{FOLDER}/.gitattributes"
 _BYTECODE = re.compile(r"(.+?)\.[^.]+(?:\.opt-\d)?\.pyc")  # The script's name, and the interpreter's.
 
 
@@ -50,14 +53,15 @@ def apply_plan(plan: InstallPlan, command: str) -> list[str]:
     is_interrupted = any(record.unfinished for record in before.records.values())
     interrupted = [base.real(each.path) if each.keys else each.path for each in before.claims] if is_interrupted else []
     is_recorded = plan.changes_ledger or not after.records
+    attributes = _attributes(plan)
     change_set = ChangeSet(
         root=str(base.root),
         journal=[_stored(base, _while_running(plan, command))] if plan.changes else [],
         changes=[*bytecode, *plan.changes],
-        closing=[_stored(base, after)] if is_recorded else [],
+        closing=[*attributes, *([_stored(base, after)] if is_recorded else [])],
         unused_folders={*(before.made - after.made), *plan.emptied_folders, *caches},
         registrations={record.hooks for each in (before, after) for record in each.records.values()},
-        leftovers=[temporary_of(path) for path in (LEDGER, *interrupted)],
+        leftovers=[temporary_of(path) for path in (base.ledger, _ATTRIBUTES, *interrupted)],
     )
     try:
         apply(change_set)
@@ -65,15 +69,26 @@ def apply_plan(plan: InstallPlan, command: str) -> list[str]:
         message = "another program changed this file just now, so it is left as it is"
         raise codes.UNMERGEABLE_FILE.refusal(base.at(str(error)), message, "run the same command again") from None
     if not after.records:
-        folders = (base.root / LEDGER).parents[: 1 + before.made_above]
+        folders = (base.root / base.ledger).parents[: 1 + before.made_above]
         remove_folders(change_set.root, map(str, folders))
     return backups
+
+
+def _attributes(plan: InstallPlan) -> list[Change]:
+    """How git is to merge the ledger comes and goes with it. A file that says something else is the user's."""
+    if not plan.base.place.is_committed:
+        return []
+    path, disk = plan.base.canonical(_ATTRIBUTES), plan.base.disk()
+    status = disk.status(path)
+    if plan.after.records:
+        return [] if status else [Change(path, ATTRIBUTES)]
+    return [Change(path, None)] if with_lf(disk.content(path, status) or b"") == ATTRIBUTES else []
 
 
 def _stored(base: Base, ledger: Ledger) -> Change:
     """In a home it is private, since a short password could be guessed from the hash of its entry."""
     content = serialised(ledger) if ledger.records else None
-    return Change(LEDGER, content, is_private=base.place.scope is Scope.USER, is_durable=True)
+    return Change(base.ledger, content, is_private=base.place.scope is Scope.USER, is_durable=True)
 
 
 def _while_running(plan: InstallPlan, command: str) -> Ledger:

@@ -1,7 +1,7 @@
 """From the bundles of one pack to what should be below one base."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -13,7 +13,7 @@ from harnessc.diagnostics import install_codes as codes
 from harnessc.install.launches import Launch
 from harnessc.install.place import Base, read_shared
 from harnessc.install.sharing import common_file, defused, guarded
-from harnessc.write.claims import Claim, Desired, digest, owner, pack_and_target
+from harnessc.write.claims import Claim, Desired, digest, in_parts, owner, pack_and_target
 from harnessc.write.entries import entries_of
 from harnessc.write.ledger import Record
 from harnessc.write.paths import parents
@@ -55,6 +55,7 @@ def _files(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record])
         files = {**bundle.files, **{file.path: file for file in _setup_files(bundle, records[bundle.name])}}
         for path, file in files.items():
             by_path[base.canonical(path)].append((bundle, file))
+    joined = {path for bundle in bundles for path in _joined_rules(bundle)}
     chosen, borrowers = {}, defaultdict[str, set[str]](set)
     for path, versions in by_path.items():
         is_agreed = all(file.content == versions[0][1].content for _, file in versions)
@@ -66,7 +67,17 @@ def _files(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record])
         # A shared skill names one harness's copy of a script or of the runtime, which must outlive that install.
         if file.path.startswith((f"{lender.plan.carried}/", f"{lender.plan.layout.support}/runtime/")):
             owners |= borrowers[lender.name]
-        yield Desired(Claim(path, digest(file.content)), file, owners)
+        hashed = in_parts if file.path in joined else digest
+        yield Desired(Claim(path, hashed(file.content)), file, owners)
+
+
+def _joined_rules(bundle: Bundle) -> set[str]:
+    """The files that may hold several rules, or the instructions, so that unrelated branches both change them."""
+    counts = Counter(each.path for each in bundle.placements if each.kind is Kind.RULE)
+    sources = {rule.location.path for rule in bundle.plan.pack.rules if rule.is_instructions}
+    paths = {bundle.plan.layout.context, *(path for path, count in counts.items() if count > 1)}
+    paths |= {each.path for each in bundle.placements if each.source in sources}
+    return {path for path in paths if path.endswith((".md", ".mdc"))}
 
 
 def _setup_files(bundle: Bundle, record: Record) -> Iterator[File]:

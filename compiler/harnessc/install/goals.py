@@ -20,7 +20,7 @@ from harnessc.install.sharing import overlap
 from harnessc.link.runtime import hooks_in
 from harnessc.read.source import Source
 from harnessc.read.tree import inside
-from harnessc.write.claims import Desired, owner, pack_and_target
+from harnessc.write.claims import Desired, digest, entry_digest, owner, pack_and_target
 from harnessc.write.decide import Destination
 from harnessc.write.ledger import Ledger
 from harnessc.write.paths import parents
@@ -135,11 +135,18 @@ def _pack(desired: Desired) -> str:
     return pack_and_target(min(desired.owners))[0]
 
 
+def _hashed_whole(desired: Desired) -> Desired:
+    """As a ledger of format 1 has it."""
+    whole = entry_digest(desired.value) if desired.claim.keys else digest(desired.value.content)
+    return desired._replace(claim=desired.claim._replace(digest=whole))
+
+
 def as_recorded(goal: Goal, ledger: Ledger, targets: Sequence[str]) -> Goal:
     """Only what the ledger has the hash of, with nothing to remove."""
     keys = [key for key in goal.records if key[1] in targets or not targets]
     owners = {owner(*key) for key in keys}
-    held = ((desired, ledger.claims.get(desired.claim, frozenset()) & owners) for desired in goal.desired)
+    known = (each if each.claim in ledger.claims else _hashed_whole(each) for each in goal.desired)
+    held = ((desired, ledger.claims.get(desired.claim, frozenset()) & owners) for desired in known)
     return Goal(
         desired=[desired._replace(owners=holders) for desired, holders in held if holders],
         records={key: replace(ledger.records[key], unfinished="") for key in keys},

@@ -28,7 +28,3 @@ class InstallResult:
     @property
     def ok(self) -> bool:
         return not errors_among(self.diagnostics) and all(compilation.ok for compilation in self.compilations)
-
-    @property
-    def changes_anything(self) -> bool:
-        return any(plan.changes_anything for plan in self.plans)

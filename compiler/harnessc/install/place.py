@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harnessc.diagnostics import install_codes as codes
@@ -10,7 +10,7 @@ from harnessc.diagnostics.errors import UsageError, unknown
 from harnessc.write import ledger
 from harnessc.write.ledger import Ledger
 from harnessc.write.observe import Disk
-from harnessc.write.paths import LEDGER, is_plain_path
+from harnessc.write.paths import LEDGER, LOCAL_LEDGER, is_plain_path
 from harnessc.write.shared_files import Containers, SharedFile
 from harnessc_ir import Location
 from harnessc_targets import TARGETS, load_target
@@ -25,6 +25,11 @@ class Place:
     home: Path
     env: Mapping[str, str]
     scope: Scope = Scope.PROJECT
+    is_local: bool = False  # The personal layer of a project, which git does not see.
+
+    @property
+    def is_committed(self) -> bool:
+        return self.scope is Scope.PROJECT and not self.is_local
 
     @property
     def anchor(self) -> Path:
@@ -54,7 +59,7 @@ class Place:
 
     def command(self, words: str) -> str:
         """For a hint, so that it can be typed as it stands."""
-        return f"`harnessc {words}{' --scope user' * (self.scope is Scope.USER)}`"
+        return f"`harnessc {words}{' --scope user' * (self.scope is Scope.USER)}{' --local' * self.is_local}`"
 
     def bases(self, targets: tuple[str, ...] = ()) -> list["Base"]:
         """Those of the named targets, or of all. A project has one for all."""
@@ -87,8 +92,13 @@ class Base:
 
     def __init__(self, place: Place, root: Path) -> None:
         self.place, self.root = place, root
+        self.ledger = LOCAL_LEDGER if place.is_local else LEDGER
         self._resolved: dict[str, str] = {}
         self._direct = {"": True}
+
+    def other_layer(self) -> "Base":
+        """Of a project: the personal layer for the team's, and the team's for the personal one."""
+        return Base(replace(self.place, is_local=not self.place.is_local), self.root)
 
     def at(self, path: str) -> Location:
         return Location(self.place.shown(self.root / path))
@@ -137,11 +147,11 @@ Ledgers = Mapping[Base, Ledger]
 
 
 def read_ledger(base: Base) -> Ledger:
-    found = ledger.load(base.root / base.canonical(LEDGER, follow=True), base.at(LEDGER), base.canonical)
+    found = ledger.load(base.root / base.canonical(base.ledger, follow=True), base.at(base.ledger), base.canonical)
     for _, target in found.records:
         if not _is_installable(target, base.place.scope):
             message = f"it names the target '{target}', which is not known"
-            raise ledger.unusable(base.at(LEDGER), message, "upgrade harnessc")
+            raise ledger.unusable(base.at(base.ledger), message, "upgrade harnessc")
     return found
 
 

@@ -16,10 +16,9 @@ from harnessc.write.decide import Decision, Destination, decide
 from harnessc.write.entries import by_shared_file, edit_entries, entry_destinations
 from harnessc.write.ledger import Ledger, Origin, Record
 from harnessc.write.observe import HAS_MODES, file_destinations, is_folder
-from harnessc.write.paths import FOLDER, LEDGER, RUNTIMES, folders_of, parents
+from harnessc.write.paths import FOLDER, RUNTIMES, folders_of, parents
 from harnessc.write.shared_files import is_text
 from harnessc_ir import Diagnostic
-from harnessc_targets.spec.layout import Scope
 
 if TYPE_CHECKING:
     from harnessc.install.launches import Launch
@@ -58,23 +57,14 @@ class InstallPlan:
         self.diagnostics += self._orphaned_hooks()
 
     @property
-    def changes_anything(self) -> bool:
-        """The way to a pack outside a project differs with every move and clone, which alone is no change.
-
-        Nor is it one that the ledger learns more about what is there already.
-        """
+    def changes_ledger(self) -> bool:
+        """The way to a pack outside a project differs with every move and clone, which alone is no change."""
 
         def comparable(ledger: Ledger) -> Ledger:
-            ledger = replace(ledger, executable=set(), commands={})
             origins = {name: origin.without_outside_paths() for name, origin in ledger.origins.items()}
-            return replace(ledger, origins=origins) if self.base.place.scope is Scope.PROJECT else ledger
+            return replace(ledger, origins=origins) if self.base.place.is_committed else ledger
 
-        return bool(self.changes) or comparable(self.before) != comparable(self.after)
-
-    @property
-    def changes_ledger(self) -> bool:
-        before, after = ((each.executable, each.commands) for each in (self.before, self.after))
-        return self.changes_anything or before != after
+        return bool(self.changes) or not self.before.is_tidy or comparable(self.before) != comparable(self.after)
 
     def _plan_launches(self) -> Iterator[tuple[str, "Launch"]]:
         earlier, created = self.before.commands, {change.path for change in self.changes if change.is_new}
@@ -123,7 +113,7 @@ class InstallPlan:
         if equal := [file.path for file, claim in unowned if claim.digest in (file.found or ())]:
             others = f", like {len(equal) - 1:,} more," if equal[1:] else ""
             message = f"this file{others} equals the pack's but is not in the ledger, so it is never updated or removed"
-            hint = f"if an earlier install wrote it, restore {LEDGER}; or remove it and install again"
+            hint = f"if an earlier install wrote it, restore {self.base.ledger}; or remove it and install again"
             self.diagnostics.append(codes.INSTALL_CONFLICT.at(self.base.at(equal[0]), message, hint))
 
     def _observe(self, file: Destination) -> None:

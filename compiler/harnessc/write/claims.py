@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from harnessc_ir.nodes.values import strings_in
 
+PART = "+"  # Stands before each part of a hash that is in parts.
 Owners = frozenset[str]  # In a ledger, each is `pack:target`.
 
 
@@ -46,6 +47,16 @@ class Desired(NamedTuple):
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def in_parts(text: bytes) -> str:
+    """A hash for each paragraph. When git merges two versions of the text, it merges their hashes to match."""
+    return "".join(PART + digest(paragraph)[:16] for paragraph in text.replace(b"\r\n", b"\n").split(b"\n\n"))
+
+
+def entry_hashes(value: Any) -> list[str]:
+    """All that an entry with this value answers to."""
+    return [entry_digest(value), *([in_parts(value.encode(errors="replace"))] if isinstance(value, str) else ())]
 
 
 def entry_digest(value: Any) -> str:

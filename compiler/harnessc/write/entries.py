@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from harnessc.write.claims import Claim, Desired, Owners, entry_digest, mark_of
+from harnessc.write.claims import Claim, Desired, Owners, entry_digest, entry_hashes, mark_of
 from harnessc.write.decide import Decision, Destination
 from harnessc.write.shared_files import Occupied, SharedFile, blocks, is_text
 from harnessc.write.shared_files.nodes import Keys
@@ -28,7 +28,8 @@ def _entries(path: str, keys: tuple[str, ...], value: Any, depth: int) -> Iterat
         for key, item in value.items():
             yield from _entries(path, (*keys, key), item, depth)
     else:
-        yield Claim(path, entry_digest(value), keys), value
+        is_prose = isinstance(value, str) and "\n" in value
+        yield Claim(path, entry_hashes(value)[-1] if is_prose else entry_digest(value), keys), value
 
 
 def by_shared_file(claims: Mapping[Claim, Owners]) -> defaultdict[str, dict[Claim, Owners]]:
@@ -55,7 +56,7 @@ def entry_destinations(
         destination_of(claim).owned[claim] = owners
     for destination in keyed.values():
         if document.has(destination.keys):
-            destination.found, destination.at = [entry_digest(document.get(destination.keys))], destination.keys
+            destination.found, destination.at = entry_hashes(document.get(destination.keys)), destination.keys
         yield destination
     for keys, destinations in lists.items():
         items = document.get(keys)

@@ -1,8 +1,7 @@
 """The record of what we own below one base. A team commits it, so it has hashes and relative paths, and no content."""
 
 import json
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
@@ -13,10 +12,10 @@ from harnessc.diagnostics import install_codes as codes
 from harnessc.diagnostics.errors import PackError
 from harnessc.diagnostics.violations import violations
 from harnessc.write.claims import Claim, Owners, owner
+from harnessc.write.ledger_text import VERSION, Row, nested, sides_of, text_of
 from harnessc.write.shared_files import Containers
 from harnessc_ir import Location
 
-VERSION = 1
 _SCHEMA = Path(__file__).with_name("ledger.schema.json")
 
 
@@ -68,6 +67,8 @@ class Ledger:
     made_above: int = 0  # How many folders we made to have a base, itself included.
     executable: set[str] = field(default_factory=set)
     commands: dict[str, set[str]] = field(default_factory=dict)  # By owner, the hashes of those that were shown.
+    is_conflicted: bool = False  # The file has git's conflict markers, and both sides count.
+    is_tidy: bool = field(default=True, compare=False)  # False if the file has an older format.
 
     def installs(self, targets: Collection[str]) -> Installs:
         """Those for the targets, or all if none is named."""
@@ -76,6 +77,20 @@ class Ledger:
     def claims_of(self, installs: Iterable[tuple[str, str]]) -> dict[Claim, Owners]:
         owners = frozenset(owner(*key) for key in installs)
         return {claim: held for claim, held in self.claims.items() if held & owners}
+
+    @property
+    def strays(self) -> Owners:
+        """Owners without an install, as when one branch removed a harness and another added a file for it."""
+        return frozenset().union(*self.claims.values()) - {owner(*key) for key in self.records}
+
+    def without(self, paths: Collection[str]) -> "Ledger":
+        """As if we had never written to these files."""
+        return replace(
+            self,
+            claims={claim: owners for claim, owners in self.claims.items() if claim.path not in paths},
+            containers={path: each for path, each in self.containers.items() if path not in paths},
+            made=self.made.difference(paths),
+        )
 
     @property
     def files_with_items(self) -> set[str]:
@@ -88,11 +103,25 @@ def load(file: Path, at: Location, canonical: Callable[[str, bool], str]) -> Led
 
     `canonical` gives the one name of a path, and is told whether to follow a symlink in its last part.
     """
-    data = _valid_data(file, at)
-    ledger = Ledger(made_above=data.get("made_above", 0))
-    ledger.made = {canonical(path, False) for path in data.get("made", ())}
-    ledger.executable = {canonical(path, False) for path in data.get("executable", ())}
-    ledger.commands = {name: set(digests) for name, digests in data.get("commands", {}).items()}
+    try:
+        sides = sides_of(file.read_text("utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return Ledger()
+    except (OSError, ValueError) as error:
+        raise unusable(at, f"it cannot be read: {error}") from error
+    ledger = Ledger(is_conflicted=len(sides) > 1)
+    for text in sides:
+        data, is_current = _valid_data(text, at, ledger.is_conflicted)
+        ledger.is_tidy &= is_current
+        _add(ledger, data, canonical)
+    return ledger
+
+
+def _add(ledger: Ledger, data: Mapping[str, Any], canonical: Callable[[str, bool], str]) -> None:
+    ledger.made_above = data["made_above"]
+    ledger.made |= {canonical(path, False) for path in data.get("made", ())}
+    ledger.executable |= {canonical(path, False) for path in data.get("executable", ())}
+    ledger.commands |= {name: set(digests) for name, digests in data.get("commands", {}).items()}
     for name, pack in data.get("packs", {}).items():
         for target, record in pack.pop("targets").items():
             fields = {key: tuple(value) if isinstance(value, list) else value for key, value in record.items()}
@@ -109,26 +138,31 @@ def load(file: Path, at: Location, canonical: Callable[[str, bool], str]) -> Led
         _claim(ledger, claim, frozenset(entry["owners"].split()))
     for entry in data.get("containers", ()):
         ledger.containers.setdefault(canonical(entry["path"], True), {})[tuple(entry["keys"])] = entry["was"]
-    return ledger
 
 
 def _claim(ledger: Ledger, claim: Claim, owners: Owners) -> None:
     ledger.claims[claim] = ledger.claims[claim] | owners if claim in ledger.claims else owners
 
 
-def _valid_data(file: Path, at: Location) -> Mapping[str, Any]:
+def _valid_data(text: str, at: Location, is_one_side: bool) -> tuple[Mapping[str, Any], bool]:
+    """In the nested form, and whether the text has the current format."""
     try:
-        data: dict[str, Any] = json.loads(file.read_text("utf-8-sig"))
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except (OSError, ValueError, RecursionError) as error:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        if is_one_side or "<<<<<<<" in text:
+            hint = f"take one side with `git checkout --ours {at.path}`, and run `harnessc install --force`"
+            raise unusable(at, "it cannot be read, as a merge left conflict markers in it", hint) from error
         raise unusable(at, f"it cannot be read: {error}") from error
     version = data.get("version") if isinstance(data, dict) else None
     if isinstance(version, int) and version > VERSION:
         raise unusable(at, f"it has format {version}, and this harnessc reads up to {VERSION}", "upgrade harnessc")
+    try:
+        data = nested(data["rows"]) if version == VERSION else data
+    except (LookupError, TypeError, AttributeError) as error:
+        raise unusable(at, "it has a row that harnessc did not write") from error
     for _, fault, _ in violations(_without_bulk(data), _SCHEMA):
         raise unusable(at, fault)
-    return data
+    return data, version == VERSION
 
 
 def _without_bulk(data: Any) -> Any:
@@ -145,31 +179,28 @@ def unusable(at: Location, message: str, hint: str = "restore it from version co
 
 
 def serialised(ledger: Ledger) -> bytes:
-    """Sorted, with a line for each file, so that branches merge."""
-    packs: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+    return text_of(_rows(ledger))
+
+
+def _rows(ledger: Ledger) -> Iterator[Row]:
+    for name in sorted({name for name, _ in ledger.records}):
+        yield {"pack": name, "source": "", "version": ""} | _given(asdict(ledger.origins[name]))
     for (name, target), record in sorted(ledger.records.items()):
-        packs[name] |= _given(asdict(ledger.origins[name]))
-        packs[name].setdefault("targets", {})[target] = {"support": "", "hooks": ""} | _given(asdict(record))
-    files: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    entries = []
+        yield {"pack": name, "target": target, "support": "", "hooks": ""} | _given(asdict(record))
     spelt = {owners: " ".join(sorted(owners)) for owners in set(ledger.claims.values())}
-    for claim in sorted(ledger.claims):
-        names = spelt[ledger.claims[claim]]
+    # While an update runs, a place has a row for its old hash and one for its new one.
+    for claim in sorted(ledger.claims, key=lambda claim: (claim.place, claim.mark, claim.digest)):
+        held = {"owners": spelt[ledger.claims[claim]], "sha256": claim.digest}
         if claim.keys:
-            entry = {"path": claim.path, "keys": claim.keys, "owners": names, "sha256": claim.digest}
-            entries.append(entry | _given({"mark": claim.mark}))
-        else:  # While an update runs, a file has both its old hash and its new one.
-            files[names][claim.path] = f"{files[names].get(claim.path, '')} {claim.digest}".lstrip()
-    containers = [
-        {"path": path, "keys": keys, "was": was}
-        for path, each in sorted(ledger.containers.items())
-        for keys, was in sorted(each.items())
-    ]
-    data = {"version": VERSION, "packs": packs, "files": dict(sorted(files.items())), "entries": entries}
-    data |= {"containers": containers, "made": sorted(ledger.made), "made_above": ledger.made_above}
-    commands = {name: sorted(digests) for name, digests in sorted(ledger.commands.items())}
-    data |= _given({"executable": sorted(ledger.executable), "commands": commands})
-    return (json.dumps(data, indent=2) + "\n").encode()
+            yield {"entry": claim.path, "keys": claim.keys} | _given({"mark": claim.mark}) | held
+        else:
+            yield {"file": claim.path} | _given({"executable": claim.path in ledger.executable}) | held
+    for path, each in sorted(ledger.containers.items()):
+        yield from ({"container": path, "keys": keys, "was": was} for keys, was in sorted(each.items()))
+    yield from ({"made": path} for path in sorted(ledger.made))
+    yield from [{"made_above": ledger.made_above}] if ledger.made_above else ()
+    for name, digests in sorted(ledger.commands.items()):
+        yield from ({"command": each, "owner": name} for each in sorted(digests))
 
 
 def _given(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Iterable, Mapping
 
-from harnessc.write.claims import Claim, Desired, Owners, digest
+from harnessc.write.claims import PART, Claim, Desired, Owners, digest, in_parts
 from harnessc.write.decide import Destination
 from harnessc.write.line_ends import with_lf
 
@@ -87,6 +87,8 @@ class Disk:
             return
         desired = destination.desired
         destination.found = [desired.claim.digest if desired and content == desired.value.content else digest(content)]
+        if any(claim.digest.startswith(PART) for claim in (*destination.owned, *([desired.claim] if desired else ()))):
+            destination.found = [in_parts(content), digest(content)]
         if len(as_committed := with_lf(content)) < len(content):  # Git may have checked it out with other line ends.
             destination.found = [*destination.found, digest(as_committed)]
 

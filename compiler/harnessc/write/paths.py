@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 LOCK = "harnessc.lock.json"  # In each bundle.
 FOLDER = ".harnessc"  # In each base of an install.
 LEDGER = f"{FOLDER}/ledger.json"
+LOCAL_LEDGER = f"{FOLDER}/ledger.local.json"  # Of one person's layer in a project.
 RUNTIMES = f"{FOLDER}/runtime"  # A project has a folder in it for each version of the runtime that is in use.
 
 _ASTRAY = frozenset(("", ".", ".."))
