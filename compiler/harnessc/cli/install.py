@@ -16,17 +16,25 @@ from harnessc.cli import installing, options
 from harnessc.cli.output.messages import print_lines
 from harnessc.diagnostics.install_codes import EDITED_FILE
 from harnessc.install import InstallResult, NoTarget
+from harnessc.install.origins import KINDS
+from harnessc.install.staleness import out_of_date
 from harnessc.write.claims import pack_and_target
-from harnessc_ir import Kind, Loss
+from harnessc_ir import Diagnostic, Kind, Loss
 from harnessc_runtime.dispatch.flags import PROFILES
 from harnessc_runtime.recorded import SWITCH
+
+_MOST_NAMED = 5
 
 
 @click.command("install")
 @options.pack_argument
 @options.selection_options
 @installing.scope_option
+@installing.local_option
 @click.option("--hook-profile", type=click.Choice(PROFILES, case_sensitive=False), help="Which built-in hooks run.")
+@click.option(
+    "--as", "kind", type=click.Choice(KINDS), help="What PACK stands for, if it is both a project and a product."
+)
 @installing.dry_run_option
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the install is not up to date.")
 @installing.force_option
@@ -34,7 +42,9 @@ from harnessc_runtime.recorded import SWITCH
 def install(
     pack: str | None,
     scope: str,
+    local: bool,
     hook_profile: str | None,
+    kind: str | None,
     dry_run: bool,
     check: bool,
     force: bool,
@@ -45,9 +55,14 @@ def install(
 
     With no --target it repeats the last choice, and with no PACK either it does so for every installed pack.
     """
-    place, request = installing.this_place(scope), options.request_for(pack, **selection)
+    place, request = installing.this_place(scope, local), options.request_for(pack, **selection)
     run = partial(
-        installer.install, is_named=pack is not None, hook_profile=hook_profile, force=force, dry_run=dry_run or check
+        installer.install,
+        is_named=pack is not None,
+        hook_profile=hook_profile,
+        kind=kind,
+        force=force,
+        dry_run=dry_run or check,
     )
     try:
         result = run(request, place)
@@ -56,27 +71,29 @@ def install(
             raise
         click.confirm(f"Install for {', '.join(error.found)}?", default=True, abort=True)
         result = run(replace(request, targets=error.found), place)
+    stale = [found for plan in result.plans for found in out_of_date(plan)] if check and result.ok else []
     if form == "json":
-        data = _as_data(result, is_ok=result.ok and not (check and _fault(result)))
+        data = _as_data(result, stale, is_ok=result.ok and not (check and _fault(result, stale)))
         click.echo(json.dumps(data))
         raise click.exceptions.Exit(0 if data["ok"] else 1)
-    installing.report(result, listing=dry_run or check, diffs=dry_run)
+    installing.report(result, listing=dry_run, diffs=dry_run)
+    installing.print_place_diagnostics(stale)
     if not check:
         _summarise(result, dry_run)
-    elif fault := _fault(result):
+    elif fault := _fault(result, stale):
         raise click.ClickException(fault)
     else:
         click.echo("The install is up to date.")
 
 
-def _fault(result: InstallResult) -> str:
+def _fault(result: InstallResult, stale: list[Diagnostic]) -> str:
     """What `--check` fails on."""
     if any(found.code == EDITED_FILE.code for found in result.diagnostics):
         return "installed files were edited by hand; change the pack instead"
-    return "the install is not up to date; run this again without --check" if result.changes_anything else ""
+    return "the install is not up to date; run this again without --check" if stale else ""
 
 
-def _as_data(result: InstallResult, is_ok: bool) -> dict[str, Any]:
+def _as_data(result: InstallResult, stale: list[Diagnostic], is_ok: bool) -> dict[str, Any]:
     diagnostics = [found for compilation in result.compilations for found in compilation.diagnostics]
     changes = [
         {"action": installing.verb_for(change), "path": plan.base.at(change.path).path}
@@ -85,12 +102,18 @@ def _as_data(result: InstallResult, is_ok: bool) -> dict[str, Any]:
     ]
     return {
         "ok": is_ok,
-        "diagnostics": diagnostic_data([*diagnostics, *result.diagnostics]),
+        "diagnostics": diagnostic_data([*diagnostics, *result.diagnostics, *stale]),
         "changes": changes,
         "commands": _commands(result) if result.ok else [],
         "recording": result.is_recording,
         "backups": result.backups,
         "steps": result.steps,
+        "notes": result.notes,
+        "undone": [
+            {"pack": pack, "target": target, "what": what}
+            for (pack, target), each in result.undone.items()
+            for what in each
+        ],
     }
 
 
@@ -122,7 +145,14 @@ def _summarise(result: InstallResult, dry_run: bool) -> None:
         lost = Counter(loss.grade for loss in bundle.losses)
         has = ", ".join(f"{count:,} {kind}{'s' * (count != 1 and kind != 'mcp')}" for kind, count in assets.items())
         losses = f" (lost: {', '.join(f'{count:,} {grade}' for grade, count in sorted(lost.items()))})" if lost else ""
-        print_lines(f"{pack.name} {pack.version} for {bundle.plan.target.title}: {has or 'it lacks nothing'}{losses}")
+        undone, off = (each.get((pack.name, bundle.name), ()) for each in (result.undone, result.switched_off))
+        name = pack.name if pack.is_project else f"{pack.name} {pack.version}"
+        nothing = "nothing more" if undone or off else "it lacks nothing"
+        print_lines(f"{name} for {bundle.plan.target.title}: {has or nothing}{losses}")
+        for title, things in (("switched off", list(off)), ("not done", list(undone))):
+            more = f" and {len(things) - _MOST_NAMED:,} more" * (len(things) > _MOST_NAMED)
+            if things:
+                print_lines(f"  {title}: {', '.join(things[:_MOST_NAMED])}{more}")
         if dry_run:
             _print_losses(bundle.losses)
     for name in result.delisted:
@@ -131,6 +161,8 @@ def _summarise(result: InstallResult, dry_run: bool) -> None:
     explains = not dry_run and any(bundle.losses for bundle in result.bundles)
     hint = " With --dry-run, this command tells what is lost." * explains
     click.echo(f"{'Would change' if dry_run else 'Changed'} {installing.changed(result)}.{hint}")
+    for note in result.notes:
+        print_lines(note)
     if result.is_recording:
         click.echo(
             f"Recording {'would be' if dry_run else 'is'} on: the hooks keep commands, paths and session summaries "

@@ -12,7 +12,14 @@ import click
 
 from harnessc.cli.output.messages import COLOURS, Folding, counted, entries_for_text, print_entries, printable
 from harnessc.diagnostics.causes import wording
-from harnessc.diagnostics.install_codes import INSTALL_CONFLICT, MISSING_FILE, SHARED_FOLDER
+from harnessc.diagnostics.install_codes import (
+    INSTALL_CONFLICT,
+    MISSING_FILE,
+    NOT_LEFT_OUT,
+    NOT_PERSONAL,
+    OUT_OF_DATE,
+    SHARED_FOLDER,
+)
 from harnessc.install import InstallResult, Place
 from harnessc.write.apply import Change
 from harnessc_ir import Diagnostic
@@ -20,7 +27,10 @@ from harnessc_runtime.lib.secrets import redact
 from harnessc_targets.spec.layout import Scope
 
 _MOST_LISTED = 10  # Past this the cause is a whole folder, and one line says more than a list.
-_MAY_FLOOD = (MISSING_FILE.code, INSTALL_CONFLICT.code, SHARED_FOLDER.code)  # Each edited file needs its own decision.
+# Each edited file needs its own decision.
+_MAY_FLOOD = {
+    each.code for each in (MISSING_FILE, INSTALL_CONFLICT, SHARED_FOLDER, OUT_OF_DATE, NOT_PERSONAL, NOT_LEFT_OUT)
+}
 
 scope_option = click.option(
     "--scope",
@@ -30,10 +40,15 @@ scope_option = click.option(
 )
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the plan, with diffs of shared files.")
 force_option = click.option("--force", is_flag=True, help="Back up what was edited by hand, and then go ahead.")
+local_option = click.option(
+    "--local", is_flag=True, help="Your personal layer in this project, which git does not see."
+)
 
 
-def this_place(scope: str) -> Place:
-    return Place(Path.cwd(), Path.home(), dict(os.environ), Scope(scope))
+def this_place(scope: str, local: bool = False) -> Place:
+    if local and scope == Scope.USER:
+        raise click.UsageError("--local is a layer of a project, so it does not go with --scope user")
+    return Place(Path.cwd(), Path.home(), dict(os.environ), Scope(scope), local)
 
 
 def with_targets(installs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
@@ -44,8 +59,9 @@ def with_targets(installs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str
     return ((pack, ", ".join(names)) for pack, names in targets.items())
 
 
-def nothing_installed(scope: str, is_narrowed: bool) -> str:
-    where = "in your home" if scope == Scope.USER else "in this folder; for your home, pass --scope user"
+def nothing_installed(place: Place, is_narrowed: bool) -> str:
+    where = "in your home" if place.scope is Scope.USER else "in this folder; for your home, pass --scope user"
+    where = "in your personal layer of this folder" if place.is_local else where
     return f"Nothing{' like that' * is_narrowed} is installed {where}."
 
 

@@ -84,6 +84,31 @@ IGNORED_RUNTIME = error(
     In a clone those hooks cannot start, and harnesses then let every call through. Take the pattern out of
     `.gitignore`, or run `harnessc install` again, which gives each harness a runtime beside its hooks.""",
 )
+IGNORED_FILE = warning(
+    "ignored-file",
+    """Git ignores something that the install wrote, so teammates do not get it with a clone.
+
+    `install --check` does not miss it there. Stop ignoring it, or have each teammate run `harnessc install`.""",
+)
+OUT_OF_DATE = error(
+    "out-of-date",
+    """An installed file, or the ledger, is not what an install would write now.
+
+    Usually a source was changed and `harnessc install` was not run afterwards. Run it, and commit the result.""",
+)
+NOT_PERSONAL = warning(
+    "not-personal",
+    """Part of an install with `--local` needs a file that git tracks or that the team's install has, and is not done.
+
+    A personal layer changes nothing that could be committed. Install it for the team, or with `--scope user`.""",
+)
+NOT_LEFT_OUT = warning(
+    "not-left-out",
+    """A harness still gets something that `--without` leaves out for it.
+
+    It reads the copy of another harness, or the project's own source. Leave the asset out for the others too, or move
+    the source. With `--local`, a skill is switched off in the harness's settings where it has such a switch.""",
+)
 DUPLICATE_HOOK = error(
     "duplicate-hook",
     """A pack's hooks are registered twice for one harness.

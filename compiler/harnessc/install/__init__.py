@@ -15,12 +15,12 @@ from harnessc.install.carry_out import apply_plan, locked
 from harnessc.install.damage import damaged, missing, unrunnable
 from harnessc.install.hosts import broken_programs, found_targets, hidden_files, steps_left, unread_hooks
 from harnessc.install.install_result import InstallResult
+from harnessc.install.personal import giving_way, in_the_way
 from harnessc.install.place import Base, Ledgers, Place, installable, read_ledger
 from harnessc.install.plan import Goal, InstallPlan
 from harnessc.install.scripts import as_written
 from harnessc.write.claims import Desired, owner
 from harnessc.write.ledger import Ledger
-from harnessc.write.paths import LEDGER
 from harnessc_ir import Pack, Severity
 from harnessc_targets.spec.layout import Scope
 
@@ -47,18 +47,36 @@ def install(
     *,
     is_named: bool = True,
     hook_profile: str | None = None,
+    kind: str | None = None,
     force: bool = False,
     dry_run: bool = False,
 ) -> InstallResult:
-    """With no targets it repeats the last choice for that pack, or for every pack if the user has not named it."""
+    """With no targets it repeats the last choice for that pack, or for every pack if the user has not named it.
+
+    `kind` says whether the folder stands for its project or for its product.
+    """
+    from harnessc.install.clones import ignored_files
     from harnessc.install.goals import goals_of
-    from harnessc.install.packs import delisted, mistaken_identities, named_jobs, recorded_jobs, refuse_outside_packs
+    from harnessc.install.origins import meant
+    from harnessc.install.packs import (
+        delisted,
+        mistaken_identities,
+        named_jobs,
+        recorded_jobs,
+        refuse_outside_packs,
+        teams_ledgers,
+    )
 
     result = InstallResult()
     with _opened(place, request.targets, dry_run) as ledgers:
-        repeats_all = not (is_named or request.targets)
+        teams = teams_ledgers(ledgers)
+        is_for_teams_packs = any(each.origins for each in teams.values())
+        repeats_all = not (is_named or kind or (request.targets and not is_for_teams_packs))
         if repeats_all:
-            refuse_outside_packs(ledgers)
+            refuse_outside_packs({**ledgers, **(teams if request != Request(request.pack) else {})})
+        else:
+            request, note = meant(request, place, [*ledgers.values(), *teams.values()], kind)
+            result.notes += filter(None, [note])
         gone = set(delisted(None if repeats_all else request, ledgers))
         staying = {
             base: replace(each, origins={name: o for name, o in each.origins.items() if (name, base) not in gone})
@@ -67,15 +85,18 @@ def install(
         jobs = list((recorded_jobs if repeats_all else named_jobs)(request, place, staying, hook_profile))
         if not (jobs or gone):
             raise NoTarget(found_targets(place))
-        if jobs and not is_named:
+        if jobs and not (is_named or repeats_all or kind):
             _refuse_to_guess(jobs[0].source.pack, place, ledgers)
         result.diagnostics += (found for job in jobs for found in mistaken_identities(job, staying))
         goals = goals_of(jobs, place, ledgers, result)
         for name, base in gone:
             goals.setdefault(base, Goal()).leaving |= {owner(*key) for key in ledgers[base].records if key[0] == name}
         result.delisted = sorted({name for name, _ in gone})
+        if place.is_committed and result.ok:
+            _make_room(goals, result, force, dry_run)
         _reconcile(goals, ledgers, result, "install", force, dry_run)
     if result.ok:
+        result.diagnostics += (found for plan in result.plans for found in ignored_files(plan))
         result.diagnostics += (found for plan in result.plans for found in hidden_files(plan))
     if result.ok and not dry_run:
         for plan in result.plans:
@@ -84,6 +105,22 @@ def install(
         records = [record for plan in result.plans for record in plan.goal.records.values()]
         result.diagnostics += (replace(found, severity=Severity.WARNING) for found in broken_programs(place, records))
     return result
+
+
+def _make_room(goals: dict[Base, Goal], result: InstallResult, force: bool, dry_run: bool) -> None:
+    """A personal layer gives way to the team's install, or git would ignore the team's files or commit its own."""
+    for base, goal in goals.items():
+        personal = base.other_layer()
+        own = read_ledger(personal)
+        paths = in_the_way(own, goal)
+        if paths and dry_run:
+            result.notes.append(f"Your personal layer would first give up {len(paths):,} of its files to the team.")
+        elif own.records and not dry_run:
+            plan = giving_way(personal, own, paths, force)
+            result.diagnostics += plan.diagnostics
+            result.backups += apply_plan(plan, "install") if result.ok else ()
+            if paths:
+                result.steps.append(f"Run {personal.place.command('install')}, as the team now has some of its files")
 
 
 def _refuse_to_guess(pack: Pack, place: Place, ledgers: Ledgers) -> None:
@@ -129,7 +166,7 @@ def _broken_part(base: Base, whole: Ledger, targets: Sequence[str]) -> Ledger:
     for (pack, _), record in records.items():
         if record.unfinished == "install":
             hint = "run that `harnessc install` again, which finishes it"
-            raise codes.UNFINISHED_RUN.refusal(base.at(LEDGER), f"an install of '{pack}' was stopped", hint)
+            raise codes.UNFINISHED_RUN.refusal(base.at(base.ledger), f"an install of '{pack}' was stopped", hint)
     owners = {
         name for destination in damaged(base, whole, records) for each in destination.owned.values() for name in each
     }
@@ -173,6 +210,8 @@ def _reconcile(
     """Every base is planned before any is changed."""
     if not result.ok:
         return
+    for base, goal in goals.items() if command != "repair" else ():
+        goal.leaving |= ledgers[base].strays
     result.plans = [InstallPlan(base, ledgers[base], goal, force) for base, goal in goals.items()]
     result.diagnostics += (diagnostic for plan in result.plans for diagnostic in plan.diagnostics)
     if result.ok and not dry_run:

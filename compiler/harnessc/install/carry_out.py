@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from harnessc.diagnostics import install_codes as codes
+from harnessc.install.exclude import Excludes, hidden_by
 from harnessc.install.place import Base, Place
 from harnessc.install.plan import InstallPlan
 from harnessc.write.apply import Change, ChangedMeanwhile, ChangeSet, apply, remove_folders, temporary_of, write_file
@@ -63,11 +64,16 @@ def apply_plan(plan: InstallPlan, command: str) -> list[str]:
         registrations={record.hooks for each in (before, after) for record in each.records.values()},
         leftovers=[temporary_of(path) for path in (base.ledger, _ATTRIBUTES, *interrupted)],
     )
+    excludes = Excludes(base.root) if base.place.is_local else None
+    if excludes and (plan.changes or after.records):
+        excludes.write(hidden_by(before) | hidden_by(after))
     try:
         apply(change_set)
     except ChangedMeanwhile as error:
         message = "another program changed this file just now, so it is left as it is"
         raise codes.UNMERGEABLE_FILE.refusal(base.at(str(error)), message, "run the same command again") from None
+    if excludes:
+        excludes.write(hidden_by(after))
     if not after.records:
         folders = (base.root / base.ledger).parents[: 1 + before.made_above]
         remove_folders(change_set.root, map(str, folders))

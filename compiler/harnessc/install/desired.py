@@ -11,7 +11,7 @@ from harnessc.build.bundle import Bundle
 from harnessc.checks.credentials import holds_credential
 from harnessc.diagnostics import install_codes as codes
 from harnessc.install.launches import Launch
-from harnessc.install.place import Base, read_shared
+from harnessc.install.place import Base, read_ledger, read_shared
 from harnessc.install.sharing import common_file, defused, guarded
 from harnessc.write.claims import Claim, Desired, digest, in_parts, owner, pack_and_target
 from harnessc.write.entries import entries_of
@@ -34,8 +34,9 @@ def desired_of(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Reco
     """`records` are by target."""
     sources, settings = _sources(base, bundles[0]), cache(lambda path: read_shared(base, path)[1])
     channels = {base.canonical(layout.rules) for bundle in bundles if (layout := bundle.plan.layout).rules}
+    personal = {claim.place for claim in read_ledger(base.other_layer() if base.place.is_committed else base).claims}
     for desired in (*_files(base, bundles, records), *_entries(base, bundles)):
-        if theirs := _set_elsewhere(desired, settings):
+        if (theirs := _set_elsewhere(desired, settings)) and (theirs, desired.claim.keys) not in personal:
             message = f"'{'.'.join(desired.claim.keys)}' is yours, so the pack's is not installed"
             yield codes.INSTALL_CONFLICT.at(base.at(theirs), message, "rename or remove yours to get the pack's")
         elif not _is_within(desired.claim.path, sources) or _is_within(desired.claim.path, channels):

@@ -19,9 +19,10 @@ from harnessc.install.damage import damaged, missing, unrunnable
 from harnessc.install.hosts import broken_programs, steps_left, unread_hooks, version_of, which
 from harnessc.install.place import Base, Place, read_ledger, read_shared, real
 from harnessc.install.plan import described
+from harnessc.install.staleness import CONFLICTED
 from harnessc.write.claims import owner
 from harnessc.write.ledger import Installs, Ledger, Origin, Record
-from harnessc.write.paths import LEDGER, RUNTIMES
+from harnessc.write.paths import RUNTIMES
 from harnessc_ir import Diagnostic, Location, Severity
 from harnessc_ir.nodes.values import strings_in
 from harnessc_runtime.dispatch import manifest
@@ -38,6 +39,7 @@ _OWN_SCRIPT = re.compile(r"\.claude/[\w./-]+\.(?:ba)?sh\b")
 @dataclass
 class Checkup:
     installs: list[tuple[str, Origin, str]] = field(default_factory=list)  # The pack, its origin and the target.
+    personal: list[tuple[str, Origin, str]] = field(default_factory=list)  # The same for the personal layer.
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
     @property
@@ -49,6 +51,8 @@ def doctor(place: Place, targets: tuple[str, ...] = ()) -> Checkup:
     checkup, records = Checkup(), list[Record]()
     checks = (
         _unfinished,
+        _conflicted,
+        _in_both_layers,
         _consent,
         _crashes,
         _in_both_scopes,
@@ -58,18 +62,21 @@ def doctor(place: Place, targets: tuple[str, ...] = ()) -> Checkup:
         _registered_twice,
         unread_hooks,
     )
-    for base in place.bases(targets):
+    for base in (base for layer in place.layers for base in layer.bases(targets)):
         try:
             whole = read_ledger(base)
             installs = whole.installs(targets)
-            checkup.installs += ((pack, whole.origins[pack], target) for pack, target in installs)
+            listed = checkup.personal if base.place.is_local else checkup.installs
+            listed += ((pack, whole.origins[pack], target) for pack, target in installs)
             records += installs.values()
             for check in checks:
                 checkup.diagnostics += check(base, whole, installs)
         except PackError as error:
             checkup.diagnostics += error.diagnostics
     checkup.diagnostics += broken_programs(place, records)
-    checkup.diagnostics += _versions(place, list(dict.fromkeys(target for _, _, target in checkup.installs)))
+    checkup.diagnostics += _versions(
+        place, list(dict.fromkeys(target for _, _, target in checkup.installs + checkup.personal))
+    )
     return checkup
 
 
@@ -77,7 +84,21 @@ def _unfinished(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagn
     stopped = {(pack, record.unfinished) for (pack, _), record in installs.items() if record.unfinished}
     for pack, verb in sorted(stopped):
         message = f"the last {verb} of '{pack}' was stopped halfway"
-        yield codes.UNFINISHED_RUN.at(base.at(LEDGER), message, f"run that {base.place.command(verb)} again")
+        yield codes.UNFINISHED_RUN.at(base.at(base.ledger), message, f"run that {base.place.command(verb)} again")
+
+
+def _conflicted(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
+    if whole.is_conflicted:
+        yield codes.OUT_OF_DATE.at(base.at(base.ledger), CONFLICTED, f"run {base.place.command('install')}")
+
+
+def _in_both_layers(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
+    """After a pull, the team may have what was one person's."""
+    team = read_ledger(base.other_layer()).records if base.place.is_local and installs else {}
+    for key, record in installs.items():
+        if key in team and record.hooks != team[key].hooks and record.programs:
+            message = f"the team now has '{key[0]}' for {load_target(key[1]).title} too, so its hooks run twice"
+            yield codes.DUPLICATE_HOOK.at(base.at(record.hooks), message, f"run {base.place.command('install')}")
 
 
 def _damage(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
@@ -150,7 +171,9 @@ def _calls(groups: Sequence[Any], support: str) -> Iterator[object]:
 
 
 def _in_both_scopes(base: Base, whole: Ledger, installs: Installs) -> Iterator[Diagnostic]:
-    place = replace(base.place, scope=Scope.USER if base.place.scope is Scope.PROJECT else Scope.PROJECT)
+    place = replace(
+        base.place, is_local=False, scope=Scope.USER if base.place.scope is Scope.PROJECT else Scope.PROJECT
+    )
     for (pack, target), record in installs.items():
         with suppress(PackError, UsageError):  # The other scope has its own checkup.
             if record.programs and (pack, target) in read_ledger(place.bases((target,))[0]).records:

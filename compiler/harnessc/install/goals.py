@@ -12,7 +12,10 @@ from harnessc.diagnostics import install_codes as codes
 from harnessc.install.desired import desired_of, private_files, programs_of
 from harnessc.install.install_result import InstallResult
 from harnessc.install.launches import launches_of
+from harnessc.install.left_out import remaining
 from harnessc.install.packs import Job, compiled
+from harnessc.install.personal import Room
+from harnessc.install.personal_goal import confine, switch_off
 from harnessc.install.place import Base, Ledgers, Place
 from harnessc.install.plan import Goal, described
 from harnessc.install.scripts import with_git_files
@@ -24,10 +27,11 @@ from harnessc.write.claims import Desired, digest, entry_digest, owner, pack_and
 from harnessc.write.decide import Destination
 from harnessc.write.ledger import Ledger
 from harnessc.write.paths import parents
-from harnessc_ir import Diagnostic
+from harnessc_ir import Diagnostic, Location
 from harnessc_runtime import recorded
 from harnessc_targets import TARGETS
-from harnessc_targets.spec.layout import Scope
+
+_LEAVE_OUT = "leave it out for every harness that shares the folder, or move it if it is source"
 
 
 def goals_of(jobs: Iterable[Job], place: Place, ledgers: Ledgers, result: InstallResult) -> dict[Base, Goal]:
@@ -39,15 +43,40 @@ def goals_of(jobs: Iterable[Job], place: Place, ledgers: Ledgers, result: Instal
         bundles.sort(key=lambda bundle: list(TARGETS).index(bundle.name))
         result.compilations += compilations
         result.bundles += bundles
-        result.is_recording |= any(_records_sessions(each, job.records[each.name].hook_profile) for each in bundles)
         result.diagnostics += overlap(place, bundles)
         for base in ledgers:
             if here := [bundle for bundle in bundles if place.root_of(bundle.name) == base.root]:
-                result.diagnostics += _extend(goals[base], base, job, here)
+                goals[base].add(_goal_of(job, base, ledgers[base], here, bundles, result))
+        done = result.bundles[len(result.bundles) - len(bundles) :]
+        result.is_recording |= any(_records_sessions(each, job.record(each.name).hook_profile) for each in done)
     for base, goal in goals.items():
         result.diagnostics += _settle_rivals(goal, base, ledgers[base])
     result.diagnostics += _settle_links(goals, ledgers) if len(goals) > 1 else ()
     return goals
+
+
+def _goal_of(
+    job: Job, base: Base, ledger: Ledger, here: Sequence[Bundle], bundles: Sequence[Bundle], result: InstallResult
+) -> Goal:
+    """`here` are those of the job's bundles that go below this base."""
+    goal, place = Goal(), base.place
+    result.diagnostics += _extend(goal, base, job, here)
+    room = Room(base, ledger, job.records) if place.is_local else None
+    if room:
+        confine(goal, base, room, job, here, result)
+    if job.team and any(record.exclude for record in job.records.values()):
+        teams = compiled(replace(job, records=job.team, team={}), replace(place, is_local=False))
+        bundles = [*bundles, *(bundle for compilation in teams for bundle in compilation.bundles)]
+    for bundle in here:
+        left = remaining(place, bundle, job.records[bundle.name].exclude, bundles)
+        for each, why in switch_off(goal, base, room, bundle, left, result) if room else ((each, "") for each in left):
+            message = f"{bundle.plan.target.title} reads this, so it still gets {each}{why and f'; {why}'}"
+            hint = "turn it off in the harness's settings in your home, if they can" if room else _LEAVE_OUT
+            result.diagnostics.append(
+                codes.NOT_LEFT_OUT.at(Location(place.shown(place.anchor / each.path)), message, hint)
+            )
+            result.undone.setdefault((job.name, bundle.name), {})[f"leaving out {each}"] = None
+    return goal
 
 
 def _records_sessions(bundle: Bundle, hook_profile: str | None) -> bool:
@@ -90,12 +119,11 @@ def _extend(goal: Goal, base: Base, job: Job, bundles: Sequence[Bundle]) -> Iter
         launches = [replace(each, path=base.canonical(each.path, follow=True)) for each in launches_of(bundle)]
         goal.launches[owner(job.name, bundle.name)] = launches
         goal.private |= private_files(base, bundle, launches)
-    found = list(desired_of(base, bundles, job.records))
+    found = list(desired_of(base, bundles, {name: job.record(name) for name in job.records}))
     yield from (each for each in found if not isinstance(each, Desired))
     desired = [each for each in found if isinstance(each, Desired)]
     supports = {goal.records[job.name, bundle.name].support for bundle in bundles}
-    is_shared = base.place.scope is Scope.PROJECT
-    goal.desired += with_git_files(desired, supports, _is_public(job.source)) if is_shared else desired
+    goal.desired += with_git_files(desired, supports, _is_public(job.source)) if base.place.is_committed else desired
 
 
 def _is_public(source: Source) -> Callable[[str], bool]:

@@ -21,6 +21,10 @@ class InstallResult:
     backups: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)  # What is left for the user to do.
     delisted: list[str] = field(default_factory=list)  # The plugins that go, as their marketplace has dropped them.
+    notes: list[str] = field(default_factory=list)
+    # By pack and target: what was asked and is not so, and the skills that a personal layer switches off.
+    undone: dict[tuple[str, str], dict[str, None]] = field(default_factory=dict)
+    switched_off: dict[tuple[str, str], list[str]] = field(default_factory=dict)
     is_recording: bool = False
     is_applied: bool = False
     has_installs: bool = True  # False if a repair found none to look at.

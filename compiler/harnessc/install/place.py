@@ -32,6 +32,11 @@ class Place:
         return self.scope is Scope.PROJECT and not self.is_local
 
     @property
+    def layers(self) -> list["Place"]:
+        """This one, and the personal one on top of a team's."""
+        return [self, replace(self, is_local=True)] if self.is_committed else [self]
+
+    @property
     def anchor(self) -> Path:
         """What a layout's `reads_too` is relative to."""
         return real(self.project if self.scope is Scope.PROJECT else self.home)
@@ -152,7 +157,19 @@ def read_ledger(base: Base) -> Ledger:
         if not _is_installable(target, base.place.scope):
             message = f"it names the target '{target}', which is not known"
             raise ledger.unusable(base.at(base.ledger), message, "upgrade harnessc")
-    return found
+    return _still_personal(base, found) if base.place.is_local and found.records else found
+
+
+def _still_personal(base: Base, found: Ledger) -> Ledger:
+    """A pull overwrites a file that git ignores without a word. That file is then the team's."""
+    from harnessc.read.checkout import Checkout
+
+    tracks = Checkout(lambda file: None).tracks
+    if tracks(str(base.root / base.ledger)):
+        hint = f"it is one person's, so run `git rm --cached {base.ledger}`, and delete it unless it is yours"
+        raise ledger.unusable(base.at(base.ledger), "it was committed", hint)
+    lost = {claim.path for claim in found.claims if tracks(str(base.root / claim.path))}
+    return replace(found.without(lost), is_tidy=False) if lost else found
 
 
 def read_shared(base: Base, path: str, containers: Containers | None = None) -> tuple[bytes | None, SharedFile]:

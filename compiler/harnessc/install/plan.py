@@ -37,6 +37,14 @@ class Goal:
     launches: dict[str, list["Launch"]] = field(default_factory=dict)  # By owner.
     private: set[str] = field(default_factory=set)  # The files that nobody but the user may read.
 
+    def add(self, other: "Goal") -> None:
+        self.leaving |= other.leaving
+        self.desired += other.desired
+        self.origins |= other.origins
+        self.records |= other.records
+        self.launches |= other.launches
+        self.private |= other.private
+
 
 class InstallPlan:
     def __init__(self, base: Base, ledger: Ledger, goal: Goal, force: bool) -> None:

@@ -84,6 +84,9 @@ def with_git_files(
 
 
 def _not_ignored(folder: str) -> bytes:
-    """A line end cannot be escaped, so a wildcard stands for it."""
-    pattern = re.sub(r"[\r\n]", "?", re.sub(r"[\\*?\[]", r"\\\g<0>", folder))
-    return os.fsencode(f"!/{pattern}/\n")
+    return os.fsencode(f"!/{as_pattern(folder)}/\n")
+
+
+def as_pattern(path: str) -> str:
+    """For an ignore file. A line end cannot be escaped, so a wildcard stands for it."""
+    return re.sub(r"[\r\n]", "?", re.sub(r"[\\*?\[]| $", r"\\\g<0>", path))

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from harnessc.diagnostics.errors import PackError, UsageError, unknown
 from harnessc.read.installed import source_tree
 from harnessc.read.marketplace import MARKETPLACE, listed_plugins, read_marketplace, seen_from_root, within
-from harnessc.read.recognise import has_project_files
+from harnessc.read.recognise import PROJECT_PLACES, has_project_files, is_project
 from harnessc.read.source import Source, read_source
 from harnessc.read.tree import Tree
 from harnessc_ir import Diagnostic, Severity
 from harnessc_targets.emit.naming import slug
 
-__all__ = ["Reading", "has_team_configuration", "listed_plugins", "read", "seen_from_root", "within"]
+__all__ = ["Reading", "has_team_configuration", "is_a_product", "listed_plugins", "read", "seen_from_root", "within"]
 
 
 @dataclass(frozen=True)
@@ -48,22 +48,31 @@ def has_team_configuration(folder: str) -> bool:
     return os.path.isdir(folder) and has_project_files(source_tree(folder))
 
 
+def is_a_product(folder: str) -> bool:
+    """Whether it is read as a plugin, a marketplace or the like, unless the project is asked for."""
+    tree = source_tree(folder)
+    return tree.has(MARKETPLACE) or not is_project(tree)
+
+
 def read(
     folder: str,
     config_file: str | None = None,
     plugin: str | None = None,
     hidden: Sequence[str] = (),
     as_project: bool = False,
+    is_personal: bool = False,
 ) -> Reading:
     """`hidden` folders are outputs. Neither they nor what the ledgers say was installed is ever read as source.
 
-    With `as_project`, the folder is read as a project even if it is a plugin or a marketplace too.
+    With `as_project`, the folder is read as a project even if it is a plugin or a marketplace too. With
+    `is_personal`, the project's configuration that git ignores is read as well.
     """
     if not os.path.isdir(folder):
         raise UsageError(f"'{folder}' is not a folder")
     absolute = os.path.abspath(folder)
     is_claude_folder = os.path.basename(absolute) == ".claude"
     tree = source_tree(os.path.dirname(absolute) if is_claude_folder else absolute, hidden=hidden)
+    tree.personal = frozenset(PROJECT_PLACES if is_personal else ())
     as_project = as_project or is_claude_folder
     if not as_project and tree.has(MARKETPLACE):
         sources: list[Source] = []

@@ -5,7 +5,7 @@ The user's global ignore file does not count, so that a pack builds the same on 
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -30,8 +30,9 @@ class _Rule(NamedTuple):
 class Checkout:
     """Paths are absolute and have no symlinks. `consult` is told each file that an answer depends on."""
 
-    def __init__(self, consult: Callable[[str], None]) -> None:
-        self._consult = consult
+    def __init__(self, consult: Callable[[str], None], excluded: Sequence[str] = ()) -> None:
+        """`excluded` are lines to take for part of the repository's exclude file."""
+        self._consult, self._more_excluded = consult, excluded
         self._repositories: dict[str, _Repository | None] = {}
         self._rules: dict[str, tuple[_Rule, ...]] = {}
         self._excluded: dict[str, bool] = {}
@@ -40,6 +41,14 @@ class Checkout:
         """As for git, a file that is tracked is not ignored, and nor is a folder that holds one."""
         repository = self._repository(os.path.dirname(path))
         return bool(repository and self._is_excluded(path, is_folder) and path not in repository.tracked)
+
+    def tracks(self, path: str) -> bool:
+        """A folder is tracked if a file in it is."""
+        repository = self._repository(os.path.dirname(path))
+        return bool(repository and path in repository.tracked)
+
+    def repository_of(self, folder: str) -> "_Repository | None":
+        return self._repository(folder)
 
     def added_carriage_returns(self, path: str) -> bool:
         path = os.path.realpath(path)
@@ -73,6 +82,8 @@ class Checkout:
             own = self._read(os.path.join(folder, ".gitignore"), folder)
             is_top = folder == repository.top
             outer = self._read(repository.excludes, folder) if is_top else self._rules_in(os.path.dirname(folder))
+            if is_top and self._more_excluded:
+                outer += tuple(_rules(iter(self._more_excluded), os.path.join(folder, "").replace(os.sep, "/")))
             self._rules[folder] = own + outer
         return self._rules.get(folder, ())
 
@@ -107,8 +118,8 @@ class _Repository:
         self.top, self._consult = top, consult
         # In a worktree or submodule, `.git` is a file that names the real folder.
         named = _text(os.path.join(top, ".git")).removeprefix("gitdir:").strip()
-        self._own = os.path.join(top, named or ".git")
-        self.excludes = os.path.join(self._own, _text(os.path.join(self._own, "commondir")).strip(), "info", "exclude")
+        self.own = os.path.join(top, named or ".git")
+        self.excludes = os.path.join(self.own, _text(os.path.join(self.own, "commondir")).strip(), "info", "exclude")
 
     @cached_property
     def tracked(self) -> set[str]:
@@ -135,7 +146,7 @@ class _Repository:
         """Where git cannot be run, nothing counts as tracked, so that no ignored file ships."""
         import subprocess
 
-        self._consult(os.path.join(self._own, "index"))
+        self._consult(os.path.join(self.own, "index"))
         # A git hook that runs harnessc sets GIT_DIR and the like, perhaps for another repository.
         env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         env |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}

@@ -12,15 +12,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from harnessc.diagnostics import codes, limits
 from harnessc.diagnostics.errors import PackError
 from harnessc.diagnostics.violations import Place
+from harnessc.read.checkout import Checkout
 from harnessc.read.tree import EntryType, Tree
-from harnessc.write.paths import LEDGER
+from harnessc.write.paths import LEDGER, LOCAL_LEDGER
 from harnessc_ir import Location, Resource
 
 if TYPE_CHECKING:
     from harnessc.write.owned import OwnedPaths
 
 # That of a project, and those of the harnesses in a home, such as `.claude` and `.config/opencode`.
-_LEDGERS = tuple(base + LEDGER for base in ("", ".*/", ".*/*/"))
+_LEDGERS = (LEDGER, LOCAL_LEDGER, f".*/{LEDGER}", f".*/*/{LEDGER}")
 _Listing = dict[str, EntryType]
 
 
@@ -46,7 +47,7 @@ def source_tree(root: str, boundary: str = "", hidden: Iterable[str] = ()) -> Tr
     folders = {root, os.path.realpath(boundary or root)}
     ledgers = {os.path.join(top, path) for top in folders for each in _LEDGERS for path in glob(each, root_dir=top)}
     if os.path.basename(root).startswith("."):  # A harness's folder in a project.
-        ledgers.add(os.path.join(os.path.dirname(root), _LEDGERS[0]))
+        ledgers.update(os.path.join(os.path.dirname(root), each) for each in (LEDGER, LOCAL_LEDGER))
     if not (found := sorted(filter(os.path.isfile, ledgers))):
         return Tree(root, boundary, hidden)
     from harnessc.write import owned
@@ -56,7 +57,9 @@ def source_tree(root: str, boundary: str = "", hidden: Iterable[str] = ()) -> Tr
     for file in found:
         tree.footprint[file] = os.stat(file)
         with tree.reporting():
-            tree.installed.add(Path(file), Location(os.path.relpath(file, root)))
+            # A pull overwrites a file that git ignores, which then is the team's.
+            is_lost = Checkout(lambda file: None).tracks if file.endswith(os.path.basename(LOCAL_LEDGER)) else None
+            tree.installed.add(Path(file), Location(os.path.relpath(file, root)), is_lost)
     return tree
 
 

@@ -12,6 +12,9 @@ _PLACES = """AGENTS.md AGENTS.override.md CLAUDE.md GEMINI.md QWEN.md .cursorrul
 .opencode opencode.json .qwen .pi .github/instructions .github/prompts .github/agents .github/skills .vscode/mcp.json"""
 
 
+PROJECT_PLACES = (*_PLACES.split(), ".agents", ".cursor", ".mcp.json")
+
+
 def has_project_files(tree: Tree) -> bool:
     return any(map(tree.exists, _PLACES.split()))
 

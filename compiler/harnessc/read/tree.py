@@ -13,7 +13,7 @@ from harnessc.diagnostics.errors import PackError
 from harnessc.read import private
 from harnessc.read.checkout import Checkout
 from harnessc.write.line_ends import PROGRAMS
-from harnessc.write.paths import LOCK
+from harnessc.write.paths import LOCK, parents
 from harnessc_ir import Diagnostic, Kind, Location, Node, Resource
 
 EntryType = Literal["file", "folder", "refused"]  # The last is a pipe, a device, or a symlink that leads astray.
@@ -42,6 +42,7 @@ class Tree:
         self._withheld: dict[str, str] = {}  # What a listing leaves out, and why.
         self._opened: dict[str, str] = {}  # Folders that are listed only because `carry` names something in them.
         self._admitted: tuple[str, ...] = ()
+        self.personal: frozenset[str] = frozenset()  # In these files and folders, what git ignores is source too.
         self._checkout = Checkout(self._consult)
         # A pack that its repository ignores whole, such as one in a virtual environment, is not kept by it.
         is_home = self.boundary == os.path.realpath(os.path.expanduser("~"))
@@ -266,7 +267,8 @@ class Tree:
             if _is_within(path, admitted, "/") and self._is_foreign(admitted):
                 return "" if cause == private.INSTALLED else cause
         cause = cause or self._opened.get(posixpath.dirname(path), "")
-        cause = cause or (IGNORED if self._is_kept and self._checkout.ignores(real, is_folder) else "")
+        is_kept = self._is_kept and not (self.personal and not self.personal.isdisjoint((path, *parents(path))))
+        cause = cause or (IGNORED if is_kept and self._checkout.ignores(real, is_folder) else "")
         if any(_is_within(admitted, path, "/") for admitted in self._admitted):
             self._opened[path] = cause
             return ""

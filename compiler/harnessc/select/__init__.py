@@ -71,6 +71,10 @@ def select(source: Source, request: Selection) -> tuple[Pack, list[Diagnostic]]:
     return _cut(pack, chosen - {(node.kind, node.name) for node in source.unread}), diagnostics
 
 
+def named_by(source: Source, selectors: Sequence[str]) -> set[Key]:
+    return _matching(_items(source.whole), _expanded(source, selectors))
+
+
 def _items(pack: Pack) -> Items:
     nodes = {(node.kind, node.name): node.location.path for node in pack.nodes}
     return nodes | {(Kind.HOOK, rule.path): rule.path for rule in pack.hook_rules}

@@ -68,7 +68,7 @@ class Ledger:
     executable: set[str] = field(default_factory=set)
     commands: dict[str, set[str]] = field(default_factory=dict)  # By owner, the hashes of those that were shown.
     is_conflicted: bool = False  # The file has git's conflict markers, and both sides count.
-    is_tidy: bool = field(default=True, compare=False)  # False if the file has an older format.
+    is_tidy: bool = field(default=True, compare=False)  # False if the file has an older format, or more than this.
 
     def installs(self, targets: Collection[str]) -> Installs:
         """Those for the targets, or all if none is named."""

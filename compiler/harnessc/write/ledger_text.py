@@ -12,7 +12,9 @@ from harnessc.write.claims import PART
 
 VERSION = 2
 # Where two branches add rows at one place, git then keeps both.
-ATTRIBUTES = b"# Written by harnessc. The rows that two branches add to the ledger all count.\nledger.json merge=union\n"
+ATTRIBUTES = (
+    b"# Written by harnessc. The rows that two branches add to the ledger all count.\nledger.json merge=union\n"
+)
 _CONFLICT = re.compile(r"(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\n(.*?)^>{7}[^\n]*\n?")
 
 Row = dict[str, Any]

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,14 +26,16 @@ class OwnedPaths:
         self._containers: defaultdict[str, Containers] = defaultdict(dict)
         self._supports: list[str] = []
 
-    def add(self, ledger_file: Path, at: Location) -> None:
-        """Raises PackError for a ledger that is unusable."""
+    def add(self, ledger_file: Path, at: Location, is_lost: Callable[[str], bool] | None = None) -> None:
+        """Raises PackError for a ledger that is unusable. `is_lost` tells the files that are ours no longer."""
 
         @cache
         def real(path: str) -> str:
             return os.path.realpath(os.path.join(ledger_file.parent.parent, path.replace("\0", "")))
 
         held = ledger.load(ledger_file, at, lambda path, follow: path)
+        if is_lost:
+            held = held.without({claim.path for claim in held.claims if is_lost(real(claim.path))})
         supports = [record.support for record in held.records.values()]
         self._supports += (f"{support}/" for support in supports if support)
         files = (claim.path.removesuffix("/SKILL.md") for claim in held.claims if not claim.keys)

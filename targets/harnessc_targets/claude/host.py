@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from harnessc_targets.spec.host import Host, Installed, Liberty, ManualStep
+from harnessc_targets.spec.outputs import Fragment
 
 
 def _steps_left(installed: Installed) -> Iterator[ManualStep]:
@@ -21,4 +22,10 @@ def _steps_left(installed: Installed) -> Iterator[ManualStep]:
         yield ManualStep("approve the servers of .mcp.json when `claude` asks", is_certain=False)
 
 
-HOST = Host(program="claude", refuses=(Liberty.COMMENTS, Liberty.TRAILING_COMMAS), steps_left=_steps_left)
+HOST = Host(
+    program="claude",
+    refuses=(Liberty.COMMENTS, Liberty.TRAILING_COMMAS),
+    steps_left=_steps_left,
+    personal_settings={".claude/settings.json": ".claude/settings.local.json"},
+    skill_switch=lambda name: Fragment(".claude/settings.json", {"skillOverrides": {name: "off"}}),
+)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 
 from harnessc_targets.spec.host import Host, Installed, Liberty, ManualStep
+from harnessc_targets.spec.outputs import Fragment
 
 
 def _steps_left(installed: Installed) -> Iterator[ManualStep]:
@@ -41,4 +42,9 @@ def _hidden_names(installed: Installed) -> Iterator[ManualStep]:
         )
 
 
-HOST = Host(program="gemini", refuses=(Liberty.BOM, Liberty.TRAILING_COMMAS), steps_left=_steps_left)
+HOST = Host(
+    program="gemini",
+    refuses=(Liberty.BOM, Liberty.TRAILING_COMMAS),
+    steps_left=_steps_left,
+    skill_switch=lambda name: Fragment(".gemini/settings.json", {"skills": {"disabled": [name]}}),
+)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from harnessc_targets.spec.host import Host, Installed, ManualStep
+from harnessc_targets.spec.outputs import Fragment
 
 
 def _steps_left(installed: Installed) -> Iterator[ManualStep]:
@@ -12,4 +13,8 @@ def _steps_left(installed: Installed) -> Iterator[ManualStep]:
         yield ManualStep("start `pi` here and trust the project, or pass --approve; until then it loads only AGENTS.md")
 
 
-HOST = Host(program="pi", steps_left=_steps_left)
+HOST = Host(
+    program="pi",
+    steps_left=_steps_left,
+    skill_switch=lambda name: Fragment(".pi/settings.json", {"skills": [f"!{name}"]}),
+)

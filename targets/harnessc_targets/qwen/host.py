@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from harnessc_targets.spec.host import Host, Installed, Liberty, ManualStep
+from harnessc_targets.spec.outputs import Fragment
 
 
 def _steps_left(installed: Installed) -> Iterator[ManualStep]:
@@ -10,4 +11,9 @@ def _steps_left(installed: Installed) -> Iterator[ManualStep]:
         yield ManualStep("start `qwen` here and approve the project's MCP servers", is_certain=False)
 
 
-HOST = Host(program="qwen", refuses=(Liberty.TRAILING_COMMAS,), steps_left=_steps_left)
+HOST = Host(
+    program="qwen",
+    refuses=(Liberty.TRAILING_COMMAS,),
+    steps_left=_steps_left,
+    skill_switch=lambda name: Fragment(".qwen/settings.json", {"skills": {"disabled": [name]}}),
+)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from harnessc_targets.spec.layout import Layout, Scope
+from harnessc_targets.spec.outputs import Fragment
 from harnessc_targets.spec.target import Target
 
 
@@ -75,6 +76,9 @@ class Host:
     refuses: tuple[Liberty, ...] = ()  # With one of these in the file that registers them, it runs no hook.
     # For a settings file that we add to, the others that the harness merges with it, key by key.
     merged_settings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # For a project's settings file, the one that the harness reads on top of it and that can be one person's.
+    personal_settings: Mapping[str, str] = field(default_factory=dict)
+    skill_switch: Callable[[str], Fragment] | None = None  # The project setting that hides the skill of this name.
     steps_left: Callable[[Installed], Iterable[ManualStep]] = lambda installed: ()
 
 
