@@ -1,8 +1,11 @@
+import shutil
 import sys
 
 import pytest
 
 from tests.compiler.install.machine import Machine
+
+_GIT = shutil.which("git")
 
 
 @pytest.fixture
@@ -14,4 +17,12 @@ def machine(tmp_path, monkeypatch):
     (machine.bin / "python3").symlink_to(sys.executable)
     monkeypatch.setattr("os.environ", machine.env)
     monkeypatch.chdir(machine.project)
+    return machine
+
+
+@pytest.fixture
+def repository(machine):
+    """The same machine, with git, and a project that is a repository."""
+    (machine.bin / "git").symlink_to(_GIT)
+    machine.git("init", "--initial-branch", "main")
     return machine

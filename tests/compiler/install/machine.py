@@ -7,7 +7,7 @@ import stat
 from harnessc.install import Place
 from harnessc.write.shared_files import SharedFile
 from harnessc_targets.spec.layout import Scope
-from tests.support import document, make_pack, run
+from tests.support import document, git, make_pack, run
 
 ALL = "claude,codex,opencode,gemini,cursor,pi,copilot,qwen,hermes"
 
@@ -94,3 +94,27 @@ class Machine:
 
     def install(self, pack, targets, *flags, code=0):
         return self.run("install", pack, "--target", targets, *flags, code=code)
+
+    def git(self, *args):
+        return git(self.project, *map(str, args))
+
+    def commit(self, files=None):
+        self.write(files or {})
+        self.git("add", "--all")
+        self.git("commit", "--allow-empty", "--message", "Change")
+
+    @property
+    def status(self):
+        return self.git("status", "--porcelain", "--untracked-files=all")
+
+    def enter(self, folder):
+        """Makes that the project. The fixture gives the working folder back."""
+        self.project = folder
+        os.chdir(folder)
+
+    def clone(self, name, *flags):
+        self.git("clone", *flags, ".", self.root / name)
+        self.enter(self.root / name)
+
+    def rows(self, kind, ledger=".harnessc/ledger.json"):
+        return [row for row in self.data(ledger)["rows"] if isinstance(row, dict) and kind in row]
