@@ -96,7 +96,7 @@ def _in_both_layers(base: Base, whole: Ledger, installs: Installs) -> Iterator[D
     """After a pull, the team may have what was one person's."""
     team = read_ledger(base.other_layer()).records if base.place.is_local and installs else {}
     for key, record in installs.items():
-        if key in team and record.hooks != team[key].hooks and record.programs:
+        if key in team and record.hooks not in ("", team[key].hooks) and record.programs:
             message = f"the team now has '{key[0]}' for {load_target(key[1]).title} too, so its hooks run twice"
             yield codes.DUPLICATE_HOOK.at(base.at(record.hooks), message, f"run {base.place.command('install')}")
 

@@ -169,7 +169,8 @@ def _still_personal(base: Base, found: Ledger) -> Ledger:
         hint = f"it is one person's, so run `git rm --cached {base.ledger}`, and delete it unless it is yours"
         raise ledger.unusable(base.at(base.ledger), "it was committed", hint)
     lost = {claim.path for claim in found.claims if tracks(str(base.root / claim.path))}
-    return replace(found.without(lost), is_tidy=False) if lost else found
+    records = {key: replace(each, hooks="") if each.hooks in lost else each for key, each in found.records.items()}
+    return replace(found.without(lost), records=records, is_tidy=False) if lost else found
 
 
 def read_shared(base: Base, path: str, containers: Containers | None = None) -> tuple[bytes | None, SharedFile]:

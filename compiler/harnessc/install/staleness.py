@@ -57,7 +57,7 @@ def _reason(change: Change, before: dict[Claim, Owners], after: dict[Claim, Owne
 
 
 def _ledger_faults(plan: InstallPlan, is_withheld: Callable[[str], bool]) -> Iterator[str]:
-    """Not the pack's version, which may be the application's, nor a hash, of which a merge may have left two."""
+    """Not the pack's version, which may be the application's, nor a hash or a row that a merge has left over."""
     before, after = plan.before, plan.after
     for key in sorted(before.records.keys() | after.records.keys()):
         if before.records.get(key) != after.records.get(key):
@@ -70,6 +70,6 @@ def _ledger_faults(plan: InstallPlan, is_withheld: Callable[[str], bool]) -> Ite
         {(claim.place, claim.mark, name) for claim, owners in each.claims.items() for name in owners}
         for each in (before, after)
     ]
-    for (path, _), _, name in sorted(held[0] ^ held[1]):
+    for (path, _), _, name in sorted(held[1] - held[0]):
         if not is_withheld(path):
-            yield f"it is wrong about whether {path} is installed for {name}"
+            yield f"it does not list {path} for {name}"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from harnessc.diagnostics.errors import PackError, UsageError, unknown
 from harnessc.read.installed import source_tree
-from harnessc.read.marketplace import MARKETPLACE, listed_plugins, read_marketplace, seen_from_root, within
-from harnessc.read.recognise import PROJECT_PLACES, has_project_files, is_project
+from harnessc.read.marketplace import listed_plugins, marketplace_in, read_marketplace, seen_from_root, within
+from harnessc.read.recognise import has_project_files, is_project, personal_places
 from harnessc.read.source import Source, read_source
 from harnessc.read.tree import Tree
 from harnessc_ir import Diagnostic, Severity
@@ -51,7 +51,7 @@ def has_team_configuration(folder: str) -> bool:
 def is_a_product(folder: str) -> bool:
     """Whether it is read as a plugin, a marketplace or the like, unless the project is asked for."""
     tree = source_tree(folder)
-    return tree.has(MARKETPLACE) or not is_project(tree)
+    return bool(marketplace_in(tree)) or not is_project(tree)
 
 
 def read(
@@ -72,9 +72,9 @@ def read(
     absolute = os.path.abspath(folder)
     is_claude_folder = os.path.basename(absolute) == ".claude"
     tree = source_tree(os.path.dirname(absolute) if is_claude_folder else absolute, hidden=hidden)
-    tree.personal = frozenset(PROJECT_PLACES if is_personal else ())
+    tree.personal = personal_places() if is_personal else frozenset()
     as_project = as_project or is_claude_folder
-    if not as_project and tree.has(MARKETPLACE):
+    if not as_project and marketplace_in(tree):
         sources: list[Source] = []
         with tree.reporting():
             sources += read_marketplace(tree, config_file, plugin)

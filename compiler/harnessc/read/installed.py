@@ -87,6 +87,9 @@ class InstalledInto(Tree):
             self._filtered[folder] = listing, users
         return self._filtered[folder][1]
 
+    def was_made(self, path: str) -> bool:
+        return os.path.realpath(os.path.join(self.root, path)) in self.installed.made
+
     def _is_ours(self, path: str, absolute: str, kind: EntryType) -> bool:
         real = os.path.realpath(absolute) if path in self.symlinks else absolute
         if absolute in self.installed.whole or real in self.installed.whole:

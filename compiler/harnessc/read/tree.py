@@ -18,6 +18,7 @@ from harnessc_ir import Diagnostic, Kind, Location, Node, Resource
 
 EntryType = Literal["file", "folder", "refused"]  # The last is a pipe, a device, or a symlink that leads astray.
 IGNORED = "git ignores it"
+OWN_INSTRUCTIONS = "CLAUDE.local.md"  # Source for a personal layer alone.
 _BYTES_FOR_A_STRAY_NUL = 8  # With more of them, a file is binary, or UTF-16 with no mark.
 
 
@@ -62,6 +63,10 @@ class Tree:
         """Answers without listing the folder above it. The path has no symlink."""
         real = os.path.join(self.root, path)
         return real in self.hidden or bool(self._cause(path, real, True))
+
+    def was_made(self, path: str) -> bool:
+        """Whether an install made this shared file."""
+        return False
 
     def why_script_is_withheld(self, path: str) -> str:
         """The same for a program that is really there. A log or a `.env` that a script names is each user's own."""
@@ -262,7 +267,7 @@ class Tree:
 
     def _cause(self, path: str, real: str, is_folder: bool) -> str:
         """Why the entry at `path`, which is or leads to `real`, is not part of the pack."""
-        if path in self._admitted:
+        if path in self._admitted or (self.personal and path == OWN_INSTRUCTIONS):
             return ""
         cause = private.by_name(os.path.basename(real))
         if is_folder and not cause and private.is_environment(real):

@@ -25,7 +25,7 @@ def _entries(path: str, keys: tuple[str, ...], value: Any, depth: int) -> Iterat
     if isinstance(value, list):
         yield from ((Claim(path, entry_digest(item), keys, mark_of(item)), item) for item in value)
     elif keys[1:] and keys[0].endswith(BLOCKS):
-        yield Claim(path, entry_digest(block := blocks.as_block(value.replace("\r\n", "\n"))), keys), block
+        yield Claim(path, entry_hashes(block := blocks.as_block(value.replace("\r\n", "\n")))[-1], keys), block
     elif isinstance(value, dict) and len(keys) < depth:
         for key, item in value.items():
             yield from _entries(path, (*keys, key), item, depth)

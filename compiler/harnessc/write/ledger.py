@@ -182,11 +182,13 @@ def serialised(ledger: Ledger) -> bytes:
     return text_of(_rows(ledger))
 
 
-def _rows(ledger: Ledger) -> Iterator[Row]:
+def _rows(ledger: Ledger) -> Iterator[Row | None]:
     for name in sorted({name for name, _ in ledger.records}):
         yield {"pack": name, "source": "", "version": ""} | _given(asdict(ledger.origins[name]))
+    yield None
     for (name, target), record in sorted(ledger.records.items()):
         yield {"pack": name, "target": target, "support": "", "hooks": ""} | _given(asdict(record))
+    yield None
     spelt = {owners: " ".join(sorted(owners)) for owners in set(ledger.claims.values())}
     # While an update runs, a place has a row for its old hash and one for its new one.
     for claim in sorted(ledger.claims, key=lambda claim: (claim.place, claim.mark, claim.digest)):
@@ -195,10 +197,12 @@ def _rows(ledger: Ledger) -> Iterator[Row]:
             yield {"entry": claim.path, "keys": claim.keys} | _given({"mark": claim.mark}) | held
         else:
             yield {"file": claim.path} | _given({"executable": claim.path in ledger.executable}) | held
+    yield None
     for path, each in sorted(ledger.containers.items()):
         yield from ({"container": path, "keys": keys, "was": was} for keys, was in sorted(each.items()))
     yield from ({"made": path} for path in sorted(ledger.made))
     yield from [{"made_above": ledger.made_above}] if ledger.made_above else ()
+    yield None
     for name, digests in sorted(ledger.commands.items()):
         yield from ({"command": each, "owner": name} for each in sorted(digests))
 

@@ -20,15 +20,18 @@ _CONFLICT = re.compile(r"(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\n(.*
 Row = dict[str, Any]
 
 
-def text_of(rows: Iterable[Row]) -> bytes:
-    """Git merges two changes only if a line lies between them. Every row ends in a comma, so any mix is JSON."""
+def text_of(rows: Iterable[Row | None]) -> bytes:
+    """Git merges two changes only if a line lies between them. Every row ends in a comma, so any mix is JSON.
+
+    None keeps two kinds of row apart, so that removing the last of one never meets adding the first of the next.
+    """
     lines = "".join(f"{json.dumps(item)},\n\n" for row in rows for item in _items(row))
     return f'{{"version": {VERSION}, "rows": [\n\n{lines}null]}}\n'.encode()
 
 
-def _items(row: Row) -> Iterator[Row | str]:
+def _items(row: Row | None) -> Iterator[Row | str | None]:
     """A hash in parts has a line for each, which changes when its paragraph does."""
-    if row.get("sha256", "").startswith(PART):
+    if row and row.get("sha256", "").startswith(PART):
         yield row | {"sha256": ""}
         yield from row["sha256"].split(PART)[1:]
     else:

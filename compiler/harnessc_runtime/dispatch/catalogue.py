@@ -48,8 +48,14 @@ RECORDING_VARIABLE = "HARNESSC_RECORDING"
 AGENT_POLICY = "agent-policy"
 # And this one, for the rules that a harness cannot scope to paths.
 FIRST_TOUCH = "first-touch"
+# And this one, for the source's `deny` and `ask` rules.
+PERMISSIONS = "permissions"
 # They stand in for what a harness would do by itself, which switching hooks off would not stop either.
-STAND_INS = {AGENT_POLICY: "permissions.agent_policy", FIRST_TOUCH: "hooks.first_touch"}
+STAND_INS = {
+    AGENT_POLICY: "permissions.agent_policy",
+    FIRST_TOUCH: "hooks.first_touch",
+    PERMISSIONS: "permissions.rules",
+}
 
 
 def entry(name: str) -> str:

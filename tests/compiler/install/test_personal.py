@@ -43,7 +43,7 @@ def test_a_pack_of_ones_own_for_every_harness_changes_no_tracked_file(repository
     assert repository.data(".claude/settings.local.json")["hooks"]["PreToolUse"]
     assert ".codex/hooks.json: warning[not-personal]: this is part of the team's install" in output
     claude = output.partition("for Claude Code: ")[2].splitlines()
-    assert "mcp" not in claude[0] and claude[1] == "  not done: what belongs in .mcp.json"
+    assert "mcp" not in claude[0] and claude[1].startswith("  not done:") and ".mcp.json" in claude[1]
     assert not [line for line in output.splitlines() if "now runs in" in line and "codex" in line]
     repository.run("install", "--check")
     repository.run("install", "--local", "--check")
@@ -83,6 +83,13 @@ def test_what_git_ignores_is_source_for_the_personal_layer_alone(repository):
     repository.run("install", "--local", "--target", "codex")
     assert repository.has(".agents/skills/secret/SKILL.md") and repository.status == ""
     repository.run("install", "--check")
+
+
+def test_ones_own_instructions_reach_ones_own_harness_and_never_the_teams(repository):
+    installed(repository, {".gitignore": "CLAUDE.local.md\n", "CLAUDE.local.md": "Call me Captain.\n"}, "codex")
+    repository.run("install", "--local", "--target", "claude,pi")
+    told = {path for path, (content, _) in snapshot(repository.project).items() if b"Captain" in (content or b"")}
+    assert told == {"CLAUDE.local.md", ".pi/harnessc/project/context.md"} and repository.status == ""
 
 
 def test_the_personal_layer_is_never_source(repository):

@@ -8,6 +8,9 @@ from itertools import pairwise
 
 import pytest
 
+from harnessc.write import ledger
+from harnessc.write.paths import LEDGER
+from harnessc_ir import Location
 from tests.compiler.upgrade.stored import restore, state_of, stored_files
 
 FOLDERS = {"project": "project", "user": "home"}
@@ -104,3 +107,14 @@ def test_the_guards_hold_at_every_kill_point_of_the_update_and_the_same_command_
         rewind(base, states[-1], state)
         update()
         assert state_of(base) == states[-1], step
+
+
+@pytest.mark.parametrize("layer", ["installed/project", "guarded/project"])
+def test_an_old_ledger_says_all_the_same_in_the_new_format(stored, layer):
+    file = stored(layer).project / LEDGER
+    written = json.loads(file.read_text())
+    old = ledger.load(file, Location(LEDGER), lambda path, follow: path)
+    assert written["version"] == 1 and len(old.claims) == len(written["entries"]) + sum(map(len, written["files"].values()))
+    file.write_bytes(ledger.serialised(old))
+    assert json.loads(file.read_text())["version"] == 2
+    assert ledger.load(file, Location(LEDGER), lambda path, follow: path) == old
