@@ -128,7 +128,7 @@ def test_a_converted_script_of_the_projects_own_pack_is_reported_and_left_alone(
 def test_a_ledger_without_the_later_keys_is_up_to_date_and_gains_them(machine, pack):
     machine.install(pack, "claude")
     ledger = machine.data(LEDGER)
-    machine.write({LEDGER: json.dumps({k: v for k, v in ledger.items() if k not in ("executable", "commands")})})
+    machine.write({LEDGER: machine.text(LEDGER).replace('"executable": true, ', "")})
     machine.run("install", pack, "--check")
     machine.run("install", pack)
-    assert machine.data(LEDGER) == ledger and set(ledger["executable"]) >= set(SCRIPTS)
+    assert machine.data(LEDGER) == ledger and {row["file"] for row in machine.rows("executable")} >= set(SCRIPTS)

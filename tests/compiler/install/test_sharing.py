@@ -131,7 +131,7 @@ def test_a_projects_own_pack_is_installed_around_its_source(machine, monkeypatch
     before = snapshot(machine.project)
     output = machine.install(".", "claude,codex,cursor,copilot")
     assert snapshot(machine.project).items() >= before.items()
-    assert '".claude/' not in json.dumps(machine.data(".harnessc/ledger.json")["files"])
+    assert '".claude/' not in json.dumps(machine.rows("file"))
     assert "Use tabs." in machine.text("AGENTS.md") and machine.has(".codex/agents/reader.toml")
     assert "(../../../guide.md)" in machine.text(".agents/skills/tidy/SKILL.md")
     assert machine.has(".cursor/commands/ship.md") and machine.has(".cursor/mcp.json")

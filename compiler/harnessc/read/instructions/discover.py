@@ -9,7 +9,7 @@ from typing import NamedTuple
 from harnessc.diagnostics import limits
 from harnessc.read import private
 from harnessc.read.claude.discover import SKILL_FILE
-from harnessc.read.tree import Tree
+from harnessc.read.tree import OWN_INSTRUCTIONS, Tree
 from harnessc.write.paths import FOLDER, LOCK
 
 # Of copies, the first is the one that is read.
@@ -30,7 +30,8 @@ class Entry(NamedTuple):
 
 def instruction_files(tree: Tree) -> Iterator[Entry]:
     """A folder comes before those below it. A file may be a symlink that the tree refuses."""
-    for folder, paths in folders_with(tree, INSTRUCTION_FILES):
+    names = (*INSTRUCTION_FILES, OWN_INSTRUCTIONS) if tree.personal else INSTRUCTION_FILES
+    for folder, paths in folders_with(tree, names):
         yield from (Entry(folder, path) for path in paths if tree.type_of(path) in ("file", "refused"))
 
 
