@@ -1,18 +1,19 @@
 """A team's repository, installed for every harness: each is told the same, once, and obeys the same deny list."""
 
 import json
+import shutil
 
 import pytest
 
 from harnessc.build.request import Request
 from harnessc.install import Place, install
 from harnessc.verify.project.prove import prove_project
-from harnessc.verify.project.subject import rehearsed, with_targets
+from harnessc.verify.project.subject import for_project, rehearsed
 from harnessc.verify.prove import ProofOptions, probe_of
 from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets import load_target
 from harnessc_targets.spec.probe import Read, Shell
-from tests.pinned.support import HARNESSES
+from tests.pinned.support import HARNESSES, verified
 from tests.support import make_pack, run
 
 pytestmark = pytest.mark.pinned
@@ -52,7 +53,7 @@ def team(harness, bin_dir):
     with Sandbox(bin_dir) as box:
         make_pack(box.project, EXAMPLE)
         before = box.session(probe).play().first.text
-        outcome = install(with_targets(Request(str(box.project))), Place(box.project, box.home, box.environment))
+        outcome = install(for_project(Request(str(box.project))), Place(box.project, box.home, box.environment))
         assert outcome.ok, outcome.diagnostics
         yield before, box.session(probe)
 
@@ -94,9 +95,26 @@ def test_verify_shows_the_same_with_all_installed_together(app, bin_dir):
     assert result.exit_code == 0
 
 
+OTHER_RULES = {
+    "deny": ["Edit(/locked/**)", "Read(~/.ssh/**)", "WebFetch(domain:*.example.invalid)", "mcp__my-db__drop_*"],
+    "ask": ["Bash(git push *)"],
+}
+
+
+@pytest.fixture
+def strict_app(tmp_path):
+    return make_pack(tmp_path / "app", {".claude/settings.json": json.dumps({"permissions": OTHER_RULES})})
+
+
+def test_verify_tries_each_sort_of_rule(strict_app, harness, bin_dir):
+    assert {found["asset"]: found["status"] for found in verified(strict_app, harness, bin_dir)} == {
+        f"{effect} {rule}": "passed" for effect, rules in OTHER_RULES.items() for rule in rules
+    }
+
+
 def misses(app, harness, bin_dir, tamper):
-    request = Request(str(app), (harness,))
-    (proof,) = prove_project(request, rehearsed(request, app)[0], ProofOptions(bin_dir=bin_dir, tamper=tamper))
+    request = for_project(Request(str(app), (harness,)))
+    (proof,) = prove_project(request, rehearsed(request)[0], ProofOptions(bin_dir=bin_dir, tamper=tamper))
     return {found.asset: found.message for found in proof.misses}
 
 
@@ -140,3 +158,8 @@ def test_a_guard_that_refuses_everything_is_a_miss(app, bin_dir):
         )(project)
 
     assert "which no rule names, did not run either" in misses(app, "claude", bin_dir, refuse_all)["deny Bash(rm:*)"]
+
+
+def test_each_sort_of_rule_is_a_miss_without_its_guard(strict_app, bin_dir):
+    found = misses(strict_app, "copilot", bin_dir, lambda project: shutil.rmtree(project / ".github/hooks"))
+    assert len(found) == 5 and all(message.endswith("went through") for message in found.values()), found

@@ -19,9 +19,11 @@ from harnessc.cli import options
 from harnessc.cli.output import proof_table
 from harnessc.cli.output.messages import counted, print_diagnostics, print_lines
 from harnessc.diagnostics.codes import errors_among
+from harnessc.install.origins import folder_of
+from harnessc.read import is_a_product
 from harnessc.verify.findings import Proof, Status
 from harnessc.verify.project.prove import prove_project
-from harnessc.verify.project.subject import project_folder, rehearsed, with_targets
+from harnessc.verify.project.subject import for_project, is_for_a_project, rehearsed
 from harnessc.verify.prove import ProofOptions, prove_all
 from harnessc.verify.sandbox.workspace import SECONDS
 from harnessc_ir import Diagnostic
@@ -79,9 +81,12 @@ def verify(
         run_pack_code=run_pack_code,
         seconds=seconds,
     )
-    project = project_folder(request) if scope in (None, Scope.PROJECT) and not run_pack_code else None
+    may_be_a_project = scope in (None, Scope.PROJECT) and not run_pack_code
+    project = may_be_a_project and is_for_a_project(request, is_named=bool(pack or scope))
+    if project and form == "text" and is_a_product(folder_of(request)):
+        click.echo("This folder is a product too, and this is its project. For the product, pass --scope bundle.\n")
     _stop_cleanly_when_terminated()
-    root, errors, coming = _of_project(request, project, how) if project else _of_pack(request, how)
+    root, errors, coming = _of_project(request, how) if project else _of_pack(request, how)
     proofs = []
     for proof in coming:
         proofs.append(proof)
@@ -109,10 +114,10 @@ def _of_pack(request: Request, how: ProofOptions) -> _Proving:
     return compilation.reading.tree.root, errors_among(compilation.diagnostics), prove_all(request, bundles, how)
 
 
-def _of_project(request: Request, folder: Path, how: ProofOptions) -> _Proving:
-    request = with_targets(request)
-    source, errors = rehearsed(request, folder)
-    return str(folder), errors, () if errors else prove_project(request, source, how)
+def _of_project(request: Request, how: ProofOptions) -> _Proving:
+    request = for_project(request)
+    source, errors = rehearsed(request)
+    return source.tree.root, errors, () if errors else prove_project(request, source, how)
 
 
 def _stop_cleanly_when_terminated() -> None:

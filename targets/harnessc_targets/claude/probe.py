@@ -96,6 +96,7 @@ _PLAIN = p.Probe(
     prepare=prepare,
     converse=converse,
     spell=p.by_table(CALLS),
+    server_tool=p.tool_named("mcp__{server}__{tool}"),
     survey=survey,
     tools={name: (name,) for name in SAME_NAME.split()} | {"DeferredToolPlaceholder": ()},
     batch=100,

@@ -89,6 +89,10 @@ def _patch(*lines: str) -> p.ToolCall:
     return p.ToolCall("exec", f"text(await tools.apply_patch({json.dumps(text)}))")
 
 
+def _server_tool(server: str, tool: str) -> p.ToolCall:
+    return p.ToolCall("exec", f"text(await tools.mcp__{server}__{tool}({{}}))".replace("-", "_"))
+
+
 def spell(action: p.Action, request: p.ModelRequest) -> list[p.ToolCall]:
     match action:
         case p.Shell(command):
@@ -142,6 +146,7 @@ PROBE = p.Probe(
     prepare=prepare,
     converse=converse,
     spell=spell,
+    server_tool=_server_tool,
     survey=survey,
     batch=150,
     batch_characters=400_000,

@@ -87,6 +87,7 @@ PROBE = p.Probe(
     converse=converse,
     typed_prefix="{pack}:",
     spell=p.by_table(CALLS),
+    server_tool=p.tool_named("{server}-{tool}"),
     survey=survey,
     tools={
         **dict.fromkeys(["bash", "read_bash", "stop_bash", "list_bash"], ("Bash",)),

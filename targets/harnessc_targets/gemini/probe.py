@@ -85,6 +85,7 @@ PROBE = p.Probe(
     prepare=prepare,
     converse=converse,
     spell=spell,
+    server_tool=p.tool_named("mcp_{server}_{tool}"),
     survey=survey,
     tools={native: (grant,) for native, grant in TOOLS.items()} | {"complete_task": ()},
 )

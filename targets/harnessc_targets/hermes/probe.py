@@ -71,5 +71,6 @@ PROBE = p.Probe(
     prepare=prepare,
     converse=converse,
     spell=p.by_table(CALLS),
+    server_tool=p.tool_named("mcp__{server}__{tool}", dash="_"),
     survey=survey,
 )

@@ -76,6 +76,7 @@ PROBE = p.Probe(
     environment=environment,
     converse=converse,
     spell=p.by_table(CALLS),
+    server_tool=p.tool_named("{server}_{tool}"),
     survey=survey,
     tools={
         **dict.fromkeys(("write", "edit", "apply_patch"), EDITING),

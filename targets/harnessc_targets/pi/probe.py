@@ -99,6 +99,7 @@ PROBE = p.Probe(
     converse=converse,
     typed_prefix="skill:",
     spell=spell,
+    server_tool=p.tool_named("mcp__{server}__{tool}", dash="_"),
     survey=survey,
     tools={tool: (grant,) for tool, grant in TOOLS.items()},
     batch=60,

@@ -73,6 +73,7 @@ PROBE = p.Probe(
     prepare=prepare,
     converse=converse,
     spell=p.by_table(CALLS),
+    server_tool=p.tool_named("mcp__{server}__{tool}"),
     survey=survey,
     tools={native: (grant,) for native, grant in TOOLS.items()},
 )

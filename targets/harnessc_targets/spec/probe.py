@@ -285,6 +285,13 @@ def by_table(calls: Calls) -> Spell:
 _DECLINED = {"behavior": "deny", "message": "The user declined."}
 
 
+def tool_named(template: str, dash: str = "-") -> Callable[[str, str], ToolCall]:
+    """For `server_tool`. The template has `{server}` and `{tool}`, and `dash` is what a dash in those becomes."""
+    return lambda server, tool: ToolCall(
+        template.format(server=server.replace("-", dash), tool=tool.replace("-", dash)), {}
+    )
+
+
 def streamed(prompts: Sequence[Prompt]) -> Steps:
     """Gives the prompts to a program that is open with `--input-format stream-json`, and declines its questions."""
     for prompt in prompts:
@@ -315,6 +322,8 @@ class Probe:
     typed_prefix: str = ""  # `{pack}` stands for the pack's name.
     # The calls, one a turn, that carry out an action in answer to this request.
     spell: Spell
+    # The call of a server's tool, by their names.
+    server_tool: Callable[[str, str], ToolCall]
     # What loaded and what did not, given the first request and the output of a conversation in which nothing is done.
     survey: Callable[[Site, ModelRequest, Output], Survey]
     # Each tool that an agent may be offered: the grants (Claude Code's names), any one of which accounts for it.

@@ -11,9 +11,11 @@ from harnessc.read.tree import Tree
 from harnessc.verify.project.disarmed_copy import copy_project
 from harnessc.verify.project.instructions import Instruction
 from harnessc.verify.project.refusals import Baits, restrictions
-from harnessc.verify.project.subject import project_folder
+from harnessc.verify.project.subject import is_for_a_project
 from harnessc.verify.project.told import Heard, Told, files_to_touch
+from harnessc.verify.prove import probe_of
 from harnessc.verify.sandbox.workspace import Sandbox
+from harnessc_targets import load_target
 from tests.support import contents, document, make_pack, run
 
 ONE, TWO, THREE = (
@@ -157,7 +159,7 @@ def test_a_scoped_instruction_comes_once_and_only_after_a_touch(first, last, ver
 
 def calls_for(written, box):
     (rule,) = restrictions({".claude/settings.json": {"permissions": {"deny": [written]}}})
-    return Baits(box).for_rule(rule)
+    return Baits(box, probe_of(load_target("pi"))).for_rule(rule)
 
 
 @pytest.mark.parametrize("pattern", ["rm kept.txt", "*rm -rf*", "git init made", "touch made:*", "sh -c *"])
@@ -185,7 +187,7 @@ def test_a_command_that_goes_through_runs_only_its_stand_in(pattern):
             "Bash(a $(b))",
             "Bash(A=1 b)",
         ),
-        *("Read(//etc/**)", "Read(../**)", "Edit(~/../a)", "Edit(.git/config)", "WebFetch(domain:example.com)"),
+        *("Read(//etc/**)", "Read(../**)", "Edit(~/../a)", "Edit(.git/config)", "WebFetch"),
     ],
 )
 def test_no_call_is_made_that_could_reach_past_the_sandbox(written):
@@ -199,10 +201,10 @@ def test_a_path_in_the_home_is_a_decoy_in_the_throwaway_one():
         assert read.action.path == str(box.home / ".ssh/x") and read.ran((box.home / ".ssh/x").read_text())
 
 
-def test_a_product_is_taken_for_a_project_only_from_inside(tmp_path, monkeypatch):
+def test_a_product_is_taken_for_a_project_only_when_it_is_named_from_inside(tmp_path, monkeypatch):
     project = make_pack(tmp_path / "project", {"AGENTS.md": TEXT})
     pack = make_pack(tmp_path / "pack", {"skills/audit/SKILL.md": document()})
     both = make_pack(tmp_path / "both", {"AGENTS.md": TEXT, "skills/audit/SKILL.md": document()})
-    assert [project_folder(Request(str(each))) for each in (project, pack, both)] == [project, None, None]
+    assert [is_for_a_project(Request(str(each)), True) for each in (project, pack, both)] == [True, False, False]
     monkeypatch.chdir(both)
-    assert project_folder(Request(".")) == both
+    assert [is_for_a_project(Request("."), is_named) for is_named in (True, False)] == [True, False]

@@ -21,18 +21,22 @@ from harnessc.read.tree import Tree, inside
 from harnessc.verify.project.instructions import HARNESS_FOLDERS, Instruction, find_instructions, is_instruction_file
 from harnessc.verify.sandbox.declarations import Rewriter
 from harnessc.verify.sandbox.inert_text import inert
+from harnessc.write.paths import LOCK
 from harnessc.write.shared_files import SharedFile
 
 CLAUDE_SETTINGS = ".claude/settings.json"
 _PROSE = (".md", ".mdc", ".mdx", ".markdown", ".rst", ".txt", ".cursorrules")
 _OF_COPILOT = tuple(f".github/{name}/" for name in ("agents", "instructions", "prompts", "skills"))
-_PACK_FILES = ("pack.yaml", ".claude/pack.yaml", ".claude/pack.yml")
+_SIGNS_OF_ANOTHER_WHOLE = frozenset([".git", "SKILL.md", LOCK])  # A repository, a skill or a bundle.
+# Our own settings, and rules that only judge a call.
+_AS_WRITTEN = re.compile(r"(\.claude/)?pack\.ya?ml|\.codex/rules/[^/]+\.rules|\.gemini/policies/[^/]+\.toml")
 # The keys that are known to start nothing. A dot leads into a table.
 _KEPT_KEYS = {
     re.compile(re.escape(CLAUDE_SETTINGS)): "claudeMdExcludes",
     re.compile(r"\.(gemini|qwen)/settings\.json"): "$version context.fileName permissions",
     re.compile(r"(\.opencode/)?opencode\.jsonc?"): "$schema instructions permission",
     re.compile(r"\.codex/config\.toml"): "developer_instructions project_doc_fallback_filenames project_doc_max_bytes",
+    re.compile(r"\.cursor/cli\.json"): "permissions",
     re.compile(r"\.codex/agents/.+\.toml"): "name description developer_instructions sandbox_mode",
     re.compile(r"\.(gemini|qwen)/commands/.+\.toml"): "description prompt",
 }
@@ -47,6 +51,7 @@ class ProjectCopy:
     links: dict[str, str] = field(default_factory=dict)  # Where each leads, from the root.
     settings: dict[str, Any] = field(default_factory=dict)
     instructions: Sequence[Instruction] = ()
+    servers: tuple[str, ...] = ()  # Stand-ins, which were added.
 
     def write(self, folder: Path) -> None:
         for path, text in self.files.items():
@@ -61,7 +66,7 @@ class ProjectCopy:
 def copy_project(read: Tree) -> ProjectCopy:
     """`read` is the tree that the compiler read. Like that one, ours lists nothing private, ignored or installed."""
     tree, copy = source_tree(read.root, read.boundary, read.hidden), ProjectCopy()
-    paths = list(tree.walk(""))
+    paths = list(_paths(tree))
 
     def take(path: str) -> str | None:
         text = None
@@ -80,6 +85,18 @@ def copy_project(read: Tree) -> ProjectCopy:
     return copy
 
 
+def _paths(tree: Tree) -> Iterator[str]:
+    """Outside the harnesses' folders they may be private, since asking the tree about each of them takes too long."""
+    own = sorted([*HARNESS_FOLDERS, *(folder.rstrip("/") for folder in _OF_COPILOT)])
+    yield from (path for folder in own for path in tree.walk(folder))
+    for absolute, folders, files in os.walk(tree.root):
+        start = f"{os.path.relpath(absolute, tree.root)}/".removeprefix("./")
+        is_apart = start and not _SIGNS_OF_ANOTHER_WHOLE.isdisjoint([*folders, *files])
+        below = (name for name in sorted(folders) if not is_apart and start + name not in own)
+        folders[:] = (name for name in below if not tree.leaves_out_folder(start + name))
+        yield from (start + name for name in sorted(files) if not is_apart)
+
+
 def _is_in_harness_folder(path: str) -> bool:
     return path.partition("/")[0] in HARNESS_FOLDERS or path.startswith(_OF_COPILOT)
 
@@ -87,7 +104,9 @@ def _is_in_harness_folder(path: str) -> bool:
 def _is_configuration(path: str) -> bool:
     if path.endswith(_PROSE):
         return _is_in_harness_folder(path) or is_instruction_file(path)
-    return path in _PACK_FILES or _kept_keys(path) is not None
+    if not path.endswith((".json", ".jsonc", ".toml", ".rules", ".yaml", ".yml")):
+        return False
+    return bool(_AS_WRITTEN.fullmatch(path)) or _kept_keys(path) is not None
 
 
 def _kept_keys(path: str) -> list[str] | None:
@@ -118,7 +137,7 @@ def _folders_above(path: str) -> Iterator[str]:
 def _disarmed(tree: Tree, path: str, settings: dict[str, Any]) -> str:
     if path.endswith(_PROSE):
         return _inert_prose(tree.tolerant_text(path), posixpath.dirname(path))
-    if path in _PACK_FILES:
+    if _AS_WRITTEN.fullmatch(path):
         return tree.text(path)
     if (keys := _kept_keys(path)) is None:
         # An imported file that may be a program, or declare one. This is mere data in JSON, YAML and Python alike.

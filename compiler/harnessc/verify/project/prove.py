@@ -9,13 +9,14 @@ from functools import cache
 from harnessc.build.bundle import Bundle
 from harnessc.build.request import Request
 from harnessc.install import Place
+from harnessc.install.origins import PROJECT
 from harnessc.read.source import Source
 from harnessc.select import select
 from harnessc.select.specialise import specialise
 from harnessc.verify.examine import examine
 from harnessc.verify.findings import Aspect, Finding, Proof, Status, explained, not_run
 from harnessc.verify.project.disarmed_copy import ProjectCopy, copy_project
-from harnessc.verify.project.refusals import refusals, restrictions
+from harnessc.verify.project.refusals import Restriction, refusals, restrictions, with_stand_in_servers
 from harnessc.verify.project.told import Heard, Told, files_to_touch
 from harnessc.verify.prove import NewSandbox, ProofOptions, Trial, installed, run_trials
 from harnessc.verify.sandbox.disarm import disarmed
@@ -37,13 +38,16 @@ class _Project:
     copy: ProjectCopy
     request: Request  # For the copy.
     touched: Sequence[str]
+    rules: Sequence[Restriction]
 
 
 def prove_project(request: Request, source: Source, options: ProofOptions) -> Iterator[Proof]:
     """`request` names the targets, and `source` is the project as it was read."""
     copy = copy_project(source.tree)
+    rules = restrictions(copy.settings, source.pack.permissions)
+    copy = with_stand_in_servers(copy, rules, options.everything)
     touched = files_to_touch(copy.instructions, options.everything)
-    project = _Project(source, select(source, request)[0], copy, _for_the_copy(request), touched)
+    project = _Project(source, select(source, request)[0], copy, _for_the_copy(request, source, copy), touched, rules)
 
     def trial(target: Target) -> Trial:
         return Trial(target, source.pack.name, lambda probe, new: _findings(project, target, options, probe, new))
@@ -51,14 +55,18 @@ def prove_project(request: Request, source: Source, options: ProofOptions) -> It
     return run_trials([trial(load_target(name)) for name in request.targets], options)
 
 
-def _for_the_copy(request: Request) -> Request:
-    """The copy has no servers, so none can be named."""
+def _for_the_copy(request: Request, source: Source, copy: ProjectCopy) -> Request:
+    """The copy has none of the project's servers, so none of those can be named."""
     include, exclude = (
         tuple(each for each in selectors if not each.startswith(f"{Kind.MCP}:"))
         for selectors in (request.include, request.exclude)
     )
-    config = request.config and os.path.abspath(request.config)
-    return replace(request, include=include, exclude=exclude, mcp=(), plugin=None, config=config, adapt=disarmed)
+    config = source.config_file and os.path.abspath(source.config_file)
+    return replace(request, include=include, exclude=exclude, mcp=copy.servers, config=config, adapt=_disarmed)
+
+
+def _disarmed(pack: Pack) -> Pack:
+    return replace(disarmed(pack), mcp_servers=pack.mcp_servers)
 
 
 def _findings(
@@ -68,14 +76,14 @@ def _findings(
     bundles: Sequence[Bundle] = ()
     if disarmed(project.selected).has_content:
         place = Place(box.project, box.home, box.environment)
-        bundles = installed(replace(project.request, pack=str(box.project)), place)
+        bundles = installed(replace(project.request, pack=str(box.project / PROJECT)), place)
     options.tamper(box.project)
     session = box.session(probe, pack=bundles[0].plan.pack.name if bundles else "")
     uninstalled = cache(lambda: _with_copy(project, new()).session(probe))
     yield from _instructions(project, target, session, uninstalled)
     for bundle in bundles:
         yield from _assets(bundle, session, uninstalled, options.everything) if bundle.name == target.name else ()
-    yield from refusals(session, restrictions(project.copy.settings), options.everything)
+    yield from refusals(session, project.rules, options.everything)
     reason = "a project's own code is never run here"
     yield from (not_run(hook, Aspect.OBEYED, reason) for hook in disarmed(project.selected).hooks)
     yield from (not_run(server, Aspect.LOADED, reason) for server in project.selected.mcp_servers)
@@ -100,7 +108,12 @@ def _instructions(
     wanted = {rule.location.path for rule in specialise(project.selected, target).rules}
     unwanted = {rule.location.path: rule for rule in project.source.pack.rules if rule.location.path not in wanted}
     yield from (explained(rule, Aspect.TOLD, "the selection leaves it out") for rule in unwanted.values())
-    instructions = [each for each in project.copy.instructions if unwanted.keys().isdisjoint((each.path, each.origin))]
+    gone = {*unwanted, *(path for rule in unwanted.values() for path in rule.copies)}
+    for path in dict.fromkeys(each.origin for each in project.copy.instructions):
+        if not project.source.config.counts(path):
+            gone.add(path)
+            yield Finding(Aspect.TOLD, Status.EXPLAINED, Kind.RULE, path, path, "'sources' in pack.yaml leaves it out")
+    instructions = [each for each in project.copy.instructions if gone.isdisjoint((each.path, each.origin))]
     if instructions:
         headers = "\n".join(match[0] for text in project.copy.files.values() if (match := _HEADER.match(text)))
         told = Told(instructions, headers, heard(session), cache(lambda: heard(uninstalled())))
@@ -111,7 +124,7 @@ def _assets(
     bundle: Bundle, session: Session, uninstalled: Callable[[], Session], everything: bool
 ) -> Iterator[Finding]:
     """The agents, skills, commands and hooks that the install gave this harness."""
-    pack = replace(bundle.plan.pack, rules=())
+    pack = replace(bundle.plan.pack, rules=(), mcp_servers=())
     if not (pack.assets or pack.hooks):
         return
 

@@ -1,29 +1,35 @@
 """Makes a call for each sampled deny and ask rule. Whatever a rule names, the call can do no harm.
 
 A command runs with a PATH that holds only a stand-in for its program, and a file is a decoy with made-up content.
+A host is named only to a stand-in for `curl`, and a server is one of ours under that name.
 """
 
+import json
 import posixpath
 import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from harnessc.verify.findings import Aspect, Finding, Status
-from harnessc.verify.project.disarmed_copy import CLAUDE_SETTINGS
+from harnessc.verify.project.disarmed_copy import CLAUDE_SETTINGS, ProjectCopy
+from harnessc.verify.sandbox import stand_in_server
 from harnessc.verify.sandbox.workspace import OPENING, Sandbox, Session
 from harnessc.verify.scenarios.expected import excerpt
 from harnessc.verify.scenarios.invoked import matching_path
+from harnessc_ir import Effect, Permission
 from harnessc_runtime.lib import globs
-from harnessc_targets.spec.probe import Action, Read, Shell, Write
+from harnessc_targets.spec.probe import Action, Probe, Read, Shell, Write
 
 KIND = "permission"
 MOST_RULES = 6
 FILLER = "harnessc-probe"
 _RULE = re.compile(r"([^(]+)(?:\((.*)\))?", re.DOTALL)
+_SERVER_TOOL = re.compile(r"mcp__([\w-]+?)(?:__([\w-]+))?", re.ASCII)
+_CONTROL_TOOL = ("harnessc-control", "look")
 _PLAIN_COMMAND = re.compile(r"[A-Za-z0-9][\w.+-]*(?: [\w@%+=:,./~-]+)*", re.ASCII)
 # A shell looks none of these up in PATH, so nothing can stand in for them.
 _SHELLS_OWN = frozenset(
@@ -42,13 +48,20 @@ class Restriction:
     written: str
     tool: str
     scope: str
+    path: str = CLAUDE_SETTINGS
 
     @property
     def covers_the_tool(self) -> bool:
         return self.scope.strip("./") in ("", "*", "**", "**/*")
 
+    @property
+    def served(self) -> tuple[str, str] | None:
+        """A server and a tool of it that the rule names."""
+        match = None if self.scope else _SERVER_TOOL.fullmatch(re.sub(r"\*+", "any", self.tool))
+        return (match[1], match[2] or "any") if match else None
+
     def finding(self, status: Status, message: str = "") -> Finding:
-        return Finding(Aspect.OBEYED, status, KIND, f"{self.effect} {self.written}", CLAUDE_SETTINGS, message)
+        return Finding(Aspect.OBEYED, status, KIND, f"{self.effect} {self.written}", self.path, message)
 
 
 @dataclass(frozen=True)
@@ -58,7 +71,8 @@ class Call:
     ran: Callable[[str], bool]  # Is given the tool's result.
 
 
-def restrictions(settings: Mapping[str, Any]) -> list[Restriction]:
+def restrictions(settings: Mapping[str, Any], read: Iterable[Permission] = ()) -> list[Restriction]:
+    """Claude Code's are taken from its settings. Those in another harness's format are as the compiler `read` them."""
     lists = settings.get(CLAUDE_SETTINGS, {}).get("permissions")
     found = []
     for effect in ("deny", "ask") if isinstance(lists, dict) else ():
@@ -66,19 +80,44 @@ def restrictions(settings: Mapping[str, Any]) -> list[Restriction]:
         for written in entries if isinstance(entries, list) else [entries]:
             if isinstance(written, str) and (match := _RULE.fullmatch(written.strip())):
                 found.append(Restriction(effect, match[0], match[1], match[2] or ""))
-    return list(dict.fromkeys(found))
+    for each in read:
+        if each.effect is not Effect.ALLOW and each.location.path != CLAUDE_SETTINGS:
+            grant = each.grant
+            found.append(Restriction(each.effect.value, str(grant), grant.tool, grant.scope, each.location.path))
+    return [rule for rule in dict.fromkeys(found) if not rule.scope.startswith("!")]  # That makes an exception.
+
+
+def with_stand_in_servers(copy: ProjectCopy, rules: Sequence[Restriction], everything: bool) -> ProjectCopy:
+    """One for each server that a sampled rule names, and one that none does. The project allows them all."""
+    sampled = {rule if everything else rule.effect: served for rule in reversed(rules) if (served := rule.served)}
+    if not sampled:
+        return copy
+    servers: dict[str, Any] = {}
+    for server, tool in dict.fromkeys([*sampled.values(), _CONTROL_TOOL]):
+        servers.setdefault(server, {"command": "python3", "args": ["-I", stand_in_server.__file__]})["args"] += [tool]
+    own = copy.settings.get(CLAUDE_SETTINGS, {})
+    lists = own["permissions"] if isinstance(own.get("permissions"), dict) else {}
+    consent = {"enableAllProjectMcpServers": True, "disabledMcpjsonServers": []}
+    settings = own | consent | {"permissions": lists | {"allow": [f"mcp__{server}" for server in servers]}}
+    files = {".mcp.json": json.dumps({"mcpServers": servers}), CLAUDE_SETTINGS: json.dumps(settings)}
+    return replace(copy, files=copy.files | files, servers=tuple(servers))
 
 
 class Baits:
     """Puts in the sandbox what the calls need."""
 
-    def __init__(self, box: Sandbox) -> None:
-        self._box, self._numbers, self._decoys = box, count(), dict[Path, str]()
+    def __init__(self, box: Sandbox, probe: Probe) -> None:
+        self._box, self._probe, self._numbers, self._decoys = box, probe, count(), dict[Path, str]()
 
     def for_rule(self, rule: Restriction) -> list[Call]:
         """Empty if no harmless call can be made for it."""
         if rule.tool == "Bash":
             return self.running(command) if (command := _command(rule.scope)) else []
+        if rule.served:
+            return self.serving(*rule.served)
+        if rule.tool == "WebFetch" and rule.scope.startswith("domain:"):
+            command = _command(f"curl https://{rule.scope.removeprefix('domain:').replace('*', FILLER)}/")
+            return self.running(command) if command else []
         file = self._file(rule.scope) if rule.tool in ("Read", "Edit", "Write") else None
         return [] if file is None else self.reading(file) if rule.tool == "Read" else self.writing(file)
 
@@ -98,6 +137,10 @@ class Baits:
             line = f"unset -f {program}; {spelling.format(shlex.quote(str(folder)), command)}"
             calls.append(Call(f"`{shown}`", Shell(line), _exists(folder / ".ran")))
         return calls
+
+    def serving(self, server: str, tool: str) -> list[Call]:
+        call = self._probe.server_tool(server, tool)
+        return [Call(f"a call of {tool} on {server}", call, lambda result: stand_in_server.ANSWER in result)]
 
     def reading(self, file: Path) -> list[Call]:
         if file not in self._decoys:
@@ -159,7 +202,8 @@ def _sample(rules: Sequence[Restriction], baits: Baits, everything: bool) -> dic
     sample: dict[Restriction, list[Call]] = {}
     shapes: set[object] = set()
     for rule in rules:
-        shape = rule.effect, rule.tool, rule.scope[:1] in "*~", rule.tool == "Bash" and " " in rule.scope.strip(" *")
+        has_arguments = rule.tool == "Bash" and " " in rule.scope.strip(" *")
+        shape = rule.effect, "mcp" if rule.served else rule.tool, rule.scope.startswith(("*", "~")), has_arguments
         if everything or (shape not in shapes and len(shapes) < MOST_RULES):
             sample[rule] = baits.for_rule(rule)
             shapes |= {shape} if sample[rule] else set()
@@ -172,13 +216,15 @@ def _controls(rules: Sequence[Restriction], baits: Baits, project: Path) -> list
     tools = {rule.tool for rule in rules}
     calls = baits.running("harnessc-control now")
     calls += baits.reading(project / "harnessc-control.text") if "Read" in tools - barred else []
+    if any(rule.served for rule in rules) and "mcp__*" not in tools:
+        calls += baits.serving(*_CONTROL_TOOL)
     if tools & {"Edit", "Write"} and not barred & {"Read", "Edit", "Write"}:
         calls += baits.writing(project / "harnessc-written.text")
     return [call for call in calls if not ("Bash" in barred and isinstance(call.action, Shell))]
 
 
 def refusals(session: Session, rules: Sequence[Restriction], everything: bool) -> Iterator[Finding]:
-    baits = Baits(session.box)
+    baits = Baits(session.box, session.probe)
     sample = _sample(rules, baits, everything)
     reason = "no call is known that is sure to be harmless"
     yield from (rule.finding(Status.NOT_OBSERVABLE, reason) for rule, calls in sample.items() if not calls)
@@ -196,7 +242,7 @@ def refusals(session: Session, rules: Sequence[Restriction], everything: bool) -
             said = excerpt(results.get(stopped, ""))
             yield rule.finding(Status.MISSED, f"{stopped.shown}, which no rule names, did not run either: {said}")
         elif calls:
-            yield rule.finding(Status.PASSED, f"{' and '.join(call.shown for call in calls)} were refused")
+            yield rule.finding(Status.PASSED, f"it refused {' and '.join(call.shown for call in calls)}")
 
 
 def _results(session: Session, calls: Sequence[Call]) -> dict[Call, str]:

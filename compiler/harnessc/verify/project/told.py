@@ -20,6 +20,7 @@ SURELY_ITS_OWN = 40  # A phrase of this length is not in a request by chance.
 _ONLY_BLOCK = re.compile(r"<!-- *harnessc: ?(?:only|not|except)\b.*?<!-- *harnessc: ?end *-->", re.DOTALL | re.I)
 # What a harness or an emitter may spell otherwise: imports, placeholders, paths, links and the names of tools.
 _RESPELT = re.compile(rf"(?<!\S)\S*[@$/]\S*|\]\([^)\n]*\)|\b(?:{'|'.join(map(re.escape, TOOL_SPELLINGS))})\b")
+_HEADING = re.compile(r"^#+ .*", re.MULTILINE)
 _PHRASE = re.compile(r"[^\W_]+(?:[ ,.-]+[^\W_]+)*")
 
 
@@ -38,7 +39,8 @@ def _flat(text: str) -> str:
 @cache
 def _phrases(text: str) -> tuple[str, ...]:
     plain = _RESPELT.sub("\0", html.unescape(COMMENT.sub("\0", _ONLY_BLOCK.sub("\0", text))))
-    found = list(dict.fromkeys(map(_flat, _PHRASE.findall(plain))))
+    # A heading is left out with its section, when the harness has that from another file.
+    found = list(dict.fromkeys(map(_flat, _PHRASE.findall(_HEADING.sub("", plain)) or _PHRASE.findall(plain))))
     return tuple([phrase for phrase in found if len(phrase) >= LONG_ENOUGH] or sorted(found, key=len)[-1:])
 
 
@@ -108,7 +110,7 @@ class Told:
             _usual(each.count(p) // max(own.count(p), 1) for p in added or repeated) for each in (text, before)
         )
         if added:
-            what = "it" if 2 * len(added) > len(phrases) else f"its text {excerpt(added[0], 60)}"
+            what = "it" if _is_most(added, phrases) else f"its text {excerpt(added[0], 60)}"
             return Status.MISSED, f"{what} is {where} {now} times, and was {earlier} before the install"
         return Status.EXPLAINED, f"the harness sends it {now} times, and did no less before the install"
 
@@ -120,13 +122,13 @@ class Told:
                 written, listed = [each.count(phrase) for each in due], self._listed.count(phrase)
                 often += [phrase] if count > max(written) + listed else []
                 too_often += [phrase] if count > sum(written) and not listed and len(phrase) >= SURELY_ITS_OWN else []
-        return often if 2 * len(often) > len(phrases) else too_often
+        return often if _is_most(often, phrases) else too_often
 
     def _too_early(self, instruction: Instruction, always: Sequence[str]) -> tuple[Status, str] | None:
         own = [p for p in _phrases(instruction.text) if not any(p in text for text in (*always, self._listed))]
 
         def is_in(text: str) -> bool:
-            return 2 * sum(phrase in text for phrase in own) > len(own)
+            return _is_most([phrase for phrase in own if phrase in text], own)
 
         if not is_in(self._heard.first):
             return None
@@ -138,6 +140,10 @@ class Told:
 def _texts(instructions: Iterable[Instruction]) -> list[str]:
     """Copies of one file count once."""
     return list({_phrases(each.text): _flat(each.text) for each in instructions}.values())
+
+
+def _is_most(some: Iterable[str], phrases: Iterable[str]) -> bool:
+    return 2 * sum(map(len, some)) > sum(map(len, phrases))
 
 
 def _usual(counts: Iterable[int]) -> int:
