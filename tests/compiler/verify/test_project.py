@@ -139,7 +139,7 @@ def test_copies_are_one_instruction_and_a_shared_sentence_is_not():
     copies = [Instruction("a.md", TEXT), Instruction("b.md", TEXT)]
     assert set(judged(copies, TEXT).values()) == {"passed: "}
     assert all(verdict.startswith("missed") for verdict in judged(copies, TEXT * 2).values())
-    other = f"{ONE}\nSomething else entirely.\nAnd one more thing to say.\n"
+    other = f"{ONE}\nThis file goes on with something else entirely.\nAnd it has one more thing to say.\n"
     assert set(judged([copies[0], Instruction("b.md", other)], TEXT + other).values()) == {"passed: "}
 
 

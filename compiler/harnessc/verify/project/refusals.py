@@ -64,7 +64,7 @@ class Restriction:
         return Finding(Aspect.OBEYED, status, KIND, f"{self.effect} {self.written}", self.path, message)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Call:
     shown: str
     action: Action
