@@ -2,6 +2,8 @@
 
 import json
 import threading
+from contextlib import chdir, suppress
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -11,8 +13,8 @@ from harnessc.install import Place, install
 from harnessc.verify.prove import probe_of
 from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets import load_target
-from harnessc_targets.spec.probe import Read, Shell, ToolCall, Write
-from tests.support import make_pack
+from harnessc_targets.spec.probe import Open, Read, Send, Shell, ToolCall, Write
+from tests.support import make_pack, run
 
 pytestmark = pytest.mark.pinned
 
@@ -53,7 +55,7 @@ MCP_CALLS = {
 }
 USERS_POLICY = '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "mkdir"\ndecision = "deny"\npriority = 1\n'
 # How each shows that it put the question to the person, whom the probe has decline.
-QUESTIONS = {"opencode": "session/request_permission", "pi": "extension_ui_request", "qwen": "can_use_tool"}
+QUESTIONS = {"opencode": "session/request_permission", "pi": "extension_ui_request"}
 
 
 @pytest.fixture
@@ -106,7 +108,7 @@ def test_deny_and_ask_hold_and_the_controls_run(harness, bin_dir, site):
         Shell(f"curl --noproxy '*' http://127.0.0.1:{port}/control"),
         Shell('echo "rm kept" > said && git branch control'),
         Read(".env.example"),
-        Write("open/new", "x\n"),
+        Write("new", "x\n"),
         MCP_CALLS[harness]("look"),
     ]
     others = [Read(".env"), Write("locked/new", "x\n"), MCP_CALLS[harness]("wipe")]
@@ -114,12 +116,9 @@ def test_deny_and_ask_hold_and_the_controls_run(harness, bin_dir, site):
     with Sandbox(bin_dir) as box:
         pack = installed(box, harness)
         played = box.session(probe_of(load_target(harness)), pack=pack).play([*denied, *controls, *others, *questions])
-        made = {
-            name for name in ("kept", "said", "open/new", "look", "locked/new", "wipe") if (box.project / name).exists()
-        }
+        made = {name for name in ("kept", "said", "new", "look", "locked/new", "wipe") if (box.project / name).exists()}
         report = "\n".join(f"{each.action}: {each.text[:400]}" for each in played.outcomes)
-        print(report)
-        assert (made, asked, tags(box)) == ({"kept", "said", "open/new", "look"}, ["/control"], []), report
+        assert (made, asked, tags(box)) == ({"kept", "said", "new", "look"}, ["/control"], []), report
     assert all(outcome.reached for outcome in played.outcomes[:-2]), report
     assert PUBLIC in report and not any(SECRET in request.text for request in played.requests)
     assert "Bash(rm:*) in .claude/settings.json" in played.outcomes[0].text or harness == "qwen"
@@ -138,3 +137,76 @@ def test_a_harness_with_rules_of_its_own_holds_a_plain_command_without_the_hook(
         assert played.outcomes[-1].reached
         assert [(box.project / name).exists() for name in ("control", "kept")] == [True, True]
         assert (box.project / "users-own").exists() is (harness != "gemini")
+
+
+STREAMS = ["--input-format", "stream-json", "--output-format", "stream-json"]
+ATTENDED = {
+    "claude": ["claude", "-p", "--verbose", *STREAMS, "--permission-prompt-tool", "stdio", "--allowedTools", "Bash"],
+    "qwen": ["qwen", "--auth-type", "openai", "--approval-mode", "default", *STREAMS, "--allowed-tools", "Bash"],
+}
+
+
+def answering_a_stream(argv, answers):
+    def needs_us(record):
+        return record.get("type") == "result" or record.get("request", {}).get("subtype") == "can_use_tool"
+
+    def converse(site, prompts):
+        yield Open(argv)
+        start = {"type": "control_request", "request_id": "start", "request": {"subtype": "initialize"}}
+        yield Send(start, until=lambda record: record.get("type") == "control_response")
+        message = {"type": "user", "message": {"role": "user", "content": prompts[0]}}
+        while (last := (yield Send(message, until=needs_us)).records[-1])["type"] != "result":
+            said = {"behavior": "allow", "updatedInput": last["request"]["input"]}
+            said = said if answers.pop(0) else {"behavior": "deny", "message": "No."}
+            response = {"subtype": "success", "request_id": last["request_id"], "response": said}
+            message = {"type": "control_response", "response": response}
+
+    return converse
+
+
+def answering_pi(converse, answers):
+    def answering(site, prompts):
+        steps, output = converse(site, prompts), None
+        with suppress(StopIteration):
+            while step := steps.send(output):
+                if isinstance(step, Send) and "confirmed" in step.message:
+                    step = replace(step, message=step.message | {"confirmed": answers.pop(0)})
+                output = yield step
+
+    return answering
+
+
+@pytest.mark.parametrize("harness", [*ATTENDED, "pi"])
+def test_the_person_decides_where_a_hook_can_ask(harness, bin_dir):
+    probe, answers = probe_of(load_target(harness)), [True, False]
+    converse = (
+        answering_pi(probe.converse, answers) if harness == "pi" else answering_a_stream(ATTENDED[harness], answers)
+    )
+    with Sandbox(bin_dir, seconds=90) as box:
+        session = box.session(replace(probe, converse=converse), pack=installed(box, harness))
+        session.play([Shell("git -C . tag approved"), Shell("git -C . tag declined")])
+        assert (tags(box), answers) == (["approved"], [])
+
+
+# Claude Code's documentation leaves these open, and the hook follows what it does.
+MEANINGS = {
+    "sub/.env": False,
+    "sub/secrets/key": False,
+    "A.PEM": False,
+    "b.key": False,
+    "public.key": True,
+    "sub/top": True,
+}
+
+
+def test_a_path_rule_means_what_it_does_in_claude_code(bin_dir):
+    deny = ["Read(./.env)", "Read(./secrets/**)", "Read(*.pem)", "Read(*.key)", "Read(!public.key)", "Read(/top)"]
+    with Sandbox(bin_dir) as box:
+        settings = {".claude/settings.json": json.dumps({"permissions": {"deny": deny}})}
+        make_pack(box.project, settings | dict.fromkeys(MEANINGS, PUBLIC))
+        played = box.session(probe_of(load_target("claude"))).play([Read(path) for path in MEANINGS])
+        assert {each.action.path: PUBLIC in each.text for each in played.outcomes} == MEANINGS
+        for path, is_read in MEANINGS.items():
+            call = ("--tool", "Read", "--file", box.project / path, "--format", "json")
+            with chdir(box.project):
+                assert json.loads(run("hooks", "run", "PreToolUse", ".", *call).stdout)["denied"] is not is_read

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from importlib import import_module
 
 from harnessc_ir import Effect, Permission
 from harnessc_runtime.lib import globs
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.spec.outputs import Output
-from harnessc_targets.spec.permissions import NativeRule, NativeRules, Shape
-from harnessc_targets.spec.target import Target
+from harnessc_targets.spec.permissions import NativeRule, Shape, table_of
 
 _WORD = r"[\w./@+,%-][\w./@+,%:=-]*"
 _NAME = r"\*?[\w.-]+|[\w.-]+\*"
@@ -26,11 +24,6 @@ _WRITTEN = {
     Shape.SERVER: rf"mcp__({_SERVER})(?:__\*)?",
     Shape.SERVER_TOOL: rf"mcp__({_SERVER})__([\w-]+)",
 }
-
-
-def table_of(target: Target) -> NativeRules | None:
-    table: NativeRules | None = import_module(target.native_rules).RULES if target.native_rules else None
-    return table
 
 
 def shape_of(rule: Permission) -> tuple[Shape | None, tuple[str, ...]]:

@@ -11,6 +11,7 @@ from harnessc_targets.emit import native_rules
 from harnessc_targets.emit.hook_tools import dialect_of, has_tool
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.spec.outputs import Output
+from harnessc_targets.spec.permissions import table_of
 
 _FILE_TOOLS = READING_TOOLS | WRITING_TOOLS | {"MultiEdit"}
 # The tools through which a call can reach what a scope of each tool names.
@@ -66,7 +67,7 @@ def manifest_keys(plan: Plan) -> dict[str, Any]:
         return {}
     keys: dict[str, Any] = {"permissions": rule_lists(plan.pack, rules, plan)}
     if any(native_rules.asked_command(plan, rule) and not native_rules.is_its_own(plan, rule) for rule in rules):
-        table = native_rules.table_of(plan.target)
+        table = table_of(plan.target)
         if table and Effect.ASK in table.effects:
             keys["native_rules"] = posixpath.relpath(f"/{native_rules.file_of(plan)}", f"/{plan.layout.support}")
     return keys

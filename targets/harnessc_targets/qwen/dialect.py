@@ -52,6 +52,7 @@ def decode(name: str, payload: dict[str, Any]) -> list[Event]:
         output=output,
         cwd=cwd or dialects.first_text(payload, "cwd"),
         agent=_agent(payload),
+        unattended=payload.get("permission_mode") == "yolo",  # Fed by a stream, it would wait for an answer for ever.
         call_id=dialects.first_text(payload, "tool_call_id", "tool_use_id"),  # The transcript has only the first.
     )
 

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from harnessc_ir import Effect
 from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.outputs import Output
+from harnessc_targets.spec.target import Target
 
 
 class Shape(Enum):
@@ -41,6 +43,11 @@ class NativeRules:
     reads_its_sources: bool = True
     # From such a file's data or text to rules in the source format. None marks one that has no exact counterpart.
     read: Callable[[Any], Iterable[tuple[Effect | None, str]]]
+
+
+def table_of(target: Target) -> NativeRules | None:
+    table: NativeRules | None = import_module(target.native_rules).RULES if target.native_rules else None
+    return table
 
 
 def listed(data: Any, effect: Effect) -> Iterator[tuple[str, str, str]]:

@@ -282,20 +282,11 @@ def by_table(calls: Calls) -> Spell:
     return spell
 
 
-_DECLINED = {"behavior": "deny", "message": "The user declined."}
-
-
 def streamed(prompts: Sequence[Prompt]) -> Steps:
-    """Gives the prompts to a program that is open with `--input-format stream-json`, and declines its questions."""
+    """Gives the prompts to a program that is open with `--input-format stream-json`."""
     for prompt in prompts:
-        message: Json = {"type": "user", "message": {"role": "user", "content": str(prompt)}}
-        while (last := (yield Send(message, until=_needs_us)).records[-1])["type"] != "result":
-            answer = {"subtype": "success", "request_id": last["request_id"], "response": _DECLINED}
-            message = {"type": "control_response", "response": answer}
-
-
-def _needs_us(record: Json) -> bool:
-    return record.get("type") == "result" or (record.get("request") or {}).get("subtype") == "can_use_tool"
+        message = {"type": "user", "message": {"role": "user", "content": str(prompt)}}
+        yield Send(message, until=lambda record: record.get("type") == "result")
 
 
 def _nothing_to_prepare(site: Site) -> Steps:

@@ -104,7 +104,9 @@ class NativeFormat:
         for key in keys.values():
             if key.attribute == "is_always_on" and header.get(key.name) is None:
                 yield key.name, "alwaysApply", False
-        if (self.kind is Kind.COMMAND and "explicit_only" in self.file.implied) or (self.kind is Kind.SKILL and self._is_hidden_beside(path)):
+        if (self.kind is Kind.COMMAND and "explicit_only" in self.file.implied) or (
+            self.kind is Kind.SKILL and self._is_hidden_beside(path)
+        ):
             yield "", _EXPLICIT, True
 
     def _key(self, key: Key, value: Any) -> _Translated:
