@@ -28,6 +28,7 @@ BACKWARDS = Backwards(
     uncarried={Scope.PROJECT: (".cursorignore",)},
     limits=frozenset(".cursorignore beforeShellExecution beforeMCPExecution beforeReadFile subagentStart".split()),
     manifest_keys={"skills": Kind.SKILL, "agents": Kind.AGENT, "commands": Kind.COMMAND, "rules": Kind.RULE},
+    link_prefix="mdc:",
     variables={"${userHome}": "${HOME}", "${pathSeparator}": "/", "${/}": "/"},
     translate={Kind.AGENT: _agent},
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from harnessc.read.syntax.placeholders import Mark
-from harnessc.read.tree import Tree
+from harnessc.read.tree import Tree, inside
 from harnessc_ir import Body, Kind, Part, PartKind, plain_text
 from harnessc_targets.spec.target import Syntax
 
@@ -23,6 +23,7 @@ class BodySyntax:
     syntax: Syntax
     root: str  # The variable that names the pack's root.
     file_mark: str
+    link_prefix: str  # Set if a link's path may start at the root.
 
     def marks(self, usual: Iterable[Mark], text: str) -> Iterator[Mark]:
         """`usual` are those that the source format finds in the text."""
@@ -32,9 +33,15 @@ class BodySyntax:
         for mark in usual:
             if mark.kind is PartKind.ESCAPED and mark.start + 1 in starts:  # No other harness knows the backslash.
                 continue
-            if mark.start not in starts:
+            if mark.kind is PartKind.LINK and not mark.value and self.link_prefix:
+                yield mark._replace(value=self._from_the_root(text[mark.start : mark.end]))
+            elif mark.start not in starts:
                 is_text = mark.kind is PartKind.SHELL or (mark.kind in _ARGUMENTS and self._spells_arguments)
                 yield Mark(mark.start, mark.end, PartKind.ESCAPED, text[mark.start : mark.end]) if is_text else mark
+
+    def _from_the_root(self, written: str) -> str:
+        path = inside("", written.partition("#")[0])
+        return path if path and self.tree.exists(path) else ""
 
     @property
     def _spells_arguments(self) -> bool:
@@ -55,6 +62,9 @@ class BodySyntax:
         for match in re.finditer(re.escape(self.root) + _PATH, text) if self.root else ():
             if self.tree.exists(match[1][1:]):
                 yield Mark(*match.span(), PartKind.PACK_ROOT, match[1][1:])
+        for match in re.finditer(rf"\]\(({self.link_prefix}([^\s()]++))\)", text) if self.link_prefix else ():
+            if path := self._from_the_root(match[2]):
+                yield Mark(*match.span(1), PartKind.LINK, path)
         for mark in _in_braces(text, self.file_mark.removesuffix("{}}"), PartKind.TEXT) if self.file_mark else ():
             if re.fullmatch(r"[\w./-]*[A-Za-z][\w./-]*", mark.value):
                 yield mark._replace(kind=PartKind.ESCAPED, value=f"@{mark.value}")

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from harnessc.diagnostics import codes
 from harnessc.read.claude.discover import FOLDERS, Found, is_visible, skill_file
@@ -15,6 +16,7 @@ from harnessc_ir import Field, Kind, Location, McpServer
 from harnessc_targets.spec.assets import AssetFile
 from harnessc_targets.spec.backwards import AssetFolder, ServerPlace, Uncarried, backwards_of
 from harnessc_targets.spec.layout import Scope
+from harnessc_targets.spec.loading import loading_of
 from harnessc_targets.spec.target import Target
 
 _PROSE = (".md", ".mdc", ".markdown", ".toml")
@@ -103,7 +105,7 @@ class Gathered:
                 self.add_hooks(target, document.below(key))
             elif key in backwards_of(target).inline and isinstance(value, dict):
                 self._add_inline(target, key, document.below(key))
-            elif key not in modelled and not is_comment(key) and value not in (None, [], {}):
+            elif not (key in modelled or is_comment(key) or value in (None, [], {}) or _instructs(target, key, value)):
                 self._lose(target, key, document.locate(key))
 
     def _add_inline(self, target: Target, key: str, assets: Document) -> None:
@@ -144,6 +146,12 @@ class Gathered:
 
     def _lose(self, target: Target, key: str, location: Location) -> None:
         self.settings.append(setting(Uncarried(key, is_limit=key in backwards_of(target).limits), location))
+
+
+def _instructs(target: Target, key: str, value: Any) -> bool:
+    """Whether it only says which instructions the harness loads, which their reader follows."""
+    places = {each.keys for each in loading_of(target).settings}
+    return (key,) in places or (isinstance(value, dict) and all((key, inner) in places for inner in value))
 
 
 def _is_for_people(path: str) -> bool:

@@ -60,7 +60,9 @@ class NativeFormat:
         root = self.target.layouts[self.scope].text_root
         root = root if self.scope is Scope.BUNDLE and re.fullmatch(r"\$\{\w+\}", root) else ""
         file_mark = backwards_of(self.target).file_mark if self.kind is Kind.COMMAND else ""
-        return BodySyntax(self.tree, self.kind, self.target.syntax.get(self.kind, Syntax()), root, file_mark)
+        link_prefix = backwards_of(self.target).link_prefix if self.kind is Kind.RULE else ""
+        syntax = self.target.syntax.get(self.kind, Syntax())
+        return BodySyntax(self.tree, self.kind, syntax, root, file_mark, link_prefix)
 
     def split(self, text: str, path: str) -> Split:
         known = {*LOWER_CASE_KEYS[self.kind], *(key.name.lower() for key in self.file.keys)}
