@@ -238,8 +238,13 @@ def test_a_place_that_does_not_count_gives_nothing(project):
 class TestInstallingInPlace:
     TARGETS = "--target claude --target cursor --target gemini --target codex".split()
 
-    def install(self, root, *more):
-        return run("install", root, "--project", root, *self.TARGETS, *more)
+    @pytest.fixture(autouse=True)
+    def in_the_project(self, tmp_path, monkeypatch):
+        (tmp_path / "app").mkdir()
+        monkeypatch.chdir(tmp_path / "app")
+
+    def install(self):
+        return run("install", ".", *self.TARGETS)
 
     def test_each_harness_gets_what_it_lacks_and_a_second_install_nothing(self, tmp_path):
         root = make_pack(
@@ -254,7 +259,7 @@ class TestInstallingInPlace:
             },
         )
         before, source = contents(root), read(str(root)).only_source().pack
-        assert self.install(root).exit_code == 0
+        assert self.install().exit_code == 0
         after = contents(root)
         assert {path for path in after.keys() - before if "harnessc" not in path} == {
             *(".claude/skills/s/SKILL.md", ".claude/commands/c.md", ".claude/agents/a.md"),
@@ -266,16 +271,16 @@ class TestInstallingInPlace:
         assert [(n.name, n.copies) for n in read(str(root)).only_source().pack.nodes] == [
             (n.name, n.copies) for n in source.nodes
         ]
-        assert self.install(root).exit_code == 0
+        assert self.install().exit_code == 0
         assert contents(root) == after
-        assert run("uninstall", "--project", root).exit_code == 0
+        assert run("uninstall").exit_code == 0
         assert contents(root) == before
 
     def test_a_credential_stays_in_the_file_that_has_it(self, tmp_path):
         secret = "q8Zr41Lm0Xv7Tk2Wb9Yc"
         entries = servers(private={"command": "x", "env": {"API_KEY": secret}}, public={"command": "y"})
         root = make_pack(tmp_path / "app", {".cursor/mcp.json": entries})
-        result = self.install(root)
+        result = self.install()
         assert result.exit_code == 0
         assert "no other harness gets it" in result.output
         assert [path for path, content in contents(root).items() if secret.encode() in content] == [".cursor/mcp.json"]
