@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 from harnessc_ir import Kind, PartKind
 from harnessc_runtime.lib.events import EVENTS
 from harnessc_targets import TARGETS, load_target
+from harnessc_targets.emit.hook_tools import can_ask
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.layout import Layout, Scope
+from harnessc_targets.spec.permissions import table_of
 from harnessc_targets.spec.target import Feature, Support, Syntax, Target
 
 NEVER_LOADED = "structure checked, never loaded"
@@ -42,13 +44,32 @@ def _cells(target: Target) -> Iterator[tuple[str, Cell]]:
     yield "command arguments", _placeholder(target, layout, PartKind.ARGUMENTS)
     yield "shell output in a command", _placeholder(target, layout, PartKind.SHELL)
     yield "always-on rules", _always_on(layout)
-    yield "path-scoped rules", _either(layout.rules, Cell(Support.APPROXIMATED, "load on demand as a skill"))
+    yield "path-scoped rules", _either(layout.rules, _first_touch(hooks))
     yield from ((str(feature), Cell(target.support[feature], target.notes.get(feature, ""))) for feature in Feature)
+    yield "deny rules", _deny(target)
+    yield "ask rules", _ask(target)
     yield "Claude Code hook scripts", _either(hooks.runs_foreign, Cell(Support.BY_HOOK))
     yield from ((f"hook: {event}", _event(hooks, event)) for event in EVENTS)
     yield "GateGuard sees a turn", _either("UserPromptSubmit" in hooks.events, Cell(Support.ABSENT))
     any_batch = Cell(Support.ABSENT, "a search that ended before the edit began gets credit")
     yield "GateGuard sees a batch", _either(hooks.shows_batches, any_batch)
+
+
+def _deny(target: Target) -> Cell:
+    unseen = [tool for tool in target.unseen_tools if tool in ("Skill", "WebFetch", "WebSearch")]
+    unseen += ["an MCP server"] if target.hooks and not target.hooks.names_servers else []
+    note = f"rules for {' or '.join(unseen)} do not hold" if unseen else ""
+    return Cell(Support.BY_HOOK, note) if target.hooks else Cell(Support.ABSENT)
+
+
+def _ask(target: Target) -> Cell:
+    if not target.hooks:
+        return Cell(Support.ABSENT)
+    if can_ask(target):
+        return Cell(Support.BY_HOOK)
+    if (table := table_of(target)) and table.asks_about_commands:
+        return Cell(Support.APPROXIMATED, "asks about a plain command where it reads our rules, and denies the rest")
+    return Cell(Support.APPROXIMATED, "denied, since a hook cannot ask")
 
 
 def _either(is_native: object, otherwise: Cell) -> Cell:
@@ -65,6 +86,14 @@ def _always_on(layout: Layout) -> Cell:
     if layout.context_by_hook:
         return Cell(Support.BY_HOOK, "delivered at session start")
     return _either(layout.context or layout.rules, Cell(Support.APPROXIMATED, "load on demand as a skill"))
+
+
+def _first_touch(hooks: HookSupport) -> Cell:
+    if hooks.touch_event not in hooks.events:
+        return Cell(Support.APPROXIMATED, "load on demand as a skill")
+    if hooks.touch_event == "PreToolUse":
+        return Cell(Support.BY_HOOK, "the first call that touches a matching file is stopped, and answered with them")
+    return Cell(Support.BY_HOOK, "delivered when a matching file is first touched")
 
 
 def _event(hooks: HookSupport, event: str) -> Cell:

@@ -9,7 +9,7 @@ from typing import Any
 from harnessc_ir import Effect
 from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.outputs import File
-from harnessc_targets.spec.permissions import NativeRule, NativeRules, Shape
+from harnessc_targets.spec.permissions import GRANTS, NativeRule, NativeRules, Shape
 
 _DECISIONS = {Effect.DENY: "forbidden", Effect.ASK: "prompt"}
 _MOST_ALTERNATIVES = 256
@@ -35,6 +35,7 @@ def _read(text: str) -> Iterator[tuple[Effect | None, str]]:
     for statement in statements:
         arguments = _arguments(statement)
         if arguments is not None and arguments.get("decision", "allow") == "allow":
+            yield GRANTS
             continue
         effect = arguments and effects.get(str(arguments["decision"]))
         if effect and arguments and (commands := _commands(arguments.get("pattern"))):

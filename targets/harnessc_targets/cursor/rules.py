@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from harnessc_ir import Effect
-from harnessc_targets.spec.permissions import NativeRules, anchored, listed
+from harnessc_targets.spec.permissions import GRANTS, NativeRules, anchored, listed
 
 
 def _read(data: Any) -> Iterator[tuple[Effect | None, str]]:
+    yield from (GRANTS for _ in listed(data, Effect.ALLOW))
     for written, tool, scope in listed(data, Effect.DENY):
         rule = _in_source_format(tool, scope) if scope and "{" not in scope else ""
         yield (Effect.DENY, rule) if rule else (None, written)

@@ -4,17 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from harnessc_ir.tools import TOOL_ALIASES, TRANSLATED_TOOLS
-from harnessc_runtime.dispatch.dialects import PATCH
+from harnessc_runtime.dispatch.dialects import ASKS, PATCH, abilities
 from harnessc_runtime.dispatch.matchers import plain_names
 from harnessc_targets.emit.plan import Plan
+from harnessc_targets.spec.target import Target
 
 if TYPE_CHECKING:
     from harnessc_runtime.dispatch.dialects import Dialect
 
 
 def dialect_of(plan: Plan) -> "Dialect":
-    dialect: Dialect = import_module(f"harnessc_targets.{plan.target.harness}.dialect")
+    return _dialect(plan.target)
+
+
+def _dialect(target: Target) -> "Dialect":
+    dialect: Dialect = import_module(f"harnessc_targets.{target.harness}.dialect")
     return dialect
+
+
+def can_ask(target: Target) -> bool:
+    """Whether a hook can have the person asked about a call."""
+    return bool(target.hooks) and ASKS in abilities(_dialect(target))
 
 
 def native_tools(plan: Plan, matcher: str) -> list[str] | None:

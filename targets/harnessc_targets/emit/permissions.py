@@ -6,9 +6,9 @@ from typing import Any
 
 from harnessc_ir import Effect, Field, Grade, Kind, Loss, Pack, Permission
 from harnessc_ir.tools import READING_TOOLS, SHELL_TOOLS, TOOL_ALIASES, WRITING_TOOLS
-from harnessc_runtime.dispatch import catalogue, dialects
+from harnessc_runtime.dispatch import catalogue
 from harnessc_targets.emit import native_rules
-from harnessc_targets.emit.hook_tools import dialect_of, has_tool
+from harnessc_targets.emit.hook_tools import can_ask, has_tool
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.spec.outputs import Output
 from harnessc_targets.spec.permissions import table_of
@@ -48,7 +48,14 @@ def _is_relative(scope: str) -> bool:
 
 def held(plan: Plan) -> list[Permission]:
     """The rules about something that this harness can do."""
-    return [rule for rule in restricting(plan.pack) if any(has_tool(plan, tool) for tool in _tools(rule))]
+    rules = (rule for rule in restricting(plan.pack) if not _asks_for_itself(plan, rule))
+    return [rule for rule in rules if any(has_tool(plan, tool) for tool in _tools(rule))]
+
+
+def _asks_for_itself(plan: Plan, rule: Permission) -> bool:
+    """A hook that cannot ask would turn the question that the team wrote for this very harness into a denial."""
+    is_own = rule.effect is Effect.ASK and native_rules.is_its_own(plan, rule)
+    return is_own and not can_ask(plan.target) and not native_rules.asked_command(plan, rule)
 
 
 def _tools(rule: Permission) -> frozenset[str]:
@@ -113,14 +120,10 @@ def outputs(plan: Plan) -> Iterator[Output]:
     for rule in rules:
         if gap := _gap(plan, rule):
             yield loss(plan, rule, Grade.WIDENED, f"{title} {gap}, so '{rule.grant}' does not hold there")
-        elif rule.effect is Effect.ASK and not (can_ask(plan) or native_rules.asked_command(plan, rule)):
+        elif rule.effect is Effect.ASK and not (can_ask(plan.target) or native_rules.asked_command(plan, rule)):
             yield loss(
                 plan, rule, Grade.APPROXIMATED, f"a hook cannot ask in {title}, so '{rule.grant}' is denied there"
             )
-
-
-def can_ask(plan: Plan) -> bool:
-    return dialects.ASKS in dialects.abilities(dialect_of(plan))
 
 
 def loss(plan: Plan, rule: Permission, grade: Grade, message: str) -> Loss:

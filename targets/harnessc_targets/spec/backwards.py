@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from harnessc_ir import Kind
 from harnessc_targets.spec.assets import AssetFile
 from harnessc_targets.spec.layout import Layout, Scope
+from harnessc_targets.spec.permissions import table_of
 from harnessc_targets.spec.target import Target
 
 LIMIT = "a limit"  # The value of a setting that forbids something in the harness that it was written for.
@@ -51,6 +52,10 @@ class Backwards:
     server_files: Mapping[Scope, tuple[ServerPlace, ...]] = field(default_factory=dict)  # Besides its layout's.
     hook_files: Mapping[Scope, tuple[str, ...]] = field(default_factory=dict)  # Likewise.
     uncarried: Mapping[Scope, tuple[str, ...]] = field(default_factory=dict)  # Other places that it loads.
+    read_elsewhere: tuple[str, ...] = ()  # Keys of its settings that another reader accounts for.
+    # Keys of its settings that map names to assets, each with their kind and the key of their text.
+    inline: Mapping[str, tuple[Kind, str]] = field(default_factory=dict)
+    off_key: str = ""  # In a header, it switches the asset off.
     limits: frozenset[str] = frozenset()  # The keys and places that forbid something.
     # Files that make a folder a pack, besides its bundle's manifest. Each has a text that such a file holds, if its
     # name alone says too little.
@@ -60,6 +65,7 @@ class Backwards:
     context_key: str = ""  # Names the files of always-on text.
     tools: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Other names, each to its neutral tools.
     mcp_tool: str = r"mcp__(?P<server>.+?)(?:__(?P<tool>.+))?"
+    link_prefix: str = ""  # Before a link's path that starts at the project's root.
     file_mark: str = ""  # How a command inlines a file of the project; `{}` stands for the path.
     variables: Mapping[str, str] = field(default_factory=dict)  # In a server's values, to the source format's text.
     translate: Mapping[Kind, Translate] = field(default_factory=dict)
@@ -111,6 +117,7 @@ def _read_places(target: Target) -> list[AssetFolder | ServerPlace]:
 def own_places(target: Target) -> list[str]:
     """Every file and folder of a project in which people write for this harness, but for instructions."""
     paths = [place.path for place in _read_places(target)]
+    paths += (place.partition("/*")[0] for table in filter(None, [table_of(target)]) for place in table.sources)
     return [*paths, *hook_places(target, Scope.PROJECT), *backwards_of(target).uncarried.get(Scope.PROJECT, ())]
 
 

@@ -41,13 +41,17 @@ class NativeRules:
     asks_about_commands: bool = False  # Its hooks cannot ask, but it surely asks about a plain command that it is told.
     sources: tuple[str, ...] = ()  # Where a team keeps rules of its own. `*` is any file's name.
     reads_its_sources: bool = True
-    # From such a file's data or text to rules in the source format. None marks one that has no exact counterpart.
+    # From such a file's data or text to rules in the source format. None marks one that has no exact counterpart,
+    # and ALLOW that there are rules which grant something.
     read: Callable[[Any], Iterable[tuple[Effect | None, str]]]
 
 
 def table_of(target: Target) -> NativeRules | None:
     table: NativeRules | None = import_module(target.native_rules).RULES if target.native_rules else None
     return table
+
+
+GRANTS = Effect.ALLOW, "allow rules"
 
 
 def listed(data: Any, effect: Effect) -> Iterator[tuple[str, str, str]]:

@@ -42,8 +42,8 @@ def judge(project):
 SHELL = [
     (
         "Bash(rm:*)",
-        "rm ¦ X=1 rm f > /dev/null ¦ /bin/rm f ¦ \\rm f ¦ 'rm' f ¦ sudo -u me rm f ¦ env A=1 rm f ¦ ls | xargs -n1 rm ¦ "
-        "find . -exec rm {} + ¦ sh -c 'cd a; rm f' ¦ echo $(rm f) ¦ echo `rm f` ¦ true && (rm f) ¦ "
+        "rm ¦ X=1 rm f > /dev/null ¦ /bin/rm f ¦ \\rm f ¦ 'rm' f ¦ sudo -u me rm f ¦ env A=1 rm f ¦ "
+        "ls | xargs -n1 rm ¦ find . -exec rm {} + ¦ sh -c 'cd a; rm f' ¦ echo $(rm f) ¦ echo `rm f` ¦ true && (rm f) ¦ "
         "for f in a; do rm $f; done ¦ echo 'rm f' | sh ¦ timeout 3 rm f ¦ eval rm f ¦ true\nrm f",
         'echo "rm x" ¦ git rm f ¦ rmdir d ¦ docker rm c ¦ command -v rm ¦ bin/rm f ¦ cat <<EOF\nrm f\nEOF ¦ ls # rm f',
     ),
