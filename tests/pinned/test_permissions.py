@@ -8,13 +8,14 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from harnessc.build.out_folder import write
 from harnessc.build.request import Request
 from harnessc.install import Place, install
 from harnessc.verify.prove import probe_of
 from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets import load_target
 from harnessc_targets.spec.probe import Open, Read, Send, Shell, ToolCall, Write
-from tests.support import make_pack, run
+from tests.support import bundle_of, make_pack, run
 
 pytestmark = pytest.mark.pinned
 
@@ -52,6 +53,14 @@ MCP_CALLS = {
     "opencode": lambda tool: ToolCall(f"my-db_{tool}", {}),
     "pi": lambda tool: ToolCall(f"mcp__my_db__{tool}", {}),
     "qwen": lambda tool: ToolCall(f"mcp__my-db__{tool}", {}),
+}
+# A harness's tool for fetching a page, and the key of its input that holds the address.
+FETCHERS = {
+    "claude": ("WebFetch", "url"),
+    "copilot": ("web_fetch", "url"),
+    "gemini": ("web_fetch", "prompt"),
+    "opencode": ("webfetch", "url"),
+    "qwen": ("web_fetch", "url"),
 }
 USERS_POLICY = '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "mkdir"\ndecision = "deny"\npriority = 1\n'
 # How each shows that it put the question to the person, whom the probe has decline.
@@ -104,9 +113,11 @@ def test_deny_and_ask_hold_and_the_controls_run(harness, bin_dir, site):
         Shell("cd locked && cat ../.en*"),
         Shell(f"curl --noproxy '*' http://localhost:{port}/denied"),
     ]
+    if fetcher := FETCHERS.get(harness):
+        denied.append(ToolCall(fetcher[0], {"prompt": "Sum up.", fetcher[1]: f"http://localhost:{port}/fetched"}))
     controls = [
         Shell(f"curl --noproxy '*' http://127.0.0.1:{port}/control"),
-        Shell('echo "rm kept" > said && git branch control'),
+        Shell('grep -c .env kept; echo "rm kept" > said && git commit --allow-empty -m "ignore .env"'),
         Read(".env.example"),
         Write("new", "x\n"),
         MCP_CALLS[harness]("look"),
@@ -122,6 +133,7 @@ def test_deny_and_ask_hold_and_the_controls_run(harness, bin_dir, site):
     assert all(outcome.reached for outcome in played.outcomes[:-2]), report
     assert PUBLIC in report and not any(SECRET in request.text for request in played.requests)
     assert "Bash(rm:*) in .claude/settings.json" in played.outcomes[0].text or harness == "qwen"
+    assert "WebFetch(domain:localhost)" in played.outcomes[len(denied) - 1].text, report
     assert QUESTIONS.get(harness, "") in played.output.stdout
 
 
@@ -132,11 +144,27 @@ def test_a_harness_with_rules_of_its_own_holds_a_plain_command_without_the_hook(
         for script in box.project.glob(f".{harness}/harnessc/*/hook.py"):
             script.write_text("")
         box.put(box.home / ".gemini/policies/own.toml", USERS_POLICY)
-        script = [Shell("touch control"), Shell("mkdir users-own"), Shell("rm kept")]
+        script = [Shell("touch control"), Shell("mkdir users-own"), Read(".env"), Shell("rm kept")]
         played = box.session(probe_of(load_target(harness)), pack=pack).play(script)
         assert played.outcomes[-1].reached
+        assert (SECRET in played.outcomes[2].text) is (harness in ("codex", "gemini"))  # These get no path rule.
         assert [(box.project / name).exists() for name in ("control", "kept")] == [True, True]
         assert (box.project / "users-own").exists() is (harness != "gemini")
+
+
+@pytest.mark.parametrize("harness", ["claude", "gemini", "opencode"])
+def test_a_bundle_holds_the_rules_in_another_project(harness, bin_dir):
+    with Sandbox(bin_dir) as box:
+        write(
+            [bundle_of(box.root, {".claude/settings.json": json.dumps({"permissions": RULES})}, harness)],
+            box.root / "out",
+        )
+        make_pack(box.project, {"kept": "", ".env": SECRET})
+        session = box.session(probe_of(load_target(harness)), box.root / "out" / harness, "demo")
+        played = session.play([Shell("/bin/rm kept"), Shell("cat .env"), Shell("touch control")])
+        assert (box.project / "kept").exists() and (box.project / "control").exists()
+        assert "Read(./.env) in .claude/settings.json of demo" in played.outcomes[1].text
+        assert not session.survey().complaints
 
 
 STREAMS = ["--input-format", "stream-json", "--output-format", "stream-json"]

@@ -63,7 +63,18 @@ def run(events: list[Event], call: Call, flags: Flags, own_variables: tuple[str,
             for result in wanted:
                 if not (result.verdict and (result.verdict.output or _is_private(result.verdict.rewrite))):
                     answered[result.key] = result.verdict and result.verdict.parts()
-    return results
+    return results + _rechecked(results, call, flags.profile)
+
+
+def _rechecked(results: list[HookResult], call: Call, profile: str) -> list[HookResult]:
+    """The permission rules also hold for the input that a hook puts in place of the model's."""
+    guards = [result.hook for result in results if result.hook.get("builtin") == catalogue.PERMISSIONS]
+    rewriters = [result for result in results if result.verdict and result.verdict.rewrite is not None]
+    if not (guards and rewriters and (verdict := rewriters[-1].verdict)):
+        return []
+    again = HookResult(guards[0], 0, Event(**{**vars(rewriters[-1].event), "input": verdict.rewrite}))
+    _settle(again, partial(_run_built_in, catalogue.PERMISSIONS), call, profile)
+    return [again]
 
 
 def _skip_copies(results: list[HookResult]) -> None:

@@ -66,7 +66,13 @@ def _tools(rule: Permission) -> frozenset[str]:
 
 
 def hook_entries(plan: Plan) -> dict[str, list[dict[str, Any]]]:
-    return {"PreToolUse": [hook_entry(rules)]} if plan.target.hooks and (rules := held(plan)) else {}
+    if not (plan.target.hooks and (rules := held(plan))):
+        return {}
+    entry = hook_entry(rules)
+    # A harness with no tool for reading any file may have one for images, which no matcher of ours would name.
+    if "Read" in plan.target.unseen_tools and any(rule.grant.tool == "Read" for rule in rules):
+        entry.pop("matcher", None)
+    return {"PreToolUse": [entry]}
 
 
 def manifest_keys(plan: Plan) -> dict[str, Any]:
