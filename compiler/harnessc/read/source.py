@@ -87,6 +87,7 @@ def read_source(
     plugin = others.plugin(about["name"]) if others else plugin
     servers = all_servers(tree, contents.servers, contents.base)
     servers = others.with_servers(servers) if others else servers
+    contents.permissions += others.permissions if others else []
     plugin_names = [about["name"], *(declared.names if declared else ())]
     context = Context(about["name"], config.changes_for, _own_servers(plugin_names, servers), frozenset(plugin_names))
     pack = Pack(

@@ -8,7 +8,7 @@ from harnessc_ir import Effect
 from harnessc_targets.gemini.dialect import TOOLS
 from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.outputs import File, Fragment, Output
-from harnessc_targets.spec.permissions import NativeRule, NativeRules, Shape
+from harnessc_targets.spec.permissions import GRANTS, NativeRule, NativeRules, Shape
 
 _SHELL = "run_shell_command"
 _EFFECTS = {"deny": Effect.DENY, "ask_user": Effect.ASK}
@@ -32,6 +32,8 @@ def _read(data: Any) -> Iterator[tuple[Effect | None, str]]:
         if effect := _EFFECTS.get(str(rule.get("decision"))):
             found = _in_source_format(rule) if not any(_may_override(other, rule) for other in rules) else []
             yield from [(effect, each) for each in found] or [(None, f"rule {number}")]
+        else:
+            yield GRANTS
 
 
 def _may_override(other: dict[str, Any], rule: dict[str, Any]) -> bool:

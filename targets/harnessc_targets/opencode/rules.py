@@ -13,7 +13,7 @@ from harnessc_targets.families.opencode import KEYS
 from harnessc_targets.opencode import TARGET
 from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.outputs import Fragment
-from harnessc_targets.spec.permissions import NativeRule, NativeRules, Shape
+from harnessc_targets.spec.permissions import GRANTS, NativeRule, NativeRules, Shape
 
 _TOOLS = {key: tool for tool, key in KEYS.items()}
 # Its `*` crosses folders. These paths mean the same in both languages, each with its spelling in the source format.
@@ -21,7 +21,7 @@ _PATHS = {r"(?:\*\*?/)?(\*[\w.-]+\*?)": r"\1", r"\*\*?/([\w.-]+\*?)": r"\1", r"(
 
 
 def _write(path: str, scope: Scope, rules: Sequence[NativeRule]) -> Iterator[Fragment]:
-    """Under the key `bash`, this would replace the user's `"bash": "ask"`. A wildcard matches it too, and adds to it."""
+    """The key `bash` would replace the user's `"bash": "ask"`. A wildcard matches it too, and adds to it."""
     permission: dict[str, dict[str, str]] = {}
     for key, _, pattern in (rule.text.partition(" ") for rule in rules):
         permission.setdefault(f"{key}*", {})[pattern] = "deny"
@@ -40,6 +40,8 @@ def _read(data: Any) -> Iterator[tuple[Effect | None, str]]:
             is_undone = any(globs.matches_text(k, key) and _may_overlap(p, pattern) for k, p, _ in undoing)
             rule = "" if is_undone else _in_source_format(_TOOLS.get(key.rstrip("*"), ""), pattern)
             yield (Effect(action), rule) if rule else (None, f"{key}: {pattern}")
+        else:
+            yield GRANTS if action == "allow" else (Effect.ALLOW, f"{key}: {action}")
 
 
 def _as_map(value: Any) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from harnessc_ir.tools import TOOL_SPELLINGS
 from harnessc_targets.qwen.dialect import TOOLS
 from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.outputs import Fragment
-from harnessc_targets.spec.permissions import NativeRule, NativeRules, Shape, anchored, listed
+from harnessc_targets.spec.permissions import GRANTS, NativeRule, NativeRules, Shape, anchored, listed
 
 _EFFECTS = (Effect.DENY, Effect.ASK)
 _TOOLS = {**TOOL_SPELLINGS, **TOOLS, "Shell": "Bash", "ReadFile": "Read", "EditFile": "Edit", "WriteFile": "Write"}
@@ -21,6 +21,7 @@ def _write(path: str, scope: Scope, rules: Sequence[NativeRule]) -> Iterator[Fra
 
 
 def _read(data: Any) -> Iterator[tuple[Effect | None, str]]:
+    yield from (GRANTS for _ in listed(data, Effect.ALLOW))
     for effect in _EFFECTS:
         for written, name, scope in listed(data, effect):
             tool = name if name.startswith("mcp__") else _TOOLS.get(name, "")

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from harnessc_ir import Kind
 from harnessc_targets.spec.assets import AssetFile
 from harnessc_targets.spec.layout import Layout, Scope
+from harnessc_targets.spec.permissions import table_of
 from harnessc_targets.spec.target import Target
 
 LIMIT = "a limit"  # The value of a setting that forbids something in the harness that it was written for.
@@ -64,6 +65,7 @@ class Backwards:
     context_key: str = ""  # Names the files of always-on text.
     tools: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Other names, each to its neutral tools.
     mcp_tool: str = r"mcp__(?P<server>.+?)(?:__(?P<tool>.+))?"
+    link_prefix: str = ""  # Before a link's path that starts at the project's root.
     file_mark: str = ""  # How a command inlines a file of the project; `{}` stands for the path.
     variables: Mapping[str, str] = field(default_factory=dict)  # In a server's values, to the source format's text.
     translate: Mapping[Kind, Translate] = field(default_factory=dict)
@@ -115,6 +117,7 @@ def _read_places(target: Target) -> list[AssetFolder | ServerPlace]:
 def own_places(target: Target) -> list[str]:
     """Every file and folder of a project in which people write for this harness, but for instructions."""
     paths = [place.path for place in _read_places(target)]
+    paths += (place.partition("/*")[0] for table in filter(None, [table_of(target)]) for place in table.sources)
     return [*paths, *hook_places(target, Scope.PROJECT), *backwards_of(target).uncarried.get(Scope.PROJECT, ())]
 
 

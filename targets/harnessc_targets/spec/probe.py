@@ -282,27 +282,20 @@ def by_table(calls: Calls) -> Spell:
     return spell
 
 
-_DECLINED = {"behavior": "deny", "message": "The user declined."}
-
-
 def tool_named(template: str, dash: str = "-") -> Callable[[str, str], ToolCall]:
     """For `server_tool`. The template has `{server}` and `{tool}`, and `dash` is what a dash in those becomes."""
-    return lambda server, tool: ToolCall(
-        template.format(server=server.replace("-", dash), tool=tool.replace("-", dash)), {}
-    )
+
+    def call(server: str, tool: str) -> ToolCall:
+        return ToolCall(template.format(server=server.replace("-", dash), tool=tool.replace("-", dash)), {})
+
+    return call
 
 
 def streamed(prompts: Sequence[Prompt]) -> Steps:
-    """Gives the prompts to a program that is open with `--input-format stream-json`, and declines its questions."""
+    """Gives the prompts to a program that is open with `--input-format stream-json`."""
     for prompt in prompts:
-        message: Json = {"type": "user", "message": {"role": "user", "content": str(prompt)}}
-        while (last := (yield Send(message, until=_needs_us)).records[-1])["type"] != "result":
-            answer = {"subtype": "success", "request_id": last["request_id"], "response": _DECLINED}
-            message = {"type": "control_response", "response": answer}
-
-
-def _needs_us(record: Json) -> bool:
-    return record.get("type") == "result" or (record.get("request") or {}).get("subtype") == "can_use_tool"
+        message = {"type": "user", "message": {"role": "user", "content": str(prompt)}}
+        yield Send(message, until=lambda record: record.get("type") == "result")
 
 
 def _nothing_to_prepare(site: Site) -> Steps:

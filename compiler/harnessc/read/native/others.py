@@ -7,10 +7,11 @@ from harnessc.read.claude.assets import Context
 from harnessc.read.native.assets import with_native_assets
 from harnessc.read.native.copies import Rank, merged_servers
 from harnessc.read.native.packs import PackManifest, gather_pack, plugin_of
+from harnessc.read.native.permissions import native_permissions
 from harnessc.read.native.project import gather_project
 from harnessc.read.syntax.document import Document
 from harnessc.read.tree import Tree
-from harnessc_ir import Asset, Field, McpServer, Plugin
+from harnessc_ir import Asset, Field, McpServer, Permission, Plugin
 
 
 class Others:
@@ -18,6 +19,9 @@ class Others:
         """Without `manifests`, the folder is a project."""
         self.rank, self.harness = rank, manifests[0].target.harness if manifests else ""
         self.gathered, documents = gather_pack(tree, manifests) if manifests else (gather_project(tree), [])
+        rules = [] if manifests else [each for each in native_permissions(tree) if rank(each.location.path) is not None]
+        self.permissions = [each for each in rules if isinstance(each, Permission)]
+        self.gathered.settings += (each for each in rules if isinstance(each, Field))
         self.documents = [*documents, *filter(None, [entry])]
 
     @property
