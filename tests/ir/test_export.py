@@ -50,6 +50,9 @@ def project(folder):
         ".claude/rules/r.md": document(alwaysApply=False),
         ".claude/settings.json": json.dumps({"permissions": {"deny": ["Read(.env)"]}, "hooks": hooks}),
         ".mcp.json": json.dumps({"mcpServers": {"s": server}}),
+        ".cursor/mcp.json": json.dumps({"mcpServers": {"s": server}}),
+        ".cursor/commands/d.md": "Text.\n",
+        "pkg/AGENTS.md": "Keep this folder small.\n",
     }
     return make_pack(folder, files)
 
@@ -72,6 +75,8 @@ def plugin(folder):
 def test_the_fixture_pack_uses_every_field_of_the_ir(tmp_path):
     packs = [read(str(folder)).only_source().pack for folder in (EVERYTHING, project(tmp_path))]
     packs.append(plugin(tmp_path))
+    extension = make_pack(tmp_path / "extension", {"gemini-extension.json": "{}", "GEMINI.md": "Text.\n"})
+    packs.append(read(str(extension)).only_source().pack)
     parts = tuple(part for pack in packs for server in pack.mcp_servers for part in server.parts)
     found = list(instances((*packs, *parts)))
     types = [getattr(harnessc_ir, name) for name in harnessc_ir.__all__]
@@ -84,7 +89,7 @@ def test_the_fixture_pack_uses_every_field_of_the_ir(tmp_path):
         not in {inherited for base in type_.__bases__ for inherited in vars(base).get("__dataclass_fields__", ())}
         and not any(getattr(each, field.name) not in (field.default, {}) for each in found if isinstance(each, type_))
     ]
-    assert unused == ["Rule.directory"]  # No file that is read today gives a rule one.
+    assert unused == []
     assert {each.kind for each in found if hasattr(each, "kind")} == {*Kind, *PartKind, *ValueKind} - {Kind.SETTING}
 
 

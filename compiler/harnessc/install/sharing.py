@@ -11,6 +11,7 @@ from harnessc.install.place import Place
 from harnessc_ir import Diagnostic, Kind, Location
 from harnessc_targets.emit.hook_manifest import manifest_path
 from harnessc_targets.emit.render import markdown_text
+from harnessc_targets.spec.backwards import project_folders
 from harnessc_targets.spec.layout import Layout, Scope
 from harnessc_targets.spec.outputs import File, Fragment
 from harnessc_targets.spec.target import Feature, Support, Syntax, Target
@@ -25,7 +26,9 @@ def layout_among(target: Target, others: Sequence[Target], scope: Scope) -> Layo
     if scope is not Scope.PROJECT or len(sharers) < 2:
         return layout
     reserved = frozenset(name for other in sharers for name in other.naming.reserved.get(Kind.SKILL, ()))
-    return replace(layout, shares_skills=True, reserved_skills=reserved)
+    unshared = tuple(f"{each.own_skills}/" for other in sharers if (each := other.layouts[scope]).lists_repeats)
+    own = [each.path for each in project_folders(target) if each.kind is Kind.SKILL and each.path != layout.skills]
+    return replace(layout, shares_skills=True, reserved_skills=reserved, unshared=unshared, own_skills=own[0])
 
 
 def common_file(versions: Sequence[tuple[Bundle, File]]) -> tuple[Bundle, File]:
@@ -96,6 +99,8 @@ def overlap(place: Place, bundles: Sequence[Bundle]) -> Iterator[Diagnostic]:
         others = everything - written[bundle.name]
         unread = {second for first, second in layout.first_found if (place.anchor / first).exists()}
         read = [path for path in layout.reads_too if path not in unread and not _is_guarded(bundle, bundles, path)]
+        if layout.in_place and bundle.plan.target.proved_with:  # It was seen to take one of each name.
+            read = [path for path in read if not path.endswith(("/skills", "/agents"))]
         if twice := [path for path in read if path in others or _has_below(others, f"{path}/")]:
             message = f"{title} also reads {', '.join(twice)}, so it meets some of '{bundle.plan.pack.name}' twice"
             yield codes.SHARED_FOLDER.at(Location(place.shown(place.anchor / twice[0])), message)

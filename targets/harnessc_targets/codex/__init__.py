@@ -43,6 +43,7 @@ LAYOUTS = {
         mcp=".codex/config.toml",
         root=_PROJECT_ROOT,
         own_skills=".codex/skills",
+        lists_repeats=True,
         first_found=(("AGENTS.override.md", "AGENTS.md"),),
     ),
     Scope.USER: user_layout(

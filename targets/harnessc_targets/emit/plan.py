@@ -194,5 +194,6 @@ class _Placer:
         if limit and len(description.encode("utf-16-le")) > 2 * limit:  # The harnesses count in UTF-16 units.
             description = description.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"
         is_private = self.layout.shares_skills and asset.kind in (Kind.COMMAND, Kind.AGENT)
+        is_private |= any(path.startswith(self.layout.unshared) for path in (asset.location.path, *asset.copies))
         path = f"{(is_private and self.layout.own_skills) or self.layout.skills}/{name}/SKILL.md"
         return Placement(asset.kind, asset.name, asset.location.path, Kind.SKILL, name, path, description, explicit)

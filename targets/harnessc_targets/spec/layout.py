@@ -66,6 +66,8 @@ class Layout:
     own_skills: str = ""  # A folder of skills that the harnesses which share `skills` do not read.
     # Set by an install for harnesses that share `skills`, so that they agree on its names and hold no command there.
     shares_skills: bool = False
+    lists_repeats: bool = False  # It lists a skill that it finds in two folders twice.
+    unshared: tuple[str, ...] = ()  # Set with `shares_skills`: a skill from one of these folders goes to `own_skills`.
     reserved_skills: frozenset[str] = frozenset()
     keeps_own_runtime: bool = False  # Set by an install into a project where the shared runtime would not be committed.
 
