@@ -18,6 +18,7 @@ from harnessc.memo import remembered
 from harnessc.read import seen_from_root
 from harnessc.read.tree import read_file
 from harnessc_ir import Diagnostic, Grade, Kind
+from harnessc_runtime.dispatch.catalogue import FIRST_TOUCH
 from harnessc_runtime.lib.secrets import redact
 
 Data = dict[str, Any]
@@ -113,7 +114,7 @@ def asset_counts(bundle: Bundle) -> Counter[Kind]:
     """By the kind that each has in the source. Hooks count by what runs, of which a matcher group may have several."""
     counts = Counter(kind for kind, _ in dict.fromkeys((each.kind, each.asset) for each in bundle.placements))
     dispatched = json.loads(bundle.manifest.content)["hooks"] if bundle.manifest else {}
-    counts[Kind.HOOK] = sum(map(len, dispatched.values()))
+    counts[Kind.HOOK] = sum(hook.get("builtin") != FIRST_TOUCH for hooks in dispatched.values() for hook in hooks)
     if (support := bundle.plan.target.hooks) and support.runs_foreign:
         placed = {each.asset for each in bundle.placements if each.kind is Kind.HOOK}
         counts[Kind.HOOK] += sum(hook.name in placed and not each.builtin for hook, each in bundle.plan.pack.handlers)

@@ -46,12 +46,15 @@ def _context_file(plan: Plan) -> Iterator[Output]:
 
 
 def _paths_index(plan: Plan) -> Iterator[str]:
-    files: dict[str, list[str]] = {}
-    for rule, placement in zip(plan.rules.on_touch, plan.for_hook, strict=True):
-        files.setdefault(when_to_load([rule]), []).append(placement.name)
-    for when, names in files.items():
+    """It is sent on every turn, so the rules of one top folder share a line, as do instructions for one folder."""
+    groups: dict[str | tuple[str, ...], list[Rule]] = {}
+    for rule in plan.rules.on_touch:
+        is_by_folder = "/" in rule.name and not (rule.is_instructions or rule.directory)
+        groups.setdefault(rule.name.partition("/")[0] if is_by_folder else rule.scope, []).append(rule)
+    for group in groups.values():
+        names = [plan.placement(rule).name for rule in group]
         listed = names[0] if len(names) == 1 else "{" + ",".join(names) + "}"
-        yield f"- Read `{plan.layout.support}/rules/{listed}.md` {when}."
+        yield f"- Read `{plan.layout.support}/rules/{listed}.md` {when_to_load(group)}."
 
 
 def _hook_files(plan: Plan) -> Iterator[Output]:
