@@ -59,8 +59,7 @@ class Tree:
 
     def leaves_out_folder(self, path: str) -> bool:
         """Answers without listing the folder above it. The path has no symlink."""
-        real = os.path.join(self.root, path)
-        return real in self.hidden or bool(self._cause(path, real, True))
+        return bool(self._cause(path, os.path.join(self.root, path), True))
 
     def why_script_is_withheld(self, path: str) -> str:
         """The same for a program that is really there. A log or a `.env` that a script names is each user's own."""

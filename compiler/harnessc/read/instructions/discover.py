@@ -56,9 +56,10 @@ def _folders(tree: Tree, top: str) -> Iterator[tuple[str, set[str]]]:
         names, depth = {entry.name for entry in entries}, folder.count("/") + bool(folder)
         if folder != top and not _OF_ANOTHER_WHOLE.isdisjoint(names):
             continue
+        below = [entry.name for entry in entries if depth < limits.DEPTH and entry.is_dir(follow_symlinks=False)]
+        if below and folder != top and depth <= _ASKED_DEPTH and tree.leaves_out_folder(folder):
+            continue
         yield folder, names
-        below = (entry.name for entry in entries if depth < limits.DEPTH and entry.is_dir(follow_symlinks=False))
-        for name in sorted(below, reverse=True):
-            path = posixpath.join(folder, name)
-            is_left_out = tree.leaves_out_folder(path) if depth < _ASKED_DEPTH else private.by_name(name)
-            waiting += [] if is_left_out or name in _OF_A_HARNESS else [path]
+        wanted = (name for name in sorted(below, reverse=True) if not (name in _OF_A_HARNESS or private.by_name(name)))
+        paths = (posixpath.join(folder, name) for name in wanted)
+        waiting += (path for path in paths if os.path.join(tree.root, path) not in tree.hidden)
