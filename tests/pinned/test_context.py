@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -91,9 +92,9 @@ def test_context_foretells_the_first_request_in_a_sub_folder_with_a_file_in_the_
     with Sandbox(bin_dir) as box:
         fill(box, MIXED | {"CLAUDE.md": "Say MARK_claude.\n"})
         install_all(box)
+        session = box.session(probe_of(load_target(harness)), pack="project")  # It trusts the root.
         root, box.project = box.project, box.project / "pkg"
-        box.environment["PWD"] = str(box.project)
-        session = box.session(probe_of(load_target(harness)), pack="project")
+        box.environment["PWD"], session.site = str(box.project), replace(session.site, project=box.project)
         place = Place(root, box.home, box.environment | session.env)
         box.put(place.user_root_of(harness) / IN_THE_HOME.get(harness, "AGENTS.md"), "Say MARK_home.\n")
         (account,) = survey(str(box.project), [harness], place).accounts

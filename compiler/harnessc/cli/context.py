@@ -139,9 +139,12 @@ def _next_steps(found: Survey, folder: str, is_detailed: bool) -> list[str]:
     elif any(any(account.told) for account in found.accounts):
         names = ",".join(account.target.name for account in found.accounts)
         steps.append(["Read the text:", f"harnessc context{there} --target {names} --text"])
+    astray = [each.target.name for each in found.accounts if each.lacks and not each.reads_installs]
+    lacking = [name for name in lacking if name not in astray]
     served = [each.target.name for each in found.accounts if any(t.owner is Owner.INSTALLED for t in each.told)]
     if new := [name for name in lacking if name not in served]:
         steps.append(["Send what is lacking:", f"{to_root}harnessc install . --target {','.join(new)}"])
     if any(name in served for name in lacking):
         steps.append(["See what an update would send:", f"{to_root}harnessc install . --dry-run"])
-    return [table(steps)]
+    note = f"What is installed reaches {', '.join(astray)} only when started in {found.root}."
+    return [note] * bool(astray) + [table(steps)] * bool(steps)

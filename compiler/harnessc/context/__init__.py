@@ -22,6 +22,7 @@ class Account:
     at_start: Sequence[Told]
     on_touch: Sequence[Told]
     lacks: Sequence[Gap]
+    reads_installs: bool  # When it is started in this folder.
 
     @property
     def told(self) -> Iterator[Told]:
@@ -51,7 +52,7 @@ def survey(folder: str, names: Sequence[str], place: Place) -> Survey:
 
 
 def _account(name: str, every: dict[str, Sources], project: Project) -> Account:
-    return Account(load_target(name), *every[name], gaps(name, every, project.files))
+    return Account(load_target(name), *every[name], gaps(name, every, project.files), project.reads_installs(name))
 
 
 def _root_of(start: Path) -> Path:

@@ -58,9 +58,12 @@ class Project:
         names = {name for loader in self._loaders.values() for group in loader.table.on_touch for name in group}
         self._nested = [folder for folder, _ in folders_with(self._tree, names, start) if folder != start]
 
+    def reads_installs(self, name: str) -> bool:
+        return not self.start or self._loaders[name].table.finds_installs_above
+
     def sources(self, target: Target, place: Place) -> Sources:
         loader, layout = self._loaders[target.name], target.layouts[Scope.PROJECT].named("*")
-        runs_ours = not self.start or loader.table.finds_our_hooks_above
+        runs_ours = self.reads_installs(target.name)
         delivered = self._delivered(layout) if runs_ours and not (layout.context_key or layout.context_list) else []
         at_start = [*_from_home(target, loader.table, place), *map(self._told, (*loader.at_start, *delivered))]
         on_touch = [

@@ -10,5 +10,5 @@ LOADING = Loading(
     repeats_imports=True,
     settings=(Setting((".gemini/settings.json",), ("context", "fileName"), Effect.NAMES, is_inherited=False),),
     in_home=each_of("GEMINI.md"),
-    finds_our_hooks_above=False,
+    finds_installs_above=False,
 )

@@ -6,5 +6,5 @@ LOADING = Loading(
     at_start=first_of("AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"),
     added=(".pi/APPEND_SYSTEM.md",),
     in_home=first_of("AGENTS.override.md", "AGENTS.md", "CLAUDE.md"),
-    finds_our_hooks_above=False,
+    finds_installs_above=False,
 )

@@ -79,7 +79,7 @@ class Loading:
     settings: tuple[Setting, ...] = ()
     in_home: Names = ()  # In its own folder of the user's home.
     rules_in_home: tuple[RuleFolder, ...] = ()
-    finds_our_hooks_above: bool = True  # Started in a sub-folder, it still runs the hooks of the project's root.
+    finds_installs_above: bool = True  # Started in a sub-folder, it still has the root's settings and hooks.
 
 
 def loading_of(target: Target) -> Loading:

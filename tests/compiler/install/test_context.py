@@ -57,6 +57,7 @@ def test_in_a_sub_folder_its_file_is_loaded_at_the_start(machine, monkeypatch):
     monkeypatch.chdir("pkg/api")
     assert paths(account(machine, "hermes")["at_start"]) == ["pkg/api/CLAUDE.md"]
     assert "cd ../.. && harnessc install ." in machine.run("context")
+    assert "reaches gemini, pi only when started in" in machine.run("context")
 
 
 def test_personal_files_count_but_no_other_harness_lacks_them(machine):

@@ -108,7 +108,7 @@ def member(name: str) -> Backwards:
         server_files={Scope.PROJECT: tuple(map(ServerPlace, configs))},
         hook_files={Scope.PROJECT: (f".{name}/plugin",)},
         uncarried={Scope.PROJECT: (f".{name}/tools", f".{name}/tool")},
-        read_elsewhere=("permission",),
+        read_elsewhere=("permission", "instructions"),
         inline={"agent": (Kind.AGENT, "prompt"), "command": (Kind.COMMAND, "template")},
         off_key="disable",
         limits=frozenset(["permission", "tools", "disable"]),
