@@ -101,6 +101,7 @@ MCP = McpFormat(
 )
 
 HOOKS = HookSupport(
+    names_servers=False,
     events={
         "SessionStart": "sessionStart",
         "UserPromptSubmit": "beforeSubmitPrompt",
@@ -133,6 +134,7 @@ TARGET = Target(
     mcp=MCP,
     quirks=f"{__name__}.quirks",
     hooks=HOOKS,
+    native_rules=f"{__name__}.rules",
     support=native_except(
         {
             Feature.TOOL_LISTS: Support.APPROXIMATED,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from harnessc_ir import Agent, Asset, Effect, Field, Grade, Handler, Hook, Invocable
+from harnessc_ir import Agent, Asset, Field, Grade, Handler, Hook, Invocable
 from harnessc_ir.nodes.assets import ATTRIBUTES
 from harnessc_runtime.dispatch.catalogue import GUARDS
 from harnessc_runtime.dispatch.matchers import MATCH_ALL, matches_tool, plain_names
@@ -11,6 +11,7 @@ from harnessc_targets.emit.hook_tools import has_tool
 from harnessc_targets.emit.js_regex import for_dispatcher
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.plugin_agents import is_withheld
+from harnessc_targets.spec.backwards import LIMIT
 
 _LIMITING_MODES = ("plan", "dontAsk")
 
@@ -55,15 +56,6 @@ def _names_a_tool(plan: Plan, grants: Any) -> bool:
     return any(has_tool(plan, str(grant).partition("(")[0]) for grant in grants)
 
 
-def _has_permission(effect: Effect) -> Test:
-    def test(plan: Plan, written: Any) -> bool:
-        """What is not a list is taken to forbid something."""
-        tools = (each.grant.tool for each in plan.pack.permissions if each.effect is effect)
-        return not isinstance(written, list) or any(has_tool(plan, tool) for tool in tools)
-
-    return test
-
-
 def _holds_a_guard(plan: Plan, events: Any) -> bool:
     """A header's hooks are as written: nothing has checked their shape."""
     return any(
@@ -91,8 +83,8 @@ def _pins_scopes(plan: Plan, oauth: Any) -> bool:
 
 
 _SETTINGS: Mapping[str, Test] = {
-    "permissions.deny": _has_permission(Effect.DENY),
-    "permissions.ask": _has_permission(Effect.ASK),
+    "permissions.deny": _is_set,  # These two are lost only if they are not lists of rules.
+    "permissions.ask": _is_set,
     "permissions.defaultMode": _is_limiting_mode,
     "permissions.disableBypassPermissionsMode": _is_set,
     "sandbox": _sandboxes,
@@ -142,7 +134,7 @@ def grade(restricts: bool) -> Grade:
 
 
 def setting_restricts(plan: Plan, field: Field) -> bool:
-    return _look_up(_SETTINGS, plan, field.key, field.value)
+    return field.value == LIMIT or _look_up(_SETTINGS, plan, field.key, field.value)
 
 
 def server_key_restricts(plan: Plan, key: str, value: Any) -> bool:

@@ -13,7 +13,7 @@ from harnessc.read.tree import Tree
 from harnessc.write.paths import FOLDER, LOCK
 
 # Of copies, the first is the one that is read.
-NAMES = (
+INSTRUCTION_FILES = (
     *("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", "QWEN.md"),
     *(".github/copilot-instructions.md", ".cursorrules"),
 )
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
 
 def instruction_files(tree: Tree) -> Iterator[Entry]:
     """A folder comes before those below it. A file may be a symlink that the tree refuses."""
-    for folder, paths in folders_with(tree, NAMES):
+    for folder, paths in folders_with(tree, INSTRUCTION_FILES):
         yield from (Entry(folder, path) for path in paths if tree.type_of(path) in ("file", "refused"))
 
 
@@ -56,9 +56,10 @@ def _folders(tree: Tree, top: str) -> Iterator[tuple[str, set[str]]]:
         names, depth = {entry.name for entry in entries}, folder.count("/") + bool(folder)
         if folder != top and not _OF_ANOTHER_WHOLE.isdisjoint(names):
             continue
+        below = [entry.name for entry in entries if depth < limits.DEPTH and entry.is_dir(follow_symlinks=False)]
+        if below and folder != top and depth <= _ASKED_DEPTH and tree.leaves_out_folder(folder):
+            continue
         yield folder, names
-        below = (entry.name for entry in entries if depth < limits.DEPTH and entry.is_dir(follow_symlinks=False))
-        for name in sorted(below, reverse=True):
-            path = posixpath.join(folder, name)
-            is_left_out = tree.leaves_out_folder(path) if depth < _ASKED_DEPTH else private.by_name(name)
-            waiting += [] if is_left_out or name in _OF_A_HARNESS else [path]
+        wanted = (name for name in sorted(below, reverse=True) if not (name in _OF_A_HARNESS or private.by_name(name)))
+        paths = (posixpath.join(folder, name) for name in wanted)
+        waiting += (path for path in paths if os.path.join(tree.root, path) not in tree.hidden)
