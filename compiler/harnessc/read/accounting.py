@@ -154,9 +154,11 @@ class _Accounts:
                 hint = "it is taken for personal; to share it, stop ignoring it"
                 yield codes.SKIPPED_SOURCE.at(Location(path), f"{IGNORED}, so it is not part of the pack", hint)
         for path in _PERSONAL if self.pack.is_project else ():
-            if self.why_withheld(path):
+            if self.why_withheld(path) and not self.tree.was_made(path):
                 message = "this file is personal, so what it tells Claude Code reaches no other harness"
-                yield codes.SKIPPED_SOURCE.at(Location(path), message, f"share it in {path.replace('.local', '')}")
+                hint = f"share it in {path.replace('.local', '')}"
+                hint += ", or give it to your own harnesses with `harnessc install --local`" * path.endswith(".md")
+                yield codes.SKIPPED_SOURCE.at(Location(path), message, hint)
 
     def why_withheld(self, path: str) -> str:
         """Why, unless its whole folder is."""

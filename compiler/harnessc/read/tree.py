@@ -13,11 +13,12 @@ from harnessc.diagnostics.errors import PackError
 from harnessc.read import private
 from harnessc.read.checkout import Checkout
 from harnessc.write.line_ends import PROGRAMS
-from harnessc.write.paths import LOCK
+from harnessc.write.paths import LOCK, parents
 from harnessc_ir import Diagnostic, Kind, Location, Node, Resource
 
 EntryType = Literal["file", "folder", "refused"]  # The last is a pipe, a device, or a symlink that leads astray.
 IGNORED = "git ignores it"
+OWN_INSTRUCTIONS = "CLAUDE.local.md"  # Source for a personal layer alone.
 _BYTES_FOR_A_STRAY_NUL = 8  # With more of them, a file is binary, or UTF-16 with no mark.
 
 
@@ -42,6 +43,7 @@ class Tree:
         self._withheld: dict[str, str] = {}  # What a listing leaves out, and why.
         self._opened: dict[str, str] = {}  # Folders that are listed only because `carry` names something in them.
         self._admitted: tuple[str, ...] = ()
+        self.personal: frozenset[str] = frozenset()  # In these files and folders, what git ignores is source too.
         self._checkout = Checkout(self._consult)
         # A pack that its repository ignores whole, such as one in a virtual environment, is not kept by it.
         is_home = self.boundary == os.path.realpath(os.path.expanduser("~"))
@@ -60,6 +62,10 @@ class Tree:
     def leaves_out_folder(self, path: str) -> bool:
         """Answers without listing the folder above it. The path has no symlink."""
         return bool(self._cause(path, os.path.join(self.root, path), True))
+
+    def was_made(self, path: str) -> bool:
+        """Whether an install made this shared file."""
+        return False
 
     def why_script_is_withheld(self, path: str) -> str:
         """The same for a program that is really there. A log or a `.env` that a script names is each user's own."""
@@ -260,7 +266,7 @@ class Tree:
 
     def _cause(self, path: str, real: str, is_folder: bool) -> str:
         """Why the entry at `path`, which is or leads to `real`, is not part of the pack."""
-        if path in self._admitted:
+        if path in self._admitted or (self.personal and path == OWN_INSTRUCTIONS):
             return ""
         cause = private.by_name(os.path.basename(real))
         if is_folder and not cause and private.is_environment(real):
@@ -270,7 +276,8 @@ class Tree:
             if _is_within(path, admitted, "/") and self._is_foreign(admitted):
                 return "" if cause == private.INSTALLED else cause
         cause = cause or self._opened.get(posixpath.dirname(path), "")
-        cause = cause or (IGNORED if self._is_kept and self._checkout.ignores(real, is_folder) else "")
+        is_kept = self._is_kept and not (self.personal and not self.personal.isdisjoint((path, *parents(path))))
+        cause = cause or (IGNORED if is_kept and self._checkout.ignores(real, is_folder) else "")
         if any(_is_within(admitted, path, "/") for admitted in self._admitted):
             self._opened[path] = cause
             return ""

@@ -115,8 +115,8 @@ def test_what_the_user_has_at_our_place_stays_theirs(machine, flags):
     assert output.count("[install-conflict]") == 5
     assert snapshot(machine.project).items() >= before.items()
     assert not machine.has(".claude/skills/tidy/references")
-    assert machine.data(LEDGER)["entries"] == []
-    assert not {*machine.data(LEDGER)["files"]["demo:claude"]} & {*before}
+    assert machine.rows("entry") == []
+    assert not {row["file"] for row in machine.rows("file")} & {*before}
     machine.run("uninstall", *flags)
     assert snapshot(machine.project) == before
 
@@ -266,10 +266,11 @@ def test_a_ledger_cannot_lead_a_removal_out_of_the_project(machine, path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "upgrade harnessc"),
-        ("{", "<<<<<<< HEAD\n{", "cannot be read"),
-        ('"files": {', '"files": {"a": 1,', "ledger is unusable"),
-        ('"claude": {', '"future": {', "upgrade harnessc"),
+        ('"version": 2', '"version": 3', "upgrade harnessc"),
+        ("{", "<<<<<<< HEAD\n{", "git checkout --ours"),
+        ('"rows": [', '"rows": [{"file": 1},', "ledger is unusable"),
+        ('"rows": [', '"rows": [{"pack": "other"},', "ledger is unusable"),
+        ('"target": "claude"', '"target": "future"', "upgrade harnessc"),
     ],
 )
 def test_a_ledger_that_cannot_be_used_is_refused(machine, old, new, message):

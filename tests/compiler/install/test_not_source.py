@@ -103,7 +103,7 @@ def test_a_plugin_that_its_marketplace_dropped_is_uninstalled(machine, market, a
     machine.run("install", *again, "--check", code=1)
     assert "Removed b, which" in machine.run("install", *again)
     assert not machine.has(SETTINGS) and not machine.has(".codex/hooks.json")
-    assert len(machine.data(".harnessc/ledger.json")["packs"]) == 1 and machine.has(".claude/agents/helper.md")
+    assert len(machine.rows("source")) == 1 and machine.has(".claude/agents/helper.md")
     list_plugins(market)
     machine.run("install", *again)
     shutil.rmtree(market)
