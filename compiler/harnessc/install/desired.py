@@ -1,7 +1,7 @@
 """From the bundles of one pack to what should be below one base."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -11,9 +11,9 @@ from harnessc.build.bundle import Bundle
 from harnessc.checks.credentials import holds_credential
 from harnessc.diagnostics import install_codes as codes
 from harnessc.install.launches import Launch
-from harnessc.install.place import Base, read_shared
+from harnessc.install.place import Base, read_ledger, read_shared
 from harnessc.install.sharing import common_file, defused, guarded
-from harnessc.write.claims import Claim, Desired, digest, owner, pack_and_target
+from harnessc.write.claims import Claim, Desired, digest, in_parts, owner, pack_and_target
 from harnessc.write.entries import entries_of
 from harnessc.write.ledger import Record
 from harnessc.write.paths import parents
@@ -34,12 +34,13 @@ def desired_of(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Reco
     """`records` are by target."""
     sources, settings = _sources(base, bundles[0]), cache(lambda path: read_shared(base, path)[1])
     channels = {base.canonical(layout.rules) for bundle in bundles if (layout := bundle.plan.layout).rules}
+    personal = {claim.place for claim in read_ledger(base.other_layer() if base.place.is_committed else base).claims}
 
     def is_source(path: str) -> bool:
         return _is_within(path, sources) and not _is_within(path, channels)
 
     for desired in (*_files(base, bundles, records), *_entries(base, bundles)):
-        if theirs := _set_elsewhere(desired, settings):
+        if (theirs := _set_elsewhere(desired, settings)) and (theirs, desired.claim.keys) not in personal:
             message = f"'{'.'.join(desired.claim.keys)}' is yours, so the pack's is not installed"
             yield codes.INSTALL_CONFLICT.at(base.at(theirs), message, "rename or remove yours to get the pack's")
         elif _is_a_setting(desired) or not (is_source(desired.claim.path) or (sources and _returns(desired))):
@@ -60,6 +61,7 @@ def _files(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record])
         files = {**bundle.files, **{file.path: file for file in _setup_files(bundle, records[bundle.name])}}
         for path, file in files.items():
             by_path[base.canonical(path)].append((bundle, file))
+    joined = {path for bundle in bundles for path in _joined_rules(bundle)}
     chosen, borrowers = {}, defaultdict[str, set[str]](set)
     for path, versions in by_path.items():
         is_agreed = all(file.content == versions[0][1].content for _, file in versions)
@@ -71,7 +73,17 @@ def _files(base: Base, bundles: Sequence[Bundle], records: Mapping[str, Record])
         # A shared skill names one harness's copy of a script or of the runtime, which must outlive that install.
         if file.path.startswith((f"{lender.plan.carried}/", f"{lender.plan.layout.support}/runtime/")):
             owners |= borrowers[lender.name]
-        yield Desired(Claim(path, digest(file.content)), file, owners)
+        hashed = in_parts if file.path in joined else digest
+        yield Desired(Claim(path, hashed(file.content)), file, owners)
+
+
+def _joined_rules(bundle: Bundle) -> set[str]:
+    """The files that may hold several rules, or the instructions, so that unrelated branches both change them."""
+    counts = Counter(each.path for each in bundle.placements if each.kind is Kind.RULE)
+    sources = {rule.location.path for rule in bundle.plan.pack.rules if rule.is_instructions}
+    paths = {bundle.plan.layout.context, *(path for path, count in counts.items() if count > 1)}
+    paths |= {each.path for each in bundle.placements if each.source in sources}
+    return {path for path in paths if path.endswith((".md", ".mdc"))}
 
 
 def _setup_files(bundle: Bundle, record: Record) -> Iterator[File]:

@@ -13,7 +13,7 @@ from harnessc.read.claude.manifest import PLUGIN_MANIFEST
 from harnessc.read.claude.places import HOOKS_FILE
 from harnessc.read.installed import source_tree
 from harnessc.read.instructions.discover import INSTRUCTION_FILES
-from harnessc.read.tree import Tree
+from harnessc.read.tree import OWN_INSTRUCTIONS, Tree
 from harnessc_ir import Kind
 
 if TYPE_CHECKING:
@@ -22,6 +22,12 @@ if TYPE_CHECKING:
 
 MAY_DECLARE_A_PACK = re.compile(r"\.\w+-plugin|\.agents|\.github|(?!pack\.)\w[\w-]*\.(?:json|yaml)")  # At the root.
 _NAMES_ITSELF = re.compile(r"""^["']?name["']?[ \t]*:""", re.MULTILINE)
+
+
+def personal_places() -> frozenset[str]:
+    """The files and folders at a project's root that hold configuration, which one person may keep from git."""
+    paths = (".claude", OWN_INSTRUCTIONS, *INSTRUCTION_FILES, *_project_places())
+    return frozenset(path.partition("/")[0] for path in paths)
 
 
 def has_project_files(tree: Tree) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from harnessc_targets.spec.host import Host, Installed, ManualStep
+from harnessc_targets.spec.outputs import Fragment
 
 
 def _steps_left(installed: Installed) -> Iterator[ManualStep]:
@@ -16,4 +17,8 @@ def _steps_left(installed: Installed) -> Iterator[ManualStep]:
         )
 
 
-HOST = Host(program="pi", steps_left=_steps_left)
+HOST = Host(
+    program="pi",
+    steps_left=_steps_left,
+    skill_switch=lambda name: Fragment(".pi/settings.json", {"skills": [f"!{name}"]}),
+)
