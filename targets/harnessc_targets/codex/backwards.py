@@ -16,7 +16,8 @@ def _server(entry: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
     if isinstance(entry.get("env_http_headers"), dict):
         headers = entry.pop("env_http_headers")
         yield "env_http_headers", "headers", {header: f"${{{name}}}" for header, name in headers.items()}
-    if name := entry.pop("bearer_token_env_var", None):
+    if isinstance(name := entry.get("bearer_token_env_var"), str) and name.isidentifier():
+        del entry["bearer_token_env_var"]
         yield "bearer_token_env_var", "headers", {"Authorization": f"Bearer ${{{name}}}"}
 
 

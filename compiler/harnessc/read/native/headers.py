@@ -180,8 +180,9 @@ class NativeFormat:
         yield key, "model", tier or named or value
         if named and value.lower() != named:
             yield Uncarried(key, f"which {named} it is")
-        elif not (tier or named) and value != "inherit" and re.fullmatch(self.target.model_pattern, value):
-            yield key, "targets", {self.target.name: {"model": value}}
+        elif not tier and not named and value != "inherit" and self.kind in self.target.files:
+            is_valid = re.fullmatch(self.target.model_pattern, value)
+            yield from [(key, "targets", {self.target.name: {"model": value}})] if is_valid else ()
 
     def _is_hidden_beside(self, path: str) -> bool:
         """Harnesses share skills, so the file counts whichever of them it is for."""

@@ -88,7 +88,8 @@ def _keys(table: McpFormat, name: str, value: Any) -> dict[str, Any]:
     if key.attribute == "argv":
         return {"command": value[0], "args": value[1:]} if value and isinstance(value, list) else {"command": value}
     if key.attribute == "timeout" and isinstance(value, int | float):
-        return {"timeout": value if table.timeout_unit is TimeUnit.MILLISECONDS else value * 1_000}
+        milliseconds = value if table.timeout_unit is TimeUnit.MILLISECONDS else value * 1_000
+        return {"timeout": milliseconds} if milliseconds >= 1 else {}  # With none, the harness has its own default.
     return {key.attribute: value}
 
 

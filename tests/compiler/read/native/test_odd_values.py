@@ -10,7 +10,24 @@ from harnessc.build.pipeline import compile_pack
 from harnessc.build.request import Request
 from tests.support import document, make_pack
 
-VALUES = [True, False, 0, -3, 1.5, "", "x", "a, b", "*", "{a", [], ["a", 1], [["a"]], {}, {"a": "deny"}, {"a": {"b": 1}}]
+VALUES = [
+    True,
+    False,
+    0,
+    -3,
+    1.5,
+    "",
+    "x",
+    "a, b",
+    "*",
+    "{a",
+    [],
+    ["a", 1],
+    [["a"]],
+    {},
+    {"a": "deny"},
+    {"a": {"b": 1}},
+]
 HEADER_KEYS = """name description tools disallowedTools model readonly permission permissionMode agent subtask steps color
 max_turns sandbox_mode globs applyTo alwaysApply paths mode skills is_background argument-hint reasoning-effort""".split()
 SERVER_KEYS = """type command args env environment url httpUrl headers timeout tool_timeout_sec env_vars oauth cwd enabled

@@ -83,8 +83,9 @@ HARNESSES = [name for name in TARGETS if not load_target(name).curated]
 
 @pytest.mark.parametrize("scope", ["bundle", "project"])
 @pytest.mark.parametrize("target", HARNESSES)
-def test_the_ir_differs_only_by_the_reported_losses(tmp_path, target, scope):
-    bundle = bundle_of(tmp_path, PACK, target, scope)
+@pytest.mark.parametrize("without", ["rule:*", "agent:*"])  # A harness may be given the rules inside each agent.
+def test_the_ir_differs_only_by_the_reported_losses(tmp_path, target, scope, without):
+    bundle = bundle_of(tmp_path, PACK, target, scope, exclude=(without,))
     files = {file.path: file.content for file in (*bundle.files.values(), *_merged(bundle.fragments))}
     back = read(str(make_pack(tmp_path / "out", files)), as_project=scope == "project").only_source().pack
     by_place = {(node.location.path, node.kind is Kind.MCP and node.name): node for node in back.nodes}
@@ -92,7 +93,7 @@ def test_the_ir_differs_only_by_the_reported_losses(tmp_path, target, scope):
     # What only our own runtime loads is no file of the harness's.
     ours = (f"{bundle.plan.layout.support}/", ".harnessc/")
     compared = 0
-    for node in bundle.source.pack.nodes:
+    for node in (each for each in bundle.source.pack.nodes if f"{each.kind}:*" != without):
         lost = {loss.field for loss in bundle.losses if (loss.kind, loss.asset) == (node.kind, node.name)}
         placement = placed.get((node.kind, node.name))
         if placement is None:
