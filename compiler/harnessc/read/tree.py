@@ -14,7 +14,7 @@ from harnessc.read import private
 from harnessc.read.checkout import Checkout
 from harnessc.write.line_ends import PROGRAMS
 from harnessc.write.paths import LOCK, parents
-from harnessc_ir import Diagnostic, Kind, Location, Node, Resource
+from harnessc_ir import Diagnostic, Kind, Location, Node, Resource, Severity
 
 EntryType = Literal["file", "folder", "refused"]  # The last is a pipe, a device, or a symlink that leads astray.
 IGNORED = "git ignores it"
@@ -106,6 +106,13 @@ class Tree:
             yield self.diagnostics
         finally:
             self.diagnostics = own
+
+    @contextmanager
+    def tolerating(self, what: str = "it") -> Iterator[None]:
+        """Each error becomes a warning, where a harness passes over what it cannot read and loads the rest."""
+        with self.reporting_apart() as found, self.reporting():
+            yield
+        self.report(*(codes.as_skipped(each, what) if each.severity is Severity.ERROR else each for each in found))
 
     def entries(self, folder: str) -> dict[str, EntryType]:
         if folder not in self._listings:

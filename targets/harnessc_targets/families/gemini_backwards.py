@@ -23,6 +23,7 @@ def member(name: str) -> Backwards:
         limits=frozenset([ignore_file, "policies", "excludeTools", "coreTools"]),
         context_key="contextFileName",
         tools={"read_many_files": ("Read",), "search_file_content": ("Grep",), "todo_write": ("TodoWrite",)},
+        installed_at=rf"(?:~|\$HOME|\$\{{[\w:$-]+\}})/\.{name}/extensions/[\w.-]+",
         file_mark="@{{}}",
         variables={"${pathSeparator}": "/", "${/}": "/"},
         translate={Kind.MCP: _server},

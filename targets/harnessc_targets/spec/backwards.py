@@ -64,6 +64,7 @@ class Backwards:
     context_key: str = ""  # Names the files of always-on text.
     tools: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Other names, each to its neutral tools.
     mcp_tool: str = r"mcp__(?P<server>.+?)(?:__(?P<tool>.+))?"
+    installed_at: str = ""  # A pattern for the folder that a pack is installed in, as its text may name it.
     link_prefix: str = ""  # Before a link's path that starts at the project's root.
     file_mark: str = ""  # How a command inlines a file of the project; `{}` stands for the path.
     variables: Mapping[str, str] = field(default_factory=dict)  # In a server's values, to the source format's text.

@@ -42,7 +42,7 @@ def read_project(tree: Tree) -> Contents:
             contents.settings += project_settings(settings)
             contents.permissions += permissions(settings)
             contents.hooks += read_hooks(tree, settings) if "hooks" in settings.data else []
-    with tree.reporting():
+    with tree.tolerating("the file"):
         contents.servers += read_servers(tree, read_json(tree, ".mcp.json")) if tree.has(".mcp.json") else []
     contents.servers = switched(contents.servers, written)
     uncarried = filter(tree.exists, [".claude/output-styles", ".claude/workflows"])

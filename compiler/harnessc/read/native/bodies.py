@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from harnessc.read.syntax.placeholders import Mark
 from harnessc.read.tree import Tree, inside
@@ -21,7 +22,7 @@ class BodySyntax:
     tree: Tree
     kind: Kind
     syntax: Syntax
-    root: str  # The variable that names the pack's root.
+    root: str  # A pattern for what names the pack's root.
     file_mark: str
     link_prefix: str  # Set if a link's path may start at the root.
 
@@ -59,7 +60,7 @@ class BodySyntax:
                 value = match[1] if match.lastindex else ""
                 value = str(int(value) - self.syntax.first_argument) if kind is PartKind.ARGUMENT else value
                 yield from [Mark(*match.span(), kind, value)] if value != "-1" else ()
-        for match in re.finditer(re.escape(self.root) + _PATH, text) if self.root else ():
+        for match in re.finditer(f"(?:{self.root}){_PATH}", text) if self.root else ():
             if self.tree.exists(match[1][1:]):
                 yield Mark(*match.span(), PartKind.PACK_ROOT, match[1][1:])
         for match in re.finditer(rf"\]\(({self.link_prefix}([^\s()]++))\)", text) if self.link_prefix else ():
@@ -71,7 +72,11 @@ class BodySyntax:
 
     def respelt(self, body: Body) -> Body:
         """Each part's text as the source format spells it, which is what Claude Code is given."""
-        return tuple(map(self._respelt, body))
+        parts = list(map(self._respelt, body))
+        for index, (before, part) in enumerate(pairwise(parts), 1):
+            if part.kind is PartKind.SHELL and not before.text[-1:].isspace():  # Claude Code would not run it.
+                parts[index] = replace(part, text=f" {part.text}")
+        return tuple(parts)
 
     def _respelt(self, part: Part) -> Part:
         if part.kind is PartKind.SHELL:

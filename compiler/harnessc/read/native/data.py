@@ -4,8 +4,6 @@ import json
 import posixpath
 import re
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 from harnessc.diagnostics import codes
@@ -15,21 +13,13 @@ from harnessc.read.syntax.document import Document, parse_json
 from harnessc.read.syntax.yaml_data import parse_yaml
 from harnessc.read.tree import Tree, decode
 from harnessc.write.shared_files.jsonc import strict
-from harnessc_ir import Location, Severity
+from harnessc_ir import Location
 
 _KEY = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
 _DOTTED = rf"{_KEY}(?:[ \t]*+\.[ \t]*+{_KEY})*+"
 _TOML_LINE = re.compile(rf"[ \t]*+(?:\[++[ \t]*+(?P<table>{_DOTTED})[ \t]*+\]|(?P<key>{_DOTTED})[ \t]*+=)")
 _LONG_QUOTES = re.compile("\"\"\"|'''")
 _TOML_POSITION = re.compile(r" \(at line (\d+), column (\d+)\)")
-
-
-@contextmanager
-def tolerating(tree: Tree, what: str = "it") -> Iterator[None]:
-    """Each error becomes a warning: a harness passes over a file that it cannot read, and loads the rest."""
-    with tree.reporting_apart() as found, tree.reporting():
-        yield
-    tree.report(*(codes.as_skipped(each, what) if each.severity is Severity.ERROR else each for each in found))
 
 
 def read_data(tree: Tree, path: str) -> Document:

@@ -7,7 +7,7 @@ from typing import Any
 
 from harnessc.diagnostics import codes
 from harnessc.read.claude.discover import FOLDERS, Found, is_visible, skill_file
-from harnessc.read.native.data import read_data, tolerating
+from harnessc.read.native.data import read_data
 from harnessc.read.native.headers import NativeFormat, setting
 from harnessc.read.native.servers import native_servers
 from harnessc.read.syntax.document import Document, is_comment
@@ -53,7 +53,7 @@ class Gathered:
     def add_folder(self, target: Target, folder: AssetFolder, directory: str = "") -> None:
         """A manifest may name a single file as a folder."""
         tree, place = self.tree, posixpath.join(directory, folder.path)
-        with tolerating(tree):
+        with tree.tolerating():
             if not tree.has(place):
                 return
             if folder.kind is Kind.SKILL:
@@ -85,7 +85,7 @@ class Gathered:
 
     def add_server_file(self, target: Target, place: ServerPlace, accounted: Collection[str] = ()) -> None:
         """`accounted` are the files whose other keys are read elsewhere."""
-        with tolerating(self.tree, "the file"):
+        with self.tree.tolerating("the file"):
             if not (target.mcp and self.tree.has(place.path) and self.is_new(Kind.MCP, place.path)):
                 return
             document = read_data(self.tree, place.path)
@@ -122,9 +122,9 @@ class Gathered:
 
     def add_hook_place(self, target: Target, place: str) -> None:
         tree = self.tree
-        with tolerating(tree):
+        with tree.tolerating():
             for path in tree.walk(place, is_visible) if tree.is_dir(place) else [place] * tree.has(place):
-                with tolerating(tree, "the file"):
+                with tree.tolerating("the file"):
                     if not self.is_new(Kind.HOOK, path):
                         continue
                     if path.endswith(_DATA) and posixpath.basename(path) != "package.json":

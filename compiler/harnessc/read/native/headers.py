@@ -58,7 +58,8 @@ class NativeFormat:
     @property
     def body(self) -> BodySyntax:
         root = self.target.layouts[self.scope].text_root
-        root = root if self.scope is Scope.BUNDLE and re.fullmatch(r"\$\{\w+\}", root) else ""
+        roots = [re.escape(root) if re.fullmatch(r"\$\{\w+\}", root) else "", backwards_of(self.target).installed_at]
+        root = "|".join(filter(None, roots)) if self.scope is Scope.BUNDLE else ""
         file_mark = backwards_of(self.target).file_mark if self.kind is Kind.COMMAND else ""
         link_prefix = backwards_of(self.target).link_prefix if self.kind is Kind.RULE else ""
         syntax = self.target.syntax.get(self.kind, Syntax())

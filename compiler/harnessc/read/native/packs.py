@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from harnessc.diagnostics import codes
 from harnessc.diagnostics.errors import PackError
 from harnessc.read.claude.discover import FOLDERS
-from harnessc.read.native.data import read_data, tolerating
+from harnessc.read.native.data import read_data
 from harnessc.read.native.gather import Gathered
 from harnessc.read.native.harnesses import harnesses
 from harnessc.read.syntax.document import Document
@@ -123,7 +123,7 @@ def _paths(tree: Tree, manifest: Document, key: str) -> list[str]:
     paths = []
     for written in (each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)):
         path = inside("", written.partition("*")[0])
-        with tolerating(tree):
+        with tree.tolerating():
             if path is not None and tree.has(path):
                 paths.append(path)
             elif path not in FOLDERS.values() and not written.startswith("!"):

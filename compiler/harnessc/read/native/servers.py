@@ -65,6 +65,9 @@ def _entry(target: Target, table: McpFormat, written: dict[str, Any]) -> tuple[d
     for _, key, value in (each for each in translated if not isinstance(each, Uncarried)):
         entry[key] = value | entry[key] if isinstance(value, dict) and isinstance(entry.get(key), dict) else value
     lost = [each for each in translated if isinstance(each, Uncarried)]
+    if isinstance(entry.get("timeout"), int | float) and entry["timeout"] < 1:  # Some harnesses would refuse the file.
+        del entry["timeout"]
+        lost.append(Uncarried("timeout"))
     oauth = entry.get("oauth", {})
     if not (isinstance(oauth, dict) and oauth.keys() <= _COMMON_OAUTH_KEYS):  # Each harness has keys of its own there.
         del entry["oauth"]
@@ -88,8 +91,7 @@ def _keys(table: McpFormat, name: str, value: Any) -> dict[str, Any]:
     if key.attribute == "argv":
         return {"command": value[0], "args": value[1:]} if value and isinstance(value, list) else {"command": value}
     if key.attribute == "timeout" and isinstance(value, int | float):
-        milliseconds = value if table.timeout_unit is TimeUnit.MILLISECONDS else value * 1_000
-        return {"timeout": milliseconds} if milliseconds >= 1 else {}  # With none, the harness has its own default.
+        return {"timeout": value if table.timeout_unit is TimeUnit.MILLISECONDS else value * 1_000}
     return {key.attribute: value}
 
 

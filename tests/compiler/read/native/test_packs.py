@@ -86,3 +86,11 @@ def test_reading_a_plugin_of_claude_code_loads_no_target(tmp_path, more):
     command = [sys.executable, "-c", code, str(make_pack(tmp_path, SKILL | more))]
     modules = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert [name for name in modules if name.startswith(("harnessc_targets.codex", "harnessc.read.native"))] == []
+
+
+def test_a_file_that_a_command_names_in_the_installed_extension_is_carried(tmp_path):
+    command = 'prompt = "Copy ~/.gemini/extensions/kit/templates/a.txt."'
+    files = {"gemini-extension.json": '{"name": "kit"}', "commands/go.toml": command, "templates/a.txt": "A."}
+    bundle = bundle_of(tmp_path, files, "claude")
+    assert b"${CLAUDE_PLUGIN_ROOT}/harnessc/pack/kit/templates/a.txt." in bundle.files["commands/go.md"].content
+    assert "harnessc/pack/kit/templates/a.txt" in bundle.files
