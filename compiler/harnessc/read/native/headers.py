@@ -58,7 +58,8 @@ class NativeFormat:
     @property
     def body(self) -> BodySyntax:
         root = self.target.layouts[self.scope].text_root
-        root = root if self.scope is Scope.BUNDLE and re.fullmatch(r"\$\{\w+\}", root) else ""
+        roots = [re.escape(root) if re.fullmatch(r"\$\{\w+\}", root) else "", backwards_of(self.target).installed_at]
+        root = "|".join(filter(None, roots)) if self.scope is Scope.BUNDLE else ""
         file_mark = backwards_of(self.target).file_mark if self.kind is Kind.COMMAND else ""
         link_prefix = backwards_of(self.target).link_prefix if self.kind is Kind.RULE else ""
         syntax = self.target.syntax.get(self.kind, Syntax())
@@ -180,8 +181,9 @@ class NativeFormat:
         yield key, "model", tier or named or value
         if named and value.lower() != named:
             yield Uncarried(key, f"which {named} it is")
-        elif not (tier or named) and value != "inherit" and re.fullmatch(self.target.model_pattern, value):
-            yield key, "targets", {self.target.name: {"model": value}}
+        elif not tier and not named and value != "inherit" and self.kind in self.target.files:
+            is_valid = re.fullmatch(self.target.model_pattern, value)
+            yield from [(key, "targets", {self.target.name: {"model": value}})] if is_valid else ()
 
     def _is_hidden_beside(self, path: str) -> bool:
         """Harnesses share skills, so the file counts whichever of them it is for."""
