@@ -6,7 +6,7 @@ from typing import NamedTuple
 from harnessc.build.bundle import Bundle
 from harnessc.diagnostics import codes
 from harnessc_ir import Diagnostic, Kind, Location, Rule, plain_text
-from harnessc_targets.emit.rules import cap_for
+from harnessc_targets.emit.rules import cap_for, is_outside_budget
 from harnessc_targets.spec.outputs import BLOCKS, Placement
 from harnessc_targets.spec.target import Feature, Support
 
@@ -70,7 +70,7 @@ def context_text(bundle: Bundle) -> str:
 def cut_instructions(bundle: Bundle) -> Iterator[Diagnostic]:
     plan, title = bundle.plan, bundle.plan.target.title
     for rule in (rule for group in plan.rules.on_demand.values() for rule in group):
-        if rule.is_instructions and rule.is_always_on:
+        if is_outside_budget(rule, plan.pack, plan.layout):
             size, cap = len(plain_text(rule.body).encode()), cap_for(plan.pack, plan.layout)
             room = f"at most {cap:,} bytes of always-on text" if cap else "no always-on text"
             message = f"{title} takes {room} here, so these {size:,} bytes of instructions load only on demand"

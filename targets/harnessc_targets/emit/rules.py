@@ -32,14 +32,19 @@ def split_rules(target: Target, pack: Pack, layout: Layout) -> RuleSplit:
     on_touch = [rule for rule in others if rule.scope] if target.hooks else []
     if on_touch and is_indexed_by_path(layout):
         others = [rule for rule in others if not rule.scope]
-    in_context = _that_fit(others, pack.rule_budget, cap_for(pack, layout)) if layout.context else []
+    in_context = _that_fit(others, pack, layout) if layout.context else []
     in_context_names = {rule.name for rule in in_context}
     on_demand = _by_folder(rule for rule in others if rule.name not in in_context_names)
     return RuleSplit(native, in_context, on_demand, asked_for, on_touch)
 
 
+def is_outside_budget(rule: Rule, pack: Pack, layout: Layout) -> bool:
+    """What a team wrote for its own project stays always on, and its rules too unless it sets a budget."""
+    return rule.is_always_on and (rule.is_instructions or (layout.in_place and pack.rule_budget == Pack.rule_budget))
+
+
 def cap_for(pack: Pack, layout: Layout) -> int:
-    has_instructions = any(rule.is_instructions and rule.is_always_on for rule in pack.rules)
+    has_instructions = any(is_outside_budget(rule, pack, layout) for rule in pack.rules)
     return (has_instructions and layout.raised_cap) or layout.context_cap
 
 
@@ -75,7 +80,8 @@ def _by_folder(rules: Iterable[Rule]) -> dict[str, list[Rule]]:
     return folders
 
 
-def _that_fit(rules: Sequence[Rule], budget: int, cap: int) -> list[Rule]:
+def _that_fit(rules: Sequence[Rule], pack: Pack, layout: Layout) -> list[Rule]:
+    budget, cap = pack.rule_budget, cap_for(pack, layout)
     index = sum(len(index_line("", group).encode()) + _NAME_IN_INDEX for group in _by_folder(rules).values())
     room = cap - index - _FRAME if cap else float("inf")
     chosen = []
@@ -83,7 +89,7 @@ def _that_fit(rules: Sequence[Rule], budget: int, cap: int) -> list[Rule]:
         size = len(plain_text(rule.body).encode())
         placeholders = sum(part.kind is not PartKind.TEXT for part in without_mentions(rule.body))
         finished = size + 2 + _GROWTH_OF_A_PLACEHOLDER * placeholders
-        charged = 0 if rule.is_instructions else size
+        charged = 0 if is_outside_budget(rule, pack, layout) else size
         if charged <= budget and finished <= room:
             chosen.append(rule)
             budget, room = budget - charged, room - finished

@@ -162,7 +162,8 @@ def test_installs_at_once_do_not_interleave(machine):
     command = [sys.executable, "-c", "from harnessc.cli import main; main()", "install", "--target", "codex"]
     runs = [subprocess.Popen([*command, pack], env=machine.env, stdout=subprocess.DEVNULL) for pack in packs]
     assert [run.wait() for run in runs] == [0, 0, 0]
-    assert sorted(machine.data("AGENTS.md")) == [row["pack"] for row in machine.rows("source")] == names
+    blocks = machine.data(".codex/config.toml")["developer_instructions:blocks"]
+    assert sorted(blocks) == [row["pack"] for row in machine.rows("source")] == names
     assert len(machine.data(".codex/hooks.json")["hooks"]["PreToolUse"]) == 3
     machine.run("uninstall")
     assert snapshot(machine.project) == {}

@@ -68,9 +68,18 @@ def test_a_setting_of_the_user_that_ours_would_replace_is_reported(machine, targ
     assert step in machine.run("doctor")
 
 
+def test_a_projects_own_rules_are_outside_the_budget_unless_it_sets_one(machine):
+    machine.write({".claude/rules/long.md": "".join(f"Sentence {number} of a rule.\n" for number in range(1_000))})
+    machine.install(".", "codex")
+    assert "Sentence 999 of" in machine.text(".codex/config.toml")
+    machine.write({"pack.yaml": "name: project\nbudgets: {rules: 100}\n"})
+    machine.install(".", "codex")
+    assert "Sentence 999 of" not in machine.text(".codex/config.toml")
+
+
 def test_instructions_are_outside_the_budget_and_what_passes_the_harnesss_limit_is_a_warning(machine):
     machine.write({".cursorrules": "".join(f"Sentence {number} of a long file.\n" for number in range(5_000))})
-    assert "context-budget" not in machine.install(".", "codex")
+    assert "only on demand" not in machine.install(".", "codex")
     assert "Sentence 4999 of" in machine.text(".codex/config.toml")
     machine.write({"AGENTS.md": "Hermes reads this instead.\n"})
     assert "Hermes takes at most 100,000 bytes of always-on text here" in machine.install(".", "hermes")

@@ -17,8 +17,8 @@ def test_all_targets_merge_with_the_users_files_and_uninstall_gives_back_every_b
     (machine.project / ".github").mkdir()
     before = snapshot(machine.project)
     machine.install(machine.pack(HOOKED), ALL)
-    assert machine.text("AGENTS.md").startswith("# Mine\r\n\r\nKeep this.\r\n")
-    assert machine.text("AGENTS.md").count("Be brief.\r\n") == 1
+    assert machine.text("AGENTS.md") == USERS_FILES["AGENTS.md"]
+    assert machine.text(".codex/config.toml").count("Be brief.") == 1
     assert list(machine.data(SETTINGS)) == ["model", "hooks"]
     assert len(machine.data(SETTINGS)["hooks"]["PreToolUse"]) == 2
     assert list(machine.data(".mcp.json")["mcpServers"]) == list(machine.data(".codex/config.toml")["mcp_servers"])
@@ -141,26 +141,26 @@ def test_scripts_left_by_an_install_without_a_ledger_are_replaced_only_by_force(
 
 
 def test_an_edit_is_kept_until_force_backs_it_up_and_no_backup_is_replaced(machine):
-    rule = ".claude/rules/demo/common-style.md"
+    rule, config = ".claude/rules/.claude-only/demo/common-style.md", ".codex/config.toml"
     machine.install(machine.pack(), "claude,codex")
     machine.write({rule: "First edit."})
-    machine.edit("AGENTS.md", "Be brief.", "Be long.")
+    machine.edit(config, "Be brief.", "Be long.")
     pack = machine.pack({"rules/common/style.md": "Be kind.\n"})
     assert machine.install(pack, "claude,codex").count("[edited-file]") == 2
-    assert machine.text(rule) == "First edit." and "Be long." in machine.text("AGENTS.md")
+    assert machine.text(rule) == "First edit." and "Be long." in machine.text(config)
     machine.install(pack, "claude,codex", "--check", code=1)
     machine.install(pack, "claude,codex", "--force")
-    assert "Be kind." in machine.text(rule) and "Be long." not in machine.text("AGENTS.md")
+    assert "Be kind." in machine.text(rule) and "Be long." not in machine.text(config)
     machine.write({rule: "Second edit."})
     machine.run("uninstall", "--force")
     assert [machine.text(f".harnessc/backups/{rule}.{n}") for n in (1, 2)] == ["First edit.", "Second edit."]
-    assert "Be long." in machine.text(".harnessc/backups/AGENTS.md.1")
+    assert "Be long." in machine.text(f".harnessc/backups/{config}.1")
     assert machine.text(".harnessc/backups/.gitignore") == "*\n"
     assert os.listdir(machine.project) == [".harnessc"]
 
 
 def test_uninstall_keeps_what_the_user_changed_since(machine):
-    machine.write({"AGENTS.md": "Before.\n"})
+    machine.write({".codex/config.toml": "before = 1\n"})
     machine.install(machine.pack(HOOKED), "claude,codex,cursor")
     settings, cursor = machine.data(SETTINGS), machine.data(".cursor/hooks.json")
     settings["hooks"]["PreToolUse"][0]["hooks"].append({"type": "command", "command": "mine"})
@@ -169,7 +169,6 @@ def test_uninstall_keeps_what_the_user_changed_since(machine):
         {
             SETTINGS: json.dumps(settings),
             ".cursor/hooks.json": json.dumps(cursor),
-            "AGENTS.md": machine.text("AGENTS.md") + "After.\n",
             ".codex/config.toml": machine.text(".codex/config.toml") + "\n# mine\n[tui]\na = 1\n",
             ".claude/agents/helper.md": "Edited.",
             ".agents/skills/tidy/notes.md": "Added.",
@@ -179,8 +178,7 @@ def test_uninstall_keeps_what_the_user_changed_since(machine):
     assert {path: content.decode() for path, (content, _) in snapshot(machine.project).items() if content} == {
         SETTINGS: hooks("mine"),
         ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "mine"}]}}',
-        "AGENTS.md": "Before.\nAfter.\n",
-        ".codex/config.toml": "# mine\n[tui]\na = 1\n",
+        ".codex/config.toml": "before = 1\n\n# mine\n[tui]\na = 1\n",
         ".claude/agents/helper.md": "Edited.",
         ".agents/skills/tidy/notes.md": "Added.",
     }
@@ -237,14 +235,14 @@ def test_names_that_a_project_links_together_get_one_copy(machine):
         (machine.project / link).symlink_to(to)
     before = snapshot(machine.project)
     assert "conflict" not in machine.install(machine.pack(), "claude,codex,gemini")
-    assert machine.text("CLAUDE.md").count("Be brief.") == 1
+    assert machine.text("CLAUDE.md") == "Mine.\n"
     machine.run("uninstall", "--target", "claude")
     assert machine.has(".agents/skills/tidy/SKILL.md")
     machine.run("uninstall")
     assert snapshot(machine.project) == before
 
 
-@pytest.mark.parametrize("link", [".claude", "AGENTS.md", ".harnessc", ".harnessc.lock"])
+@pytest.mark.parametrize("link", [".claude", ".mcp.json", ".harnessc", ".harnessc.lock"])
 def test_a_project_install_follows_no_symlink_out_of_the_project(machine, link):
     (machine.project / link).symlink_to(machine.home / ("file" if "." in link[1:] else ""))
     assert "[unsafe-destination]" in machine.install(machine.pack(), "claude,codex", code=1)
@@ -283,11 +281,11 @@ def test_a_ledger_that_cannot_be_used_is_refused(machine, old, new, message):
 
 
 def test_dry_run_shows_the_plan_and_check_tells_whether_it_is_empty(machine):
-    machine.write({"AGENTS.md": "Mine.\n"})
+    machine.write({".codex/config.toml": "mine = 1\n"})
     before, pack = snapshot(machine.project), machine.pack()
     output = machine.install(pack, "codex", "--dry-run")
     assert "create  .codex/agents/helper.toml" in output
-    assert "merge   AGENTS.md" in output and "     Mine.\n" in output and "    +Be brief.\n" in output
+    assert "merge   .codex/config.toml" in output and "     mine = 1\n" in output and "    +Be brief.\n" in output
     machine.install(pack, "codex", "--check", code=1)
     assert snapshot(machine.project) == before
     machine.install(pack, "codex")

@@ -57,7 +57,7 @@ def test_what_is_installed_behind_a_symlink_is_not_source(machine):
     (machine.project / ".claude/skills").symlink_to("../.agents/skills")
     before = harnessc.load(machine.project)
     machine.install(machine.pack(), "codex")
-    assert "Be brief." in machine.text("CLAUDE.md") and machine.has(".claude/skills/tidy")
+    assert "Be brief." in machine.text(".codex/config.toml") and machine.has(".claude/skills/tidy")
     assert harnessc.load(machine.project) == before
 
 

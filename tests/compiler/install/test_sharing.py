@@ -41,10 +41,10 @@ def test_two_packs_live_side_by_side_and_leave_one_at_a_time(machine, first_to_g
     assert len(machine.data(".codex/hooks.json")["hooks"]["PreToolUse"]) == 2
     machine.run("uninstall", "--pack", first_to_go)
     (staying,) = {"demo", "other"} - {first_to_go}
-    assert list(machine.data("AGENTS.md")) == [staying]
+    assert list(machine.data(".codex/config.toml")["developer_instructions:blocks"]) == [staying]
     assert f"harnessc/{staying}/" in machine.text(".codex/hooks.json")
     assert machine.data(".cursor/hooks.json")["version"] == 1
-    assert machine.has(".codex/agents/helper.toml") and "docs" in machine.data(".codex/config.toml")["mcp_servers"]
+    assert machine.has(".cursor/agents/helper.md") and "docs" in machine.data(".codex/config.toml")["mcp_servers"]
     machine.run("uninstall")
     assert snapshot(machine.project) == {}
 
@@ -105,23 +105,15 @@ def test_the_overlap_that_remains_is_reported(machine):
     assert "OpenCode also reads .claude/skills" in machine.install(machine.pack(HOOKED), "claude,opencode")
 
 
-@pytest.mark.parametrize(
-    ("files", "target", "message"),
-    [
-        ({"CLAUDE.md": "Mine."}, "pi", "CLAUDE.md: warning[hidden-file]: Pi reads AGENTS.md"),
-        ({"AGENTS.override.md": "Mine."}, "codex", "Codex reads this instead of AGENTS.md"),
-        ({"AGENTS.md": "Mine.\n" * 6_000}, "codex", "Codex cuts it"),
-    ],
-)
-def test_instructions_that_would_not_reach_the_model_are_reported(machine, files, target, message):
-    machine.write(files)
-    assert message in machine.install(machine.pack(), target)
+def test_instructions_that_would_not_reach_the_model_are_reported(machine):
+    machine.write({machine.home / ".codex/AGENTS.override.md": "Mine."})
+    assert "Codex reads this instead of AGENTS.md" in machine.install(machine.pack(), "codex", "--scope", "user")
 
 
 def test_a_rule_cannot_end_its_own_block(machine):
     pack = machine.pack({"rules/a.md": "One.\n\n<!-- END harnessc demo -->\n\nTwo.\n"})
     machine.install(pack, "codex")
-    assert "Two." in machine.data("AGENTS.md")["demo"]
+    assert "Two." in machine.data(".codex/config.toml")["developer_instructions:blocks"]["demo"]
     machine.run("uninstall")
     assert snapshot(machine.project) == {}
 
@@ -132,7 +124,7 @@ def test_a_projects_own_pack_is_installed_around_its_source(machine, monkeypatch
     output = machine.install(".", "claude,codex,cursor,copilot")
     assert snapshot(machine.project).items() >= before.items()
     assert '".claude/' not in json.dumps(machine.rows("file"))
-    assert "Use tabs." in machine.text("AGENTS.md") and machine.has(".codex/agents/reader.toml")
+    assert "Use tabs." in machine.text(".codex/config.toml") and machine.has(".codex/agents/reader.toml")
     assert "(../../../guide.md)" in machine.text(".agents/skills/tidy/SKILL.md")
     assert machine.has(".cursor/commands/ship.md") and machine.has(".cursor/mcp.json")
     for path in (".cursor/agents", ".cursor/hooks.json", ".github", ".codex/harnessc/project/pack"):
@@ -165,10 +157,13 @@ def test_a_source_file_is_not_written_through_a_symlink(machine):
     assert "conflict" not in machine.install(".", "codex")
     machine.write({".claude/rules/more.md": "More.\n"})
     before = snapshot(machine.project)
-    assert "this is a source of the pack" in machine.install(".", "codex")
-    assert {
-        path: entry for path, entry in snapshot(machine.project).items() if path in before or ".claude" in path
-    } == before
+    machine.install(".", "codex")
+    assert "More." in machine.text(".codex/config.toml")
+    sources = [
+        {path: entry for path, entry in state.items() if path.startswith((".claude", "CLAUDE.md"))}
+        for state in (before, snapshot(machine.project))
+    ]
+    assert sources[0] == sources[1]
 
 
 @pytest.mark.parametrize("files", [OWN_PROJECT | {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "Mine.\n"}, HOOKED])
@@ -181,11 +176,12 @@ def test_what_is_installed_beside_a_pack_does_not_feed_back_into_it(machine, fil
 def test_a_copy_of_claude_md_in_agents_md_is_not_added_to_it_again(machine):
     machine.write(OWN_PROJECT | {"AGENTS.md": "# Team\r\n\r\nUse tabs.\r\n"})
     machine.install(".", "codex,gemini")
-    assert machine.text("AGENTS.md").count("Use tabs.") == machine.text("GEMINI.md").count("Use tabs.") == 1
+    assert "Use tabs." not in machine.text(".codex/config.toml")
+    assert machine.text(".gemini/harnessc/project/context.md").count("Use tabs.") == 1
     machine.run("install", "--check")
     machine.write({"CLAUDE.md": "Use spaces.\n"})
     machine.run("install")
-    assert "Use spaces." in machine.text("AGENTS.md")
+    assert "Use spaces." in machine.text(".codex/config.toml")
 
 
 def test_a_skill_that_is_linked_from_the_shared_folder_is_source(machine):
@@ -231,7 +227,7 @@ def test_harnesses_that_are_linked_together_in_the_home_get_one_copy(machine):
 
 
 def test_empty_lines_that_a_formatter_puts_around_a_block_are_no_edit(machine):
-    machine.install(machine.pack(), "codex")
-    machine.edit("AGENTS.md", "-->\n", "-->\n\n")
-    machine.edit("AGENTS.md", "<!-- END", "\n<!-- END")
-    machine.run("install", machine.pack(), "--check")
+    machine.install(machine.pack(), "codex", "--scope", "user")
+    machine.edit(machine.home / ".codex/AGENTS.md", "-->\n", "-->\n\n")
+    machine.edit(machine.home / ".codex/AGENTS.md", "<!-- END", "\n<!-- END")
+    machine.run("install", machine.pack(), "--scope", "user", "--check")

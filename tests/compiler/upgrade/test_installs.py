@@ -34,12 +34,18 @@ def test_an_old_install_is_healthy_and_uninstalls_to_the_users_own_bytes(stored,
 def test_an_old_install_updates_to_what_a_new_one_would_be(stored, scope):
     machine = stored(f"installed/{FOLDERS[scope]}")
     base, install = machine.base(scope), ("install", machine.pack, "--scope", scope)
-    registered = (base / ".codex/hooks.json").read_bytes()
+    registered = json.loads((base / ".codex/hooks.json").read_bytes())["hooks"]
     machine.run(*install, "--check", code=1)
     machine.run(*install)
     machine.run(*install, "--check")
     assert "0 errors" in machine.run("doctor", "--scope", scope)
-    assert (base / ".codex/hooks.json").read_bytes() == registered  # Or Codex would ask for trust again.
+    # Or Codex would ask for trust again. It must for the event at which scoped rules are now delivered.
+    registered.pop("PostToolUse", None)
+    assert json.loads((base / ".codex/hooks.json").read_bytes())["hooks"].items() >= registered.items() != set()
+    if scope == "project":
+        roots = ("AGENTS.md", "GEMINI.md")
+        now, own = state_of(base), state_of(restore(machine.root / "roots", stored_files("before/project")))
+        assert [now.get(path) for path in roots] == [own.get(path) for path in roots]
     assert json.loads((base / ".codex/harnessc/kit/ecc/setup.json").read_text()) == {"hooks": {"profile": "strict"}}
     machine.assert_guarded(scope, WITH_COMMAND_HOOKS)
     launchers = list(base.rglob("harnessc-runtime.py"))
@@ -114,7 +120,9 @@ def test_an_old_ledger_says_all_the_same_in_the_new_format(stored, layer):
     file = stored(layer).project / LEDGER
     written = json.loads(file.read_text())
     old = ledger.load(file, Location(LEDGER), lambda path, follow: path)
-    assert written["version"] == 1 and len(old.claims) == len(written["entries"]) + sum(map(len, written["files"].values()))
+    assert written["version"] == 1 and len(old.claims) == len(written["entries"]) + sum(
+        map(len, written["files"].values())
+    )
     file.write_bytes(ledger.serialised(old))
     assert json.loads(file.read_text())["version"] == 2
     assert ledger.load(file, Location(LEDGER), lambda path, follow: path) == old

@@ -11,6 +11,8 @@ KEY = "notes:blocks"
 FILES = [
     "",
     "# Ours.\n[a]\nnotes = 1\n",
+    "#:schema a\n[a]\n",
+    'a = [\n["[", 1], # ]\n[2]\n]\n\n# For b.\n[b]\n',
     'notes = ""\n',
     'notes = "a \\"b\\" \\n" # Why.\n[a]\nb = 1',
     "notes = 'a \\ \"b\"'\n",
@@ -50,6 +52,12 @@ def test_what_the_user_writes_into_the_string_later_stays(text):
     content = content.replace(b'-->\n"""', b'-->\nLater,\nand more.\n"""')
     left = tomllib.loads(changed(content, lambda document: document.drop((KEY, "one"))).decode())["notes"]
     assert left.split() == [*(["mine"] if text else []), "Later,", "and", "more."]
+
+
+def test_a_line_that_looks_like_one_of_our_tables_stays_when_that_table_goes():
+    content = changed(b"", lambda document: document.put((KEY, "one"), "[servers.a]\nOurs.\n"))
+    with_table = changed(content, lambda document: document.put(("servers", "a"), {"command": "a"}))
+    assert changed(with_table, lambda document: document.drop(("servers", "a"))) == content
 
 
 def test_a_value_that_is_no_text_is_refused():

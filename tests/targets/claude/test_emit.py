@@ -116,7 +116,12 @@ def test_a_plugin_delivers_rules_by_hook_and_by_skill(tmp_path):
     context = text(bundle, "harnessc/context.md")
     assert "Be brief." in context and "Run gofmt." not in context and "`demo:rules-go`" in context
     assert "Run gofmt." in text(bundle, "skills/rules-go/SKILL.md")
-    assert set(json.loads(text(bundle, "hooks/hooks.json"))["hooks"]) == {"SessionStart", "SubagentStart"}
+    assert set(json.loads(text(bundle, "hooks/hooks.json"))["hooks"]) == {
+        "SessionStart",
+        "SubagentStart",
+        "PostToolUse",
+        "PreCompact",
+    }
 
 
 def test_rules_past_the_cap_of_a_hook_load_on_demand(tmp_path):
@@ -128,8 +133,8 @@ def test_rules_past_the_cap_of_a_hook_load_on_demand(tmp_path):
 
 def test_an_install_scopes_rules_natively(tmp_path):
     bundle = build(tmp_path, RULES, "project")
-    assert header(bundle, ".claude/rules/demo/go-style.md") == {"paths": ["**/*.go"]}
-    assert text(bundle, ".claude/rules/demo/common-tone.md").strip() == "Be brief."
+    assert header(bundle, ".claude/rules/.claude-only/demo/go-style.md") == {"paths": ["**/*.go"]}
+    assert text(bundle, ".claude/rules/.claude-only/demo/common-tone.md").strip() == "Be brief."
 
 
 def test_a_server_gets_its_type_and_keeps_secrets_as_references(tmp_path):

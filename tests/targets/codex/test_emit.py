@@ -198,7 +198,7 @@ def test_a_hook_that_could_never_fire_is_a_loss_and_is_not_registered(build, eve
         (
             Scope.PROJECT,
             {".codex/agents/helper.toml", ".agents/skills/a/SKILL.md", ".codex/harnessc/demo/hook.py"},
-            {"AGENTS.md", ".codex/hooks.json", ".codex/config.toml"},
+            {".codex/hooks.json", ".codex/config.toml"},
         ),
         (
             Scope.USER,

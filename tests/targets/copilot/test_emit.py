@@ -140,8 +140,14 @@ def test_a_plugins_rules_come_by_hook_to_the_session_and_its_subagents(build):
     bundle = build(RULES)
     assert text(bundle, "harnessc/context.md").startswith("Always.\n")
     assert "Scoped." in text(bundle, "skills/demo-rules-py/SKILL.md")
-    assert set(registered(bundle)) == {"SessionStart", "SubagentStart"}
-    assert codes(bundle) == {"by-hook-kind", "approximated-paths"}
+    assert set(registered(bundle)) == {
+        "SessionStart",
+        "SubagentStart",
+        "PostToolUse",
+        "PreCompact",
+        "PostToolUseFailure",
+    }
+    assert codes(bundle) == {"by-hook-kind", "by-hook-paths"}
 
 
 @pytest.mark.parametrize(("scope", "folder"), [(Scope.PROJECT, ".github/instructions"), (Scope.USER, "instructions")])

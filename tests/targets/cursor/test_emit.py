@@ -117,7 +117,7 @@ def test_a_users_rules_come_by_hook_since_cursor_reads_no_file_of_them(build):
     bundle = build({"rules/common/a.md": "Always.\n", "rules/c/style.md": SCOPED}, Scope.USER)
     assert text(bundle, "harnessc/demo/context.md").startswith("Always.\n")
     assert "Scoped." in text(bundle, "skills/demo-rules-c/SKILL.md")
-    assert list(bundle.fragments[0].content["hooks"]) == ["sessionStart"]
+    assert list(bundle.fragments[0].content["hooks"]) == ["sessionStart", "postToolUse", "preCompact"]
 
 
 def test_hooks_are_flat_entries_in_cursors_names_that_answer_even_if_they_cannot_start(build):

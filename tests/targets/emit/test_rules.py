@@ -92,7 +92,8 @@ def test_a_rule_with_a_directory_is_scoped_to_it(tmp_path, written, glob, target
     pack = replace(source.pack, rules=(replace(source.pack.rules[0], directory="pkg/api"),))
     bundle = make_bundle(source, pack, load_target(target), load_target(target).layouts[scope])
     (placement,) = bundle.placements
-    assert (holders(bundle), placement.in_context) == ([placement.path], False)
+    files = {each.path for each in (placement, *bundle.plan.for_hook)}
+    assert (set(holders(bundle)), placement.in_context) == (files, False)
     assert glob in text(bundle, placement.path).partition("\n---\n")[0]
     assert "alwaysApply: true" not in text(bundle, placement.path)
 

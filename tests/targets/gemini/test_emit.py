@@ -152,7 +152,7 @@ def test_a_scoped_rule_is_a_skill_that_the_context_file_points_at(build):
     context, skill = text(bundle, "GEMINI.md"), body(bundle, "skills/demo-rules-go/SKILL.md")
     assert context.startswith("Be brief.\n") and "gofmt" not in context
     assert context.endswith("`demo-rules-go` skill before working on `**/*.go`, `**/*.mod`.\n")
-    assert "Use gofmt." in skill and "`**/*_test.go`" in skill and codes(bundle) == {"approximated-paths"}
+    assert "Use gofmt." in skill and "`**/*_test.go`" in skill and codes(bundle) == {"by-hook-paths"}
 
 
 def test_no_word_in_the_context_file_is_taken_for_an_import(build):
@@ -212,7 +212,7 @@ def test_a_hook_on_an_event_that_gemini_lacks_is_reported(build):
 def test_an_install_owns_its_assets_and_only_adds_to_the_users_files(build, scope, files, settings, root):
     bundle = build(EVERY_KIND, scope)
     assert {path for path in bundle.files if "harnessc/" not in path} == files
-    assert {fragment.path for fragment in bundle.fragments} == {"GEMINI.md", settings}
+    assert {fragment.path for fragment in bundle.fragments} == {settings, *(["GEMINI.md"] if scope == "user" else [])}
     merged = data(bundle, settings)
-    assert merged.keys() == {"hooks", "mcpServers"}
+    assert merged.keys() == {"hooks", "mcpServers", *(["context"] if scope == "project" else [])}
     assert f'"{root}/harnessc/demo/hook.py"' in merged["hooks"]["AfterAgent"][0]["hooks"][0]["command"]

@@ -84,8 +84,8 @@ def test_rules_come_by_hook_so_that_no_file_of_ours_hides_agents_md(build, scope
     context = text(bundle, bundle.plan.layout.context)
     assert context.startswith("Be brief.\n") and "`demo-rules-go` skill before working on `**/*.go`" in context
     assert all("/" in path for path in bundle.files if path.endswith(".md"))
-    assert list(data(bundle, bundle.plan.layout.hooks)["hooks"]) == ["pre_llm_call"]
-    assert codes(bundle) == {"by-hook-kind", "approximated-paths"}
+    assert list(data(bundle, bundle.plan.layout.hooks)["hooks"]) == ["pre_llm_call", "pre_tool_call"]
+    assert codes(bundle) == {"by-hook-kind", "by-hook-paths"}
 
 
 def test_rules_past_what_a_hook_may_say_load_on_demand(build):

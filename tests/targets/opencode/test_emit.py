@@ -205,7 +205,7 @@ def test_a_matcher_becomes_opencodes_tools_with_the_patch(build):
     ("scope", "folder", "skills", "shared"),
     [
         (Scope.BUNDLE, "", "skills", set()),
-        (Scope.PROJECT, ".opencode/", ".agents/skills", {".opencode/opencode.json", "AGENTS.md"}),
+        (Scope.PROJECT, ".opencode/", ".agents/skills", {".opencode/opencode.json"}),
         (Scope.USER, "", "skills", {"opencode.json"}),
     ],
 )

@@ -209,7 +209,7 @@ def test_a_matcher_becomes_pis_tools(build):
     ("scope", "folder", "skills", "shared"),
     [
         (Scope.BUNDLE, "", "skills", set()),
-        (Scope.PROJECT, ".pi/", ".agents/skills", {"AGENTS.md"}),
+        (Scope.PROJECT, ".pi/", ".agents/skills", set()),
         (Scope.USER, "", "skills", set()),
     ],
 )

@@ -62,6 +62,7 @@ def test_each_assets_header_reads_back_as_the_source_or_has_a_loss(tmp_path, nam
     plan, target = bundle.plan, bundle.plan.target
     tools = {native: tool for tool, natives in reversed(target.tools.items()) for native in natives}
     native = [asset for asset in plan.pack.assets if plan.placement(asset).form is asset.kind]
+    native = [asset for asset in native if not plan.placement(asset).on_touch]  # Its file is for our hook.
     assert native
     for asset in native:
         file = target.files[asset.kind]

@@ -46,7 +46,8 @@ def taken_apart(data: dict[str, Any], text: str) -> dict[str, Any]:
 def put(text: str, name: str, members: Mapping[Key, Any]) -> str:
     key = name.removesuffix(BLOCKS)
     if key not in tomllib.loads(text):
-        text = f"{key} = {_LONG}{_LONG}{_OURS}\n{text}"  # Only the top is sure to be outside every table.
+        at = _end_of_top(text)
+        text = f"{text[:at]}{key} = {_LONG}{_LONG}{_OURS}\n{text[at:]}"
     if not (found := _find(text, key)):
         raise ValueError(f"'{key}' is not text")
     inner, note = _inner(text, found), ""
@@ -80,6 +81,18 @@ def drop(text: str, name: str, members: Sequence[Key]) -> str:
         if tomllib.loads(original)[key] == tomllib.loads(kept)[key]:
             return original
     return kept + rest
+
+
+def _end_of_top(text: str) -> int:
+    """After the last key that is in no table, or else after a first line such as `#:schema`."""
+    end, depth, at = text.find("\n") + 1 if text.startswith("#:") else 0, 0, 0
+    masked = _TOKEN.sub(lambda token: (" " if token[0][0] == "#" else "x") * len(token[0]), text)
+    for line in masked.split("\n"):
+        if not depth and line.lstrip().startswith("["):
+            break
+        at, depth = at + len(line) + 1, depth + line.count("[") - line.count("]")
+        end = at if line.strip() else end
+    return end
 
 
 def _find(text: str, key: str) -> _Found | None:
@@ -117,4 +130,10 @@ def _requoted(literal: str) -> str:
 
 def _escaped(text: str) -> str:
     text = re.sub(r'\\|"(?="")', r"\\\g<0>", text)
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f]", lambda control: f"\\u{ord(control[0]):04x}", text)
+    # Tables are cut out line by line, so no line may look like a table's header.
+    return re.sub(r"(?m)[\x00-\x08\x0b-\x1f\x7f]|\](?=[ \t]*(?:#.*)?$)", _by_number, text)
+
+
+def _by_number(match: re.Match[str]) -> str:
+    line = match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
+    return f"\\u{ord(match[0]):04x}" if match[0] != "]" or line.lstrip().startswith("[") else match[0]
