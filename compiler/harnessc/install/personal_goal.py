@@ -40,8 +40,12 @@ def confine(part: Goal, base: Base, room: Room, job: Job, bundles: Sequence[Bund
     for bundle in bundles:
         name = owner(job.name, bundle.name)
         paths = {each.claim.path for each in part.desired if name in each.owners}
+        is_registered = part.records[job.name, bundle.name].hooks in paths
+        manifest = base.canonical(manifest_path(bundle.plan.layout))
         launches = (replace(each, path=personal_file(bundle.name, each.path)) for each in part.launches[name])
-        part.launches[name] = [each for each in launches if each.path in paths]
+        part.launches[name] = [
+            each for each in launches if each.path in paths and (is_registered or each.path != manifest)
+        ]
         index = next(index for index, each in enumerate(result.bundles) if each is bundle)
         result.bundles[index] = _as_done(bundle, base, paths)
 

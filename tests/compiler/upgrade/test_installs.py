@@ -114,7 +114,9 @@ def test_an_old_ledger_says_all_the_same_in_the_new_format(stored, layer):
     file = stored(layer).project / LEDGER
     written = json.loads(file.read_text())
     old = ledger.load(file, Location(LEDGER), lambda path, follow: path)
-    assert written["version"] == 1 and len(old.claims) == len(written["entries"]) + sum(map(len, written["files"].values()))
+    assert written["version"] == 1 and len(old.claims) == len(written["entries"]) + sum(
+        map(len, written["files"].values())
+    )
     file.write_bytes(ledger.serialised(old))
     assert json.loads(file.read_text())["version"] == 2
     assert ledger.load(file, Location(LEDGER), lambda path, follow: path) == old
