@@ -49,3 +49,13 @@ def test_ones_own_pack_works_through_the_personal_settings_beside_the_teams(bin_
         played = box.session(probe_of(load_target(target)), pack="teams").play([p.Shell("echo hello")])
         assert sorted((box.home / "ran").read_text().split()) == ["mine", "teams"]
         assert all(f"The rule of {name}." in repr(played.first) for name in ("teams", "mine"))
+
+
+def test_claude_code_runs_the_teams_agent_on_ones_own_model(bin_dir):
+    with Sandbox(bin_dir) as box:
+        box.put(".claude/agents/helper.md", document(name="helper", model="opus", body="You help with things.\n"))
+        installs(box, box.project, "claude")
+        box.put(box.home / "models.yaml", "models: {claude: {opus: claude-mine}}\n")
+        installs(box, box.project, "claude", is_local=True, config=str(box.home / "models.yaml"))
+        played = box.session(probe_of(load_target("claude"))).play([p.Delegate("helper", [])])
+        assert played.outcomes[0].agent.requests[0].model == "claude-mine"

@@ -15,7 +15,6 @@ from harnessc.install.carry_out import apply_plan, locked
 from harnessc.install.damage import damaged, missing, unrunnable
 from harnessc.install.hosts import broken_programs, found_targets, hidden_files, steps_left, unread_hooks
 from harnessc.install.install_result import InstallResult
-from harnessc.install.personal import giving_way, in_the_way
 from harnessc.install.place import Base, Ledgers, Place, installable, read_ledger
 from harnessc.install.plan import Goal, InstallPlan
 from harnessc.install.scripts import as_written
@@ -109,6 +108,8 @@ def install(
 
 def _make_room(goals: dict[Base, Goal], result: InstallResult, force: bool, dry_run: bool) -> None:
     """A personal layer gives way to the team's install, or git would ignore the team's files or commit its own."""
+    from harnessc.install.personal import giving_way, in_the_way
+
     for base, goal in goals.items():
         personal = base.other_layer()
         own = read_ledger(personal)

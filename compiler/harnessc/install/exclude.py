@@ -10,7 +10,6 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from harnessc.install.scripts import as_pattern
-from harnessc.read.checkout import Checkout
 from harnessc.write.apply import Change, write_file
 from harnessc.write.exclusion import exclusively
 from harnessc.write.ledger import Ledger
@@ -38,6 +37,8 @@ class Excludes:
     """Outside a repository there is nothing to hide from, and it does nothing."""
 
     def __init__(self, project: Path) -> None:
+        from harnessc.read.checkout import Checkout  # It brings the reader, which most uninstalls do without.
+
         self._project = project
         self._repository = Checkout(lambda file: None).repository_of(str(project))
 

@@ -15,7 +15,7 @@ from harnessc.install.launches import launches_of
 from harnessc.install.left_out import remaining
 from harnessc.install.packs import Job, compiled
 from harnessc.install.personal import Room
-from harnessc.install.personal_goal import confine, switch_off
+from harnessc.install.personal_goal import choose_models, confine, switch_off
 from harnessc.install.place import Base, Ledgers, Place
 from harnessc.install.plan import Goal, described
 from harnessc.install.scripts import with_git_files
@@ -64,6 +64,8 @@ def _goal_of(
     room = Room(base, ledger, job.records) if place.is_local else None
     if room:
         confine(goal, base, room, job, here, result)
+        for bundle in here if job.request.config else ():
+            choose_models(goal, base, room, bundle, result)
     if job.team and any(record.exclude for record in job.records.values()):
         teams = compiled(replace(job, records=job.team, team={}), replace(place, is_local=False))
         bundles = [*bundles, *(bundle for compilation in teams for bundle in compilation.bundles)]

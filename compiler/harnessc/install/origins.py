@@ -77,7 +77,9 @@ def _only_models(reading: Reading) -> Config | None:
 def _with_models(source: Source, config: Config) -> Source:
     own = source.pack.models
     models = {name: {**own.get(name, {}), **config.models.get(name, {})} for name in (*own, *config.models)}
-    return replace(source, pack=replace(source.pack, models=models))
+    return replace(
+        source, pack=replace(source.pack, models=models), config=replace(source.config, models=config.models)
+    )
 
 
 def _as_installed_here(source: Source, layers: list[Ledger]) -> Source:

@@ -14,10 +14,10 @@ from harnessc.install.place import Base
 from harnessc.install.plan import Goal
 from harnessc.write.claims import Desired, owner, pack_and_target
 from harnessc.write.entries import entries_of
-from harnessc_ir import Kind
+from harnessc_ir import Kind, Location
 from harnessc_targets.emit.hook_manifest import manifest_path
 from harnessc_targets.spec.host import host_of
-from harnessc_targets.spec.outputs import Placement
+from harnessc_targets.spec.outputs import Fragment, Placement
 
 
 def confine(part: Goal, base: Base, room: Room, job: Job, bundles: Sequence[Bundle], result: InstallResult) -> None:
@@ -86,16 +86,38 @@ def switch_off(
 ) -> Iterator[tuple[Remaining, str]]:
     """Adds the harness's own switch for each skill. Gives the rest, each with the reason."""
     pack, switch = bundle.source.pack.name, host_of(bundle.plan.target).skill_switch
-    owners = frozenset([owner(pack, bundle.name)])
     for each in left:
         if each.form is not Kind.SKILL or each.kind is Kind.RULE or not switch:
             yield each, "a project has no switch for it"
-            continue
-        fragment = switch(each.name)
-        path = base.canonical(personal_file(bundle.name, fragment.path), follow=True)
-        desired = [Desired(claim, value, owners) for claim, value in entries_of(fragment, path, pack)]
-        if cause := room.closed(desired, ()).get(path):
-            yield each, f"its switch is in {path}, which {cause}"
+        elif why_not := _set(part, base, room, bundle, switch(each.name)):
+            yield each, why_not
         else:
-            part.desired += desired
             result.switched_off.setdefault((pack, bundle.name), []).append(str(each))
+
+
+def choose_models(part: Goal, base: Base, room: Room, bundle: Bundle, result: InstallResult) -> None:
+    """For the project's agents that the harness reads from their source, where no model can be written into them."""
+    pack, target = bundle.source.pack, bundle.plan.target
+    switch, written = host_of(target).model_switch, {agent.name for agent in bundle.plan.pack.agents}
+    for tier, model in (
+        bundle.source.config.models.get(target.harness, {}).items() if bundle.plan.layout.in_place else ()
+    ):
+        agents = [each for each in pack.agents if each.model and each.model.tier == tier and each.name not in written]
+        why_not = _set(part, base, room, bundle, switch(tier, model)) if switch else "it has no setting for that"
+        if not why_not:
+            result.notes.append(f"In {target.title}, '{tier}' means {model} in this project.")
+        for agent in agents if why_not else ():
+            message = f"{target.title} reads this agent from the source, so it does not get {model}; {why_not}"
+            result.diagnostics.append(codes.NOT_PERSONAL.at(Location(agent.location.path), message))
+            result.undone.setdefault((pack.name, bundle.name), {})[f"the model of agent '{agent.name}'"] = None
+
+
+def _set(part: Goal, base: Base, room: Room, bundle: Bundle, setting: Fragment) -> str:
+    """Gives the reason if it cannot."""
+    pack, path = bundle.source.pack.name, base.canonical(personal_file(bundle.name, setting.path), follow=True)
+    owners = frozenset([owner(pack, bundle.name)])
+    desired = [Desired(claim, value, owners) for claim, value in entries_of(setting, path, pack)]
+    if cause := room.closed(desired, ()).get(path):
+        return f"its switch is in {path}, which {cause}"
+    part.desired += desired
+    return ""

@@ -232,7 +232,9 @@ class InstallPlan:
         obstacles = self._disk.obstacles(folders)
         for folder in obstacles:
             message = "this is not a folder, and the install needs one here"
-            self.diagnostics.append(codes.UNSAFE_DESTINATION.at(self.base.at(folder), message, "move it away"))
+            is_empty = self._disk.content(folder, self._disk.status(folder)) == b""
+            hint = "it is an empty file, so delete it" if is_empty else "move it away"
+            self.diagnostics.append(codes.UNSAFE_DESTINATION.at(self.base.at(folder), message, hint))
         new = {folder for folder in folders if not self._disk.has_folder(folder)}.difference(obstacles)
         shared = [change.path for change in self.changes if change.is_shared and not change.is_new]
         written = {path.rpartition("/")[0] for path in (*(change.path for change in self.changes), *new)} - new

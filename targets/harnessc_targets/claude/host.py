@@ -27,5 +27,8 @@ HOST = Host(
     refuses=(Liberty.COMMENTS, Liberty.TRAILING_COMMAS),
     steps_left=_steps_left,
     personal_settings={".claude/settings.json": ".claude/settings.local.json"},
+    model_switch=lambda tier, model: Fragment(
+        ".claude/settings.json", {"env": {f"ANTHROPIC_DEFAULT_{tier.upper()}_MODEL": model}}
+    ),
     skill_switch=lambda name: Fragment(".claude/settings.json", {"skillOverrides": {name: "off"}}),
 )

@@ -79,6 +79,7 @@ class Host:
     # For a project's settings file, the one that the harness reads on top of it and that can be one person's.
     personal_settings: Mapping[str, str] = field(default_factory=dict)
     skill_switch: Callable[[str], Fragment] | None = None  # The project setting that hides the skill of this name.
+    model_switch: Callable[[str, str], Fragment] | None = None  # The one that makes a tier mean this model.
     steps_left: Callable[[Installed], Iterable[ManualStep]] = lambda installed: ()
 
 

@@ -144,6 +144,19 @@ def test_an_install_resolves_conflict_markers_in_the_ledger(repository, style):
     assert {f".agents/skills/new-{x}/SKILL.md" for x in "ab"} <= {row["file"] for row in repository.rows("file")}
 
 
+def test_force_settles_two_always_on_rules_that_were_added_at_one_place(repository):
+    installed(repository, targets="codex,pi")
+    branches(repository, {".claude/rules/new-a.md": "New A.\n"}, {".claude/rules/new-b.md": "New B.\n"})
+    with pytest.raises(subprocess.CalledProcessError):
+        repository.git("merge", "one")
+    joined = repository.git("diff", "--name-only", "--diff-filter=U").split()
+    assert joined == [".codex/config.toml", ".pi/harnessc/project/context.md"]
+    repository.git("checkout", "--ours", *joined)
+    repository.run("install", "--force")
+    repository.run("install", "--check")
+    assert all("New A.\n\nNew B." in repository.text(path) for path in joined)
+
+
 def test_a_file_added_for_a_harness_that_another_branch_removed_goes(repository):
     installed(repository, targets="codex,hermes")
     repository.git("switch", "--create", "one")

@@ -77,6 +77,15 @@ def test_a_choice_of_models_holds_for_ones_own_harness_and_is_refused_for_the_te
     assert "gpt-mine" in repository.text(".codex/agents/helper.toml") and repository.status == ""
 
 
+def test_a_choice_of_models_for_agents_that_are_read_from_the_source_needs_a_setting(repository):
+    installed(repository, {".claude/agents/helper.md": document(name="helper", model="opus", body="You help.\n")})
+    config = repository.home / "models.yaml"
+    config.write_text("models: {claude: {opus: claude-mine}, cursor: {opus: other}}\n")
+    output = repository.run("install", "--local", "--config", config)
+    assert repository.data(".claude/settings.local.json") == {"env": {"ANTHROPIC_DEFAULT_OPUS_MODEL": "claude-mine"}}
+    assert output.count("not done: the model of agent 'helper'") == 1 and repository.status == ""
+
+
 def test_what_git_ignores_is_source_for_the_personal_layer_alone(repository):
     installed(repository, skill("secret") | {".gitignore": "/.claude/skills/secret\n"}, "codex")
     assert not repository.has(".agents/skills/secret")
