@@ -39,7 +39,13 @@ ONLY_AGENTS = {
     "pkg/CLAUDE.md": "Say MARK_beside.\n",
     "pkg/api/AGENTS.md": "Say MARK_api.\n",
 }
+ONLY_CURSOR = {
+    ".cursorrules": "Say MARK_old.\n",
+    ".cursor/rules/tone.mdc": "---\nalwaysApply: true\n---\nSay MARK_rule.\n",
+    ".claude/settings.json": "{}",
+}
 PROJECTS = {
+    "only-cursor": (ONLY_CURSOR, "old rule", ""),
     "mixed": (MIXED, "agents claude gemini style deeper copilot rule", "pkg api"),
     "only-agents": (ONLY_AGENTS, "agents style rule", "pkg beside api"),
 }

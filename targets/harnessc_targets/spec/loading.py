@@ -64,6 +64,7 @@ class Loading:
     at_start: Names = ()
     in_parents: bool = True  # It looks in each folder from the project's root down to where it is started.
     fallback: tuple[str, ...] = ()  # The first of these counts if no such folder has a file of `at_start`.
+    with_last: str = ""  # A glob of files that it loads whole, unless a name before the last in `at_start` is found.
     on_touch: Names = ()  # In the folders on the way to a file that the model reads.
     falls_back_on_touch: bool = False  # With no file of `at_start`, `fallback` stands in for `on_touch` too.
     added: tuple[str, ...] = ()  # Text for this harness alone, in the folder where it is started.

@@ -145,3 +145,9 @@ def test_personal_text_reaches_no_installed_file(machine):
 def test_the_checks_for_packs_leave_an_applications_prose_alone(machine):
     text = "See [gone](docs/gone.md), use the `tdd` skill, and build in /Users/maria/app with $1.\n"
     assert "warning" not in installed(machine, {"CLAUDE.md": text}, "codex")
+
+
+def test_a_text_that_was_pasted_below_another_heading_is_known(machine):
+    pasted = "Keep every answer as short as it can possibly be.\n\nRules:\n- No filler.\n- No hedging.\n"
+    output = installed(machine, {"AGENTS.md": pasted, "CLAUDE.md": f"## Tone\n\nBe kind.\n\n{pasted}"}, "codex")
+    assert (sent(machine, "codex").strip(), "warning" in output) == ("## Tone\n\nBe kind.", False)

@@ -92,6 +92,7 @@ class Loader:
             usual = list({(self.files.text(path) or "").strip(): path for path in reversed(usual)}.values())[::-1]
         seen = set[str]()
         loaded = _capped([each for path in usual for each in self._with_imports(path, seen)], self.table.cap)
+        loaded += (Loaded(path, self.files.text(path) or "", is_exclusive=True) for path in self._with_last)
         loaded += (each for path, via in self.set_files for each in self._with_imports(path, seen, via))
         added = self._found(self.start, each_of(*self.table.added))
         loaded += (Loaded(path, self.files.text(path) or "", is_exclusive=True) for path in added)
@@ -119,6 +120,13 @@ class Loader:
     @cached_property
     def _usual(self) -> list[str]:
         return [path for folder in self._folders for path in self._found(folder, self.table.at_start)]
+
+    @property
+    def _with_last(self) -> list[str]:
+        pattern = self.table.with_last
+        if not pattern or any(posixpath.basename(path) != self.table.at_start[-1][-1] for path in self._usual):
+            return []
+        return self.files.matching(posixpath.join(escape(self.start), pattern))
 
     @property
     def _fallen_back(self) -> list[str]:

@@ -20,7 +20,7 @@ _OF_THE_PLACE = re.compile(
 _SAYS_NOTHING = re.compile(r"[-*_= ]*+|This file provides guidance to .{0,100} when working with .{0,30}repository\.")
 _TELLING = 40  # A shorter passage, such as `- main`, may mean something else below another heading.
 
-Key = tuple[str, str]  # A heading, and a sentence below it.
+Key = tuple[str, str]  # A sentence, after its heading or after the sentence before it.
 
 
 class Passage(NamedTuple):
@@ -54,12 +54,22 @@ class Heard:
     def add(self, text: str) -> None:
         self._own |= _keys(text)
 
-    def has(self, passage: Passage) -> bool:
+    def _knows(self, key: Key) -> bool:
+        return any(key in keys for keys in self._all)
+
+    def _has(self, passage: Passage) -> bool:
         heading = passage.heading if sum(map(len, passage.sentences)) < _TELLING else "*"
-        return all(any((heading, sentence) in keys for keys in self._all) for sentence in passage.sentences)
+        return all(self._knows((heading, sentence)) for sentence in passage.sentences)
 
     def new_in(self, text: str) -> list[Passage]:
-        return [passage for passage in passages(text) if not self.has(passage)]
+        """A short passage is also known below another heading, where it goes on from the same known sentence."""
+        new, known = [], ""
+        for passage in passages(text):
+            goes_on = known and all(self._knows(key) for key in pairwise((known, *passage.sentences)))
+            is_known = goes_on or self._has(passage)
+            known = passage.sentences[-1] if is_known and passage.sentences else ""
+            new += [] if is_known else [passage]
+        return new
 
     def share_of(self, text: str) -> float:
         """From 0 to 1, by size. A text that says nothing has not been heard."""
@@ -78,7 +88,8 @@ def without_header(text: str) -> str:
 
 @lru_cache(maxsize=1_024)
 def _keys(text: str) -> frozenset[Key]:
-    return frozenset((at, each) for found in passages(text) for each in found.sentences for at in (found.heading, "*"))
+    placed = ((at, each) for found in passages(text) for each in found.sentences for at in (found.heading, "*"))
+    return frozenset([*placed, *pairwise(each for found in passages(text) for each in found.sentences)])
 
 
 @lru_cache(maxsize=1_024)
