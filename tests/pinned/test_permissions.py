@@ -147,7 +147,7 @@ def test_a_harness_with_rules_of_its_own_holds_a_plain_command_without_the_hook(
         script = [Shell("touch control"), Shell("mkdir users-own"), Read(".env"), Shell("rm kept")]
         played = box.session(probe_of(load_target(harness)), pack=pack).play(script)
         assert played.outcomes[-1].reached
-        assert (SECRET in played.outcomes[2].text) is (harness in ("codex", "gemini"))  # These get no path rule.
+        assert (SECRET in played.outcomes[2].text) is (harness == "codex")  # Gemini CLI withholds `.env` by itself.
         assert [(box.project / name).exists() for name in ("control", "kept")] == [True, True]
         assert (box.project / "users-own").exists() is (harness != "gemini")
 

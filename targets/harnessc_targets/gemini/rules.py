@@ -31,7 +31,7 @@ def _read(data: Any) -> Iterator[tuple[Effect | None, str]]:
     for number, rule in enumerate(rules, 1):
         if effect := _EFFECTS.get(str(rule.get("decision"))):
             found = _in_source_format(rule) if not any(_may_override(other, rule) for other in rules) else []
-            yield from [(effect, each) for each in found] or [(None, f"rule {number}")]
+            yield from ((effect if found else None, each) for each in found or [f"rule {number}"])
         else:
             yield GRANTS
 
