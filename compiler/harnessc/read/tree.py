@@ -61,8 +61,7 @@ class Tree:
 
     def leaves_out_folder(self, path: str) -> bool:
         """Answers without listing the folder above it. The path has no symlink."""
-        real = os.path.join(self.root, path)
-        return real in self.hidden or bool(self._cause(path, real, True))
+        return bool(self._cause(path, os.path.join(self.root, path), True))
 
     def was_made(self, path: str) -> bool:
         """Whether an install made this shared file."""
