@@ -83,7 +83,10 @@ def _joined_rules(bundle: Bundle) -> set[str]:
     sources = {rule.location.path for rule in bundle.plan.pack.rules if rule.is_instructions}
     paths = {bundle.plan.layout.context, *(path for path, count in counts.items() if count > 1)}
     paths |= {each.path for each in bundle.placements if each.source in sources}
-    return {path for path in paths if path.endswith((".md", ".mdc"))}
+    paths = {path for path in paths if path.endswith((".md", ".mdc"))}
+    # An agent's text takes the place of that setting, so it repeats the rules.
+    repeats_them = bundle.plan.layout.context_key and bundle.plan.has_context
+    return paths | {each.path for each in bundle.placements if repeats_them and each.form is Kind.AGENT}
 
 
 def _setup_files(bundle: Bundle, record: Record) -> Iterator[File]:

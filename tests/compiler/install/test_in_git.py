@@ -150,7 +150,7 @@ def test_force_settles_two_always_on_rules_that_were_added_at_one_place(reposito
     with pytest.raises(subprocess.CalledProcessError):
         repository.git("merge", "one")
     joined = repository.git("diff", "--name-only", "--diff-filter=U").split()
-    assert joined == [".codex/config.toml", ".pi/harnessc/project/context.md"]
+    assert joined == [".codex/agents/helper.toml", ".codex/config.toml", ".pi/harnessc/project/context.md"]
     repository.git("checkout", "--ours", *joined)
     repository.run("install", "--force")
     repository.run("install", "--check")

@@ -1,6 +1,5 @@
 """The files that a project keeps for the harnesses other than Claude Code."""
 
-
 from harnessc.read.instructions.discover import folders_with
 from harnessc.read.native.gather import Gathered
 from harnessc.read.native.harnesses import harnesses
