@@ -2,14 +2,31 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from harnessc_ir import Asset, Field, Grade, Kind, Loss, Mention, Pack, Part, PartKind, Resource, Skill, ToolGrant
+from harnessc_ir import (
+    Agent,
+    Asset,
+    Field,
+    Grade,
+    Kind,
+    Loss,
+    Mention,
+    Pack,
+    Part,
+    PartKind,
+    Resource,
+    Skill,
+    ToolGrant,
+)
 from harnessc_ir.nodes.assets import ATTRIBUTES
 from harnessc_ir.nodes.body import BUILT_IN_AGENTS, NAMES, named
 from harnessc_targets.emit.plan import Plan, make_plan
 from harnessc_targets.emit.tool_notes import is_shared, note
 from harnessc_targets.spec.outputs import Placement
+
+_STARTED_BY = {"Agent": (Kind.AGENT,), "Task": (Kind.AGENT,), "Skill": (Kind.SKILL, Kind.COMMAND)}
 
 
 def respelt(plan: Plan, whole: Pack) -> tuple[Plan, list[Loss]]:
@@ -43,8 +60,27 @@ class _Speller:
             changes["body"] = (*self._note(asset), *(self._part(asset, part) for part in asset.body))
         if isinstance(asset, Skill) and any(file.mentions for file in asset.resources):
             changes["resources"] = tuple(self._file(asset, file) for file in asset.resources)
+        for name in ("tools", "disallowed_tools") if isinstance(asset, Agent) else ():
+            if grants := changes.get(name, getattr(asset, name)):
+                changes[name] = tuple(map(self._without_wildcards, grants))
         changes = {name: value for name, value in changes.items() if value != getattr(asset, name)}
         return replace(asset, **changes) if changes else asset
+
+    def _without_wildcards(self, grant: ToolGrant) -> ToolGrant:
+        """Where names lack the plugin's, nothing tells its assets from others, so `Skill(kit:*)` lists them."""
+        kinds, own = _STARTED_BY.get(grant.tool, ()), f"{self.plan.pack.plugin_name}:"
+        if not kinds or own not in grant.scope or "*" not in grant.scope:
+            return grant
+        placed = {
+            own + source.called: placement.name
+            for (kind, _), source in self.sources.items()
+            if kind in kinds and (placement := self.placed.get((kind, source.location.path)))
+        }
+        items = []
+        for item in map(str.strip, grant.scope.split(",")):
+            is_pattern = item.startswith(own) and "*" in item
+            items += [name for called, name in placed.items() if is_pattern and fnmatchcase(called, item)] or [item]
+        return replace(grant, scope=", ".join(items))
 
     def _placement(self, mention: Mention | Part) -> Placement | None:
         source = self.sources.get(named(mention))  # type: ignore[arg-type]

@@ -161,3 +161,11 @@ def test_path_scopes_agree_with_gitignore(allows):
             matched += expected
             assert allows(limits(deny=[f"Write({scope})"]), "Write", file_path=path) is not expected, (scope, path)
     assert matched > 200
+
+
+def test_a_pattern_with_the_plugins_name_takes_no_skill_of_another(allows):
+    assert allows(limits(["Skill(demo:*)"]), "Skill", skill="demo:mine")
+    assert allows(limits(["Skill(demo:mine)"]), "Skill", skill="mine")
+    assert allows(limits(["Skill(mi*)"]), "Skill", skill="demo:mine")
+    assert not allows(limits(["Skill(demo:*)"]), "Skill", skill="theirs")
+    assert not allows(limits(["PowerShell(demo:*)"]), "PowerShell", command="Remove-Item a")

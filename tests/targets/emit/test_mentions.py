@@ -107,6 +107,13 @@ def test_header_keys_and_scopes_follow(tmp_path):
     ]
 
 
+def test_a_pattern_with_the_plugins_name_takes_only_the_plugins_assets(tmp_path):
+    lead = document(name="lead", tools="Skill(kit:*), Agent(kit:p*, other:*)")
+    bundle = bundle_of(tmp_path, KIT | {"agents/lead.md": lead}, "claude", "project")
+    allowed = dict(json.loads(bundle.manifest.content)["agents"]["lead"]["allow"])
+    assert (sorted(allowed["Skill"].split(", ")), allowed["Agent"]) == (["b", "git:fix", "review"], "plan, other:*")
+
+
 def test_a_denial_follows_a_renamed_agent_into_the_hook(tmp_path):
     files = KIT | {"agents/Big_One.md": document(name="Big_One")}
     files |= {"agents/lead.md": document(name="lead", disallowedTools="Agent(kit:Big_One)")}
