@@ -158,3 +158,30 @@ def is_in_a_faulty_group(lines, number, path, result):
     end = next((index for index in edges if start is not None and index > start), 0)
     faults = (line for code, at, line in result.found if at == path and code in ("invalid-value", "skipped-source"))
     return number < end and any(start < line <= end for line in faults)
+
+
+DECLARED = {
+    "version": "1.2.3",
+    "keywords": ["a"],
+    "category": "a",
+    "dependencies": ["other"],
+    "lspServers": {"go": {"command": "gopls", "extensionToLanguage": {".go": "go"}}},
+    "outputStyles": "./styles",
+    "userConfig": {"level": {"type": "string", "title": "Level", "description": "How much."}},
+}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_key_of_a_manifest_or_an_entry_is_in_the_ir_or_reported(read_files, seed):
+    chance = random.Random(seed)
+    own, entry = (
+        dict(chance.sample(sorted(DECLARED.items()), chance.randrange(4))) | {f"{word}{seed}": "x"}
+        for word in ("own", "listed")
+    )
+    files = {"kit/commands/go.md": ASSET, "kit/styles/plain.md": ASSET}
+    files |= {"kit/.claude-plugin/plugin.json": json.dumps({"name": "kit"} | own)} if seed % 4 else {}
+    plugins = [{"name": "kit", "source": "./kit"} | entry]
+    result = read_files(files | {".claude-plugin/marketplace.json": json.dumps({"name": "m", "plugins": plugins})})
+    carried = {field.key for field in (*result.pack.plugin.manifest, *result.pack.plugin.listing)}
+    reported = " ".join(found.message for found in result.diagnostics)
+    assert [key for key in (own if seed % 4 else {}) | entry if key not in carried and key not in reported] == []
