@@ -20,6 +20,8 @@ from harnessc_targets.emit.restrictions import is_guard
 from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.outputs import Emitting, Output
 
+_LIST_OF_NAMES = re.compile(r"[\w|, -]+", re.ASCII)
+
 
 def native_hooks(plan: Plan, settings: Settings) -> Iterator[Output]:
     for hook in plan.pack.hooks:
@@ -121,8 +123,19 @@ def _shell_word(argument: str, options: Sequence[Option]) -> str:
 def _matcher(plan: Plan, matcher: str) -> str:
     """The tools of the pack's own servers have the plugin's name in theirs, but only in a plugin."""
     for server in plan.pack.mcp_servers:
-        plain = f"mcp__{in_tool_names(server.name)}__"
-        matcher = matcher.replace(f"mcp__{in_plugin(plan.pack.plugin_name, server)}__", plain)
-        if plan.layout.scope is Scope.BUNDLE:
-            matcher = matcher.replace(plain, f"mcp__{in_plugin(plan.pack.plugin_name, server)}__")
+        plain, long = f"mcp__{in_tool_names(server.name)}__", f"mcp__{in_plugin(plan.pack.plugin_name, server)}__"
+        if plan.layout.mirrors:
+            matcher = _with_both(matcher, plain, long)
+        else:
+            matcher = matcher.replace(long, plain)
+            matcher = matcher.replace(plain, long) if plan.layout.scope is Scope.BUNDLE else matcher
     return matcher
+
+
+def _with_both(matcher: str, plain: str, long: str) -> str:
+    """In the source the plain name matches the user's own server of that name, which must stay guarded."""
+    if _LIST_OF_NAMES.fullmatch(matcher):  # A bracket would turn it into a pattern, which matches more.
+        names = re.findall(r"[\w-]+", matcher)
+        return "|".join([matcher, *(new for name in names if (new := name.replace(plain, long)) not in names)])
+    either = f"(?:{plain[:-2]}|{long[:-2]})__"  # A `*` after it must not repeat the whole name.
+    return matcher if long in matcher else matcher.replace(plain, either)

@@ -1,14 +1,13 @@
 """The bundle of a plugin is that plugin: each asset is written as it was, and the manifest keeps its keys."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any
 
 from harnessc_ir import Agent, Asset, Command, Diagnostic, Grade, Invocable, Plugin, Severity, Skill
 from harnessc_ir.tools import TOOL_ALIASES, TOOL_LIST_KEYS
-from harnessc_targets.claude.tool_names import PREFIXED, agent_lists, tool_name
+from harnessc_targets.claude.tool_names import PREFIXED, agent_lists, tool_names, written_words
 from harnessc_targets.emit.body import body_text
 from harnessc_targets.emit.headers import FOREIGN_LIMITS, left_behind
 from harnessc_targets.emit.models import model_id
@@ -21,7 +20,6 @@ from harnessc_targets.spec.outputs import Emitting, File, Output
 
 _OUR_KEYS = ("targets",)
 _OUR_MANIFEST_KEYS = ("rules",)
-_WORD = re.compile(r"[\w*.-]+")
 
 
 def mirrored(plan: Plan, asset: Asset) -> Iterator[Output]:
@@ -81,7 +79,7 @@ def _lists_need_rewriting(plan: Plan, asset: Asset) -> Emitting[bool]:
     """Claude Code knows a tool only by its exact name, and takes no scope in an agent's list."""
     is_needed = isinstance(asset, Agent) and (bool(asset.scoped_grants) or asset.tools == ())
     for key, names in _renamed_tools(plan, asset).items() if asset.written_header else ():
-        written = {TOOL_ALIASES.get(word, word) for word in _WORD.findall(asset.written_header or "")}
+        written = {TOOL_ALIASES.get(word, word) for word in written_words(asset)}
         respelt = {name.partition("(")[0] for name in names} - written
         if any(tool.startswith("mcp__") for tool in respelt):
             yield plan.loss(asset, key, Grade.APPROXIMATED, PREFIXED)
@@ -98,7 +96,7 @@ def _needs_its_name(plan: Plan, asset: Asset) -> bool:
 
 def _renamed_tools(plan: Plan, asset: Asset) -> dict[str, list[str]]:
     lists = {field.key: field.value for field in asset.header if field.key in TOOL_LIST_KEYS}
-    return {key: [tool_name(plan, str(tool)) for tool in tools] for key, tools in lists.items() if type(tools) is list}
+    return {key: tool_names(plan, asset, key, map(str, tools)) for key, tools in lists.items() if type(tools) is list}
 
 
 def mirror_manifests(plan: Plan, plugin: Plugin, settings: Settings) -> None:

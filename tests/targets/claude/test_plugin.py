@@ -122,6 +122,35 @@ def test_a_header_that_is_rewritten_keeps_its_other_keys_and_its_servers_names(t
     assert (found["tools"], found["mood"], "permissionMode" in found) == ([tool, "Write"], "calm", False)
 
 
+@pytest.mark.parametrize("more", [{}, {"targets": "[claude]"}])
+@pytest.mark.parametrize(("path", "key"), [("agents/a.md", "disallowedTools"), ("commands/a.md", "disallowed-tools")])
+def test_a_denial_still_holds_for_the_users_own_server_of_that_name(tmp_path, path, key, more):
+    bundle = plugin(tmp_path, {path: document(**{key: "mcp__cal__drop"}, **more)}, mcpServers={"cal": SERVER})
+    assert header(bundle, path)[key] == ["mcp__cal__drop", "mcp__plugin_demo_cal__drop"]
+
+
+def test_a_denial_of_the_plugins_own_server_stays_as_it_is(tmp_path):
+    files = {"agents/a.md": document(disallowedTools="mcp__plugin_demo_cal__drop")}
+    assert text(plugin(tmp_path, files, mcpServers={"cal": SERVER}), "agents/a.md") == files["agents/a.md"]
+
+
+@pytest.mark.parametrize(
+    ("written", "built"),
+    [
+        ("Edit, mcp__cal__drop", "Edit, mcp__cal__drop|mcp__plugin_demo_cal__drop"),
+        ("^mcp__cal__drop.*", "^(?:mcp__cal|mcp__plugin_demo_cal)__drop.*"),
+        ("mcp__cal__*", "(?:mcp__cal|mcp__plugin_demo_cal)__*"),
+        ("mcp__cal__.*|mcp__plugin_demo_cal__.*", ""),
+        ("mcp__cal__drop|mcp__plugin_demo_cal__drop", ""),
+        ("mcp__plugin_demo_cal__drop", ""),
+    ],
+)
+def test_a_guard_still_fires_for_the_users_own_server_of_that_name(tmp_path, written, built):
+    hooks = {"PreToolUse": [{"matcher": written, "hooks": [{"type": "command", "command": "exit 2"}]}]}
+    bundle = plugin(tmp_path, {}, hooks=hooks, mcpServers={"cal": SERVER})
+    assert data(bundle, "hooks/hooks.json")["hooks"]["PreToolUse"][0]["matcher"] == (built or written)
+
+
 def test_the_options_of_built_in_hooks_join_the_plugins_own(tmp_path):
     bundle = plugin(
         tmp_path, {"hooks/rules/a.md": "---\nname: a\nevent: bash\npattern: x\n---\nNo.\n"}, userConfig=OPTIONS
