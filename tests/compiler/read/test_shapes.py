@@ -61,7 +61,12 @@ def test_one_run_finds_the_fault_of_every_file(read_files):
 
 
 def test_a_manifest_names_places_and_inline_processes(read_files):
-    manifest = {"skills": ["./skills/"], "agents": "./more/x.md", "hooks": HOOKS, "mcpServers": "./servers.json"}
+    manifest = {
+        "skills": ["./skills/"],
+        "agents": "./more/x.md",
+        "hooks": HOOKS["hooks"],
+        "mcpServers": "./servers.json",
+    }
     files = {".claude-plugin/plugin.json": json.dumps(manifest), "servers.json": SERVERS}
     result = read_files(files | dict.fromkeys(["skills/s/SKILL.md", "agents/a.md", "more/x.md"], ASSET))
     assert result.names == ["agent:x", "skill:s", "hook:stop", "mcp:db"]

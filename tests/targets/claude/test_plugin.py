@@ -175,6 +175,47 @@ def test_the_manifest_wins_over_the_entry_and_the_entry_adds_to_the_default_plac
     assert text(bundle, "LICENSE") == "Terms.\n"
 
 
+OF_AN_ENTRY = {
+    "mcpServers": {"cal": SERVER},
+    "lspServers": KEYS["lspServers"],
+    "userConfig": OPTIONS,
+    "workflows": "./flows",
+    "settings": {"agent": "a"},
+}
+BESIDE = {"kit/commands/a.md": "A", f"kit/{MANIFEST}": '{"name": "kit"}'}
+
+
+def said(bundle):
+    return [(found.code, found.location.path) for found in bundle.source.tree.diagnostics]
+
+
+@pytest.mark.parametrize("key", OF_AN_ENTRY)
+def test_what_claude_code_ignores_in_an_entry_beside_a_manifest_is_reported_and_not_built(tmp_path, key):
+    bundle = in_a_marketplace(tmp_path, BESIDE, **{key: OF_AN_ENTRY[key]})
+    assert data(bundle, MANIFEST) == {"name": "kit"} and ".mcp.json" not in bundle.files
+    assert said(bundle) == [("ignored-key", ".claude-plugin/marketplace.json")]
+
+
+def test_an_entry_that_repeats_the_plugins_own_servers_changes_nothing_and_is_not_reported(tmp_path):
+    own = {".mcp.json": {"mcpServers": {"cal": {"type": "stdio", "command": "own"}}}, ".lsp.json": KEYS["lspServers"]}
+    files = BESIDE | {f"kit/{path}": json.dumps(content) for path, content in own.items()}
+    bundle = in_a_marketplace(tmp_path, files, mcpServers={"cal": SERVER}, lspServers=KEYS["lspServers"])
+    assert {path: data(bundle, path) for path in own} == own and said(bundle) == []
+
+
+@pytest.mark.parametrize(("path", "is_loaded"), [("more.json", False), ("hooks/hooks.json", True)])
+def test_an_entry_cannot_name_a_file_of_hooks(tmp_path, path, is_loaded):
+    hooks = json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}})
+    bundle = in_a_marketplace(tmp_path, {"kit/commands/a.md": "A", f"kit/{path}": hooks}, hooks=f"./{path}")
+    assert ("hooks/hooks.json" in bundle.files, said(bundle) == []) == (is_loaded, is_loaded)
+
+
+def test_hooks_that_a_manifest_wraps_once_too_often_are_built_and_reported(tmp_path):
+    hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}
+    bundle = plugin(tmp_path, {}, hooks=hooks)
+    assert data(bundle, "hooks/hooks.json") == hooks and said(bundle) == [("near-miss", MANIFEST)]
+
+
 def test_a_plugin_that_shares_the_root_of_its_marketplace_gets_only_its_own_skills(tmp_path):
     files = dict.fromkeys(["skills/a/SKILL.md", "skills/b/SKILL.md", "other/x"], document(body="${CLAUDE_PLUGIN_ROOT}"))
     bundle = in_a_marketplace(tmp_path, files, "./", skills=["./skills/a"])

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from harnessc.diagnostics import codes
+from harnessc.read.claude.entries import as_list, as_loaded
 from harnessc.read.syntax.document import Document, read_json
 from harnessc.read.tree import Tree, inside
 from harnessc_ir import Field, Location, Option, Plugin
@@ -27,19 +28,20 @@ UNMODELLED_KEYS = (
 ).split()
 _UNMODELLED_PLACES = ("output-styles", ".lsp.json", "bin", "settings.json", "monitors", "themes", "workflows")
 _KEYS_OF_PLACES = ("outputStyles", "lspServers", "monitors", "workflows", "themes", "experimental")
-_ADDED_UP = (*REPLACEABLE, "skills", "lspServers", "mcpServers", "dependencies")
+_ADDED_UP = (*REPLACEABLE, "skills", "dependencies")
 _DESCRIPTIVE = "name displayName version description author homepage repository license keywords metadata".split()
-_MANIFEST_KEYS = frozenset([*_DESCRIPTIVE, *_ADDED_UP, *UNMODELLED_KEYS, "userConfig", "hooks"])
+_MANIFEST_KEYS = frozenset([*_DESCRIPTIVE, *_ADDED_UP, *UNMODELLED_KEYS, "mcpServers", "userConfig", "hooks"])
 _PACKED_SERVERS = (".mcpb", ".dxt")
 
 
 class Declarations:
     def __init__(self, tree: Tree, entry: Document | None) -> None:
-        self.tree, self.entry = tree, entry
+        self.tree = tree
         self.own: Document | None = None
         with tree.reporting():
             self.own = read_json(tree, PLUGIN_MANIFEST).valid("plugin") if tree.has(PLUGIN_MANIFEST) else None
-        self.documents = [document for document in (self.own, entry) if document]  # The first to have a key wins.
+        self.entry = entry and as_loaded(tree, entry, self.own)
+        self.documents = [each for each in (self.own, self.entry) if each]  # The first to have a key wins.
 
     @property
     def names(self) -> list[str]:
@@ -49,7 +51,7 @@ class Declarations:
         return [path for document in self.documents for path in self.paths_in(document, key)]
 
     def paths_in(self, document: Document, key: str) -> Iterator[str]:
-        for index, written in enumerate(_listed(document.data.get(key))):
+        for index, written in enumerate(as_list(document.data.get(key))):
             is_path = isinstance(written, str) and not is_packed_server(written)
             if is_path and (path := self.found(written, document.locate(key, index))) is not None:
                 yield path
@@ -71,7 +73,7 @@ class Declarations:
     def inline(self, key: str) -> Iterator[Document]:
         for document in self.documents:
             value = document.data.get(key)
-            for index, item in enumerate(_listed(value)):
+            for index, item in enumerate(as_list(value)):
                 if isinstance(item, dict):
                     yield document.below(key, index) if isinstance(value, list) else document.below(key)
 
@@ -116,17 +118,17 @@ class Declarations:
                     fields[key] = Field(key, str(value) if key == "version" else value, document.locate(key))
         fields.pop("hooks", None)
         servers = fields.pop("mcpServers", None)
-        if servers and (packed := [each for each in _listed(servers.value) if is_packed_server(each)]):
+        if servers and (packed := [each for each in as_list(servers.value) if is_packed_server(each)]):
             fields["mcpServers"] = Field("mcpServers", packed, servers.location)
         return fields
 
     def _added(self, key: str, own: Any, value: Any) -> Any:
         """The manifest's value that has the effect of its own and the entry's together. None is the default."""
-        added = [each for each in _listed(value) if each not in _listed(own)]
+        added = [each for each in as_list(value) if each not in as_list(own)]
         if own is None and key in REPLACEABLE and self.tree.exists(default := REPLACEABLE[key]):
             beyond = [each for each in added if not f"{inside('', str(each))}/".startswith(f"{default}/")]
             return [f"./{default}", *beyond] if beyond else None
-        return value if own is None else [*_listed(own), *added]
+        return value if own is None else [*as_list(own), *added]
 
     def _places(self, fields: Mapping[str, Field]) -> Iterator[str]:
         named = strings_in([fields[key].value for key in (*_KEYS_OF_PLACES, "mcpServers") if key in fields])
@@ -149,10 +151,6 @@ class Declarations:
 
 def is_packed_server(written: Any) -> bool:
     return isinstance(written, str) and written.endswith(_PACKED_SERVERS)
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _filled_in(value: Any) -> str:

@@ -81,6 +81,9 @@ def read_plugin(tree: Tree, entry: Document | None) -> Contents:
         with tree.reporting():
             contents.servers += read_servers(tree, read_json(tree, path))
     for hooks in declared.inline("hooks"):
+        if "hooks" in hooks.data:
+            message = "Claude Code takes the events here without 'hooks' around them; the bundles have these hooks"
+            tree.report(codes.NEAR_MISS.at(hooks.locate("hooks"), message, "remove the inner 'hooks'"))
         inline = read_hooks(tree, hooks if "hooks" in hooks.data else hooks.wrapped("hooks"))
         is_listed = entry is not None and hooks.places is entry.places
         contents.hooks = [*(_not_replaced(tree, contents.hooks, inline) if is_listed else contents.hooks), *inline]
