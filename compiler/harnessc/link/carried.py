@@ -47,7 +47,7 @@ def _not_loaded(plan: Plan, reached: Reached, emitted: Iterable[File]) -> Iterat
     layout, linked = plan.layout, {need.path for need in _named_by_bodies(plan)}
     built = {file.path for file in emitted} | {layout.hooks, layout.mcp}
     # Beside a SKILL.md, no other file is a command.
-    whole_commands = tuple(path.removesuffix("SKILL.md") for path in built if path.endswith("/SKILL.md"))
+    whole_commands = tuple(path[: -len("SKILL.md")] for path in built if path.upper().endswith("/SKILL.MD"))
     for path, file in reached.files.items():
         top, _, below = path.partition("/")
         is_a_skill = top == layout.skills and below.partition("/")[2].upper() == "SKILL.MD"

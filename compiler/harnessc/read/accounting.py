@@ -64,6 +64,7 @@ class _Accounts:
         files = {node.location.path for node in pack.nodes} | tree.saved.keys()
         files |= {found.location.path for found in tree.diagnostics if found.code == codes.NEAR_MISS.code}
         self.built = files | folders_of(files)
+        self.commands = {command.location.path for command in pack.commands}
         self.skill_folders = {skill.folder for skill in pack.skills}
 
     @cached_property
@@ -113,6 +114,9 @@ class _Accounts:
                 return None
             loaded = "" if is_ours_alone else ", though Claude Code loads it as one"
             return f"is not built as one of the {FOLDERS[kind]}{loaded}", f"rename it, or move it out of {place}/"
+        if is_markdown(path) and (hider := self.hidden_by(path)):
+            cause = f"Claude Code takes '{hider}' for a {SKILL_FILE}, which makes its folder one command"
+            return f"is not built, since {cause}", f"rename {hider}"
         # The same asset for another harness, or the template that it was made from.
         has_twin = posixpath.join(posixpath.dirname(path), name.partition(".")[0] + ".md") in self.built
         has_twin &= not is_markdown(path)
@@ -121,6 +125,11 @@ class _Accounts:
         if is_markdown(path):
             return f"is not built, since its folder is one command with a {SKILL_FILE}", "link to it, or move it"
         return "is not built, since only files that end in .md are read here", "rename it, or move it elsewhere"
+
+    def hidden_by(self, path: str) -> str:
+        """The command above it that is named `skill`, which its author will not have meant to hide anything."""
+        found = (skill_file(self.tree, folder) for folder in parents(path))
+        return next((each for each in found if each and each in self.commands and not each.endswith(SKILL_FILE)), "")
 
     def near_misses(self) -> Iterator[Diagnostic]:
         for right, others in (_MEANT_IN_A_PROJECT if self.pack.is_project else _MEANT_IN_A_PLUGIN).items():

@@ -129,6 +129,7 @@ TARGET = Target(
     naming=Naming(
         command_separator=":",
         skills_are_commands=True,
+        hides_its_folder="skill",
         reserved_pack_prefixes=("claude-", "anthropic-", "anthropics-", "cc-plugin-"),
     ),
     syntax={Kind.SKILL: _EXPANDED, Kind.COMMAND: _EXPANDED, Kind.AGENT: _EXPANDED},

@@ -151,6 +151,7 @@ class _Placer:
         naming = self.target.naming
         nests = asset.kind is Kind.COMMAND and naming.command_separator
         wanted = "/".join(map(slug, asset.name.split("/"))) if nests else slug(asset.name)
+        wanted += "-command" if nests and posixpath.basename(wanted) == naming.hides_its_folder else ""
         stem = self.claim(wanted, asset.kind, asset.kind)
         path = f"{folder}/{stem}{naming.suffixes.get(asset.kind, '.md')}"
         name = stem.replace("/", naming.command_separator)

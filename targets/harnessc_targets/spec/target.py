@@ -61,6 +61,7 @@ class Naming:
     skills_are_commands: bool = False  # Skills and commands share one namespace.
     suffixes: Mapping[Kind, str] = field(default_factory=dict)  # Where a file does not end in `.md`.
     longest: Mapping[Kind, int] = field(default_factory=dict)  # Where a name must be shorter than a skill's may be.
+    hides_its_folder: str = ""  # A command whose file has this stem keeps the others beside it from loading.
     reserved_pack_prefixes: tuple[str, ...] = ()
 
 

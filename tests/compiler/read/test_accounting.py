@@ -158,3 +158,21 @@ def is_in_a_faulty_group(lines, number, path, result):
     end = next((index for index in edges if start is not None and index > start), 0)
     faults = (line for code, at, line in result.found if at == path and code in ("invalid-value", "skipped-source"))
     return number < end and any(start < line <= end for line in faults)
+
+
+@pytest.mark.parametrize("base", ["", ".claude/"])
+@pytest.mark.parametrize("name", ["skill.md", "Skill.md"])
+def test_a_command_named_skill_makes_its_folder_one_command_and_the_others_are_reported(read_files, base, name):
+    files = {
+        f"{base}commands/{path}": document(body="See agent.md.") for path in (f"meta/{name}", "meta/agent.md", "go.md")
+    }
+    result = read_files(files)
+    assert sorted(result.names) == ["command:go", "command:meta"]
+    (warning,) = result.diagnostics
+    assert warning.location.path == f"{base}commands/meta/agent.md" and f"meta/{name}" in warning.message
+
+
+def test_a_command_named_skill_that_a_manifest_lists_hides_nothing(read_files):
+    manifest = json.dumps({"name": "demo", "commands": ["./commands/skill.md", "./commands/go.md"]})
+    result = read_files(PLUGIN | {"commands/skill.md": ASSET, ".claude-plugin/plugin.json": manifest})
+    assert (sorted(result.names), result.codes) == (["command:go", "command:skill"], [])

@@ -269,3 +269,9 @@ def test_an_entrys_hooks_take_the_place_of_the_plugins_for_that_event(tmp_path):
     files = {"kit/hooks/hooks.json": json.dumps({"hooks": hooks("own", "Stop", "SessionStart")})}
     bundle = in_a_marketplace(tmp_path, files, hooks=hooks("listed", "Stop"))
     assert data(bundle, "hooks/hooks.json")["hooks"] == hooks("own", "SessionStart") | hooks("listed", "Stop")
+
+
+def test_an_installed_command_never_has_the_name_that_would_hide_the_users_other_commands(tmp_path):
+    files = dict.fromkeys(["commands/skill/SKILL.md", "commands/git/skill/SKILL.md"], document())
+    commands = {path for path in plugin(tmp_path, files, "project").files if path.startswith(".claude/commands/")}
+    assert commands == {".claude/commands/skill-command.md", ".claude/commands/git/skill-command.md"}

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from harnessc.read.syntax.document import Document
@@ -44,15 +45,17 @@ def is_visible(path: str) -> bool:
 def _files(tree: Tree, kind: Kind, place: str) -> Iterator[Found]:
     base = posixpath.dirname(place) if tree.is_file(place) else place
 
+    @cache
+    def whole(folder: str) -> str | None:
+        """Among commands, a folder with a SKILL.md in any letter case is one command, and its other files are none."""
+        return skill_file(tree, folder) if kind is Kind.COMMAND and not tree.is_file(place) else None
+
     def is_wanted(path: str) -> bool:
-        """Among commands, a folder with a SKILL.md is one command, and its other files are none."""
-        siblings = tree.entries(posixpath.dirname(path))
-        is_beside = kind is Kind.COMMAND and SKILL_FILE in siblings and posixpath.basename(path) != SKILL_FILE
-        return is_visible(path) and not is_beside
+        return is_visible(path) and whole(posixpath.dirname(path)) in (None, path)
 
     for path in filter(is_markdown, [place] if tree.is_file(place) else tree.walk(place, is_wanted)):
         name = path[len(base) : -len(".md")].lstrip("/")
-        if kind is Kind.COMMAND and posixpath.basename(path) == SKILL_FILE:
+        if kind is Kind.COMMAND and (posixpath.basename(path) == SKILL_FILE or path == whole(posixpath.dirname(path))):
             name = posixpath.dirname(name) or posixpath.basename(base) or name
         yield Found(kind, name, path)
 
