@@ -18,7 +18,7 @@ class Item(NamedTuple):
     source: str
     characters: int
     is_listed: bool = False  # It counts toward the limit on the listing of skills and commands.
-    is_cut: bool = False  # The harness shows only the start of its description.
+    is_cut: bool = False  # The harness shows only the start of its description, and no loss says so.
 
 
 class Cost(NamedTuple):
@@ -52,7 +52,7 @@ def _entry(bundle: Bundle, placement: Placement) -> Item:
     listing, is_listed = bundle.plan.target.listing, placement.form is not Kind.AGENT
     shown = placement.description[: listing.description_shown if is_listed else None]
     size = listing.entry_cost[placement.form] + len(bundle.plan.called(placement)) + len(shown)
-    is_cut = 0 < len(shown) < len(placement.description)
+    is_cut = not listing.cuts_most and 0 < len(shown) < len(placement.description)
     return Item(placement.kind, placement.asset, placement.source, size, is_listed, is_cut)
 
 

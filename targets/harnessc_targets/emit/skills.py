@@ -31,6 +31,9 @@ def as_skill(plan: Plan, quirks: Quirks, asset: Asset) -> Iterator[Output]:
     if placement.description != full_description(target, asset):
         message = f"{target.title} refuses a description over {target.description_limit:,} characters, so it is cut"
         yield plan.loss(asset, "description", Grade.APPROXIMATED, message)
+    elif target.listing.cuts_most and len(placement.description) > (shown := target.listing.description_shown or 0):
+        message = f"{target.title} shows the model only the first {shown} characters of a description"
+        yield plan.loss(asset, "description", Grade.APPROXIMATED, message)
     if placement.explicit:
         header |= yield from _explicit(plan, asset)
     if "metadata" in target.skill_keys and isinstance(asset, Skill):

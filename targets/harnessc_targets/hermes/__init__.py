@@ -126,7 +126,7 @@ TARGET = Target(
     support=dict.fromkeys(Feature, Support.ABSENT) | {Feature.MCP: Support.NATIVE},
     notes={Feature.TOOL_LISTS: "It has no named agents, so an agent is a skill that runs with the session's tools."},
     # The name is repeated as a heading. The fixed part is its advice on skills, which a home without any lacks.
-    listing=Listing(entry_cost={Kind.SKILL: 28}, description_shown=60, fixed_cost=1_500),
+    listing=Listing(entry_cost={Kind.SKILL: 28}, description_shown=60, cuts_most=True, fixed_cost=1_500),
     wording=Wording(
         tools={
             "Agent": "delegate_task",

@@ -88,6 +88,7 @@ class Listing:
     description_shown: int | None = None  # Where it cuts a skill's description, if it does; 0 if it shows none.
     limit: int = 0  # The size of the skill and command listing past which it drops text; 0 if there is none.
     fixed_cost: int = 0  # Text that it adds once when the pack has anything to list.
+    cuts_most: bool = False  # Few descriptions fit in what it shows, so a cut is a loss and no fault of the author.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -24,8 +24,14 @@ def test_a_listing_past_the_harness_limit_is_a_warning_that_names_the_largest(tm
 
 
 def test_a_description_that_the_harness_cuts_is_a_warning(tmp_path):
-    (warning,) = over_budget(bundle_of(tmp_path, skills(2, 100), "hermes"))
-    assert "cuts 2 of the descriptions at 60" in warning.message
+    (warning,) = over_budget(bundle_of(tmp_path, skills(2, 1_600), "claude"))
+    assert "cuts 2 of the descriptions at 1,536" in warning.message
+
+
+def test_a_cut_that_nearly_every_description_meets_is_a_loss_and_no_warning(tmp_path):
+    bundle = bundle_of(tmp_path, skills(2, 100) | {"skills/short/SKILL.md": document("Use when short.")}, "hermes")
+    assert not list(over_budget(bundle))
+    assert [loss.asset for loss in bundle.losses if loss.code == "approximated-description"] == ["s0", "s1"]
 
 
 def test_a_pack_may_set_a_budget_of_its_own(tmp_path):
