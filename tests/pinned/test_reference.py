@@ -171,6 +171,45 @@ def test_a_marketplaces_plugin_is_loaded_through_its_entry(tmp_path, bin_dir):
     assert matched(damaged, "missed") == {("plugin", "kit"), ("lsp", "go")}
 
 
+@pytest.mark.parametrize("folder", ["", "kit/"])
+def test_an_entry_beside_a_manifest_gives_its_version_and_no_servers(tmp_path, bin_dir, folder):
+    entry = {"name": "kit", "source": f"./{folder}", "version": "2.0.0", "lspServers": LANGUAGE}
+    files = {
+        MARKETPLACE: {
+            "name": "shop",
+            "owner": {"name": "o"},
+            "plugins": [entry | {"mcpServers": {"e": {"command": "e"}}}],
+        },
+        folder + MANIFEST: {
+            "name": "kit",
+            "mcpServers": {"web": {"type": "streamable-http", "url": "http://localhost"}},
+        },
+        folder + HOOKS: hooks(GUARD | {"args": ["${CLAUDE_PLUGIN_ROOT}/guard.sh"]}),
+        folder + "guard.sh": "",
+        folder + "commands/meta/skill.md": asset("meta"),
+        folder + "commands/meta/hidden.md": asset("hidden"),
+    }
+    proof = proved(make_pack(tmp_path / "shop", as_files(files)), "claude", bin_dir)
+    assert proof.misses == [] and matched(proof, "explained") == set()
+    assert {name for _, name in matched(proof, "passed")} == {"kit", "web", "PreToolUse Bash", "guard.sh", "meta"}
+
+
+def test_what_the_build_completes_or_mends_is_explained(tmp_path, bin_dir):
+    files = {
+        "package.json": {"name": "other", "version": "1.2.3"},
+        "agents/a.md": asset("a", name="a", allowed_tools="Read"),
+        "skills/low/skill.md": asset("low"),
+        ".mcp.json": {"mcpServers": {"web": {"url": "http://localhost"}}},
+    }
+    proof = proved(make_pack(tmp_path / "kit", as_files(files)), "claude", bin_dir)
+    assert proof.misses == [] and {kind for kind, _ in matched(proof, "explained")} == {
+        "plugin",
+        "agent",
+        "skill",
+        "mcp",
+    }
+
+
 def test_a_project_is_compared_without_the_prefix(tmp_path, bin_dir):
     files = {
         ".claude/agents/sec.md": asset("sec", name="sec", tools="Read, mcp__cal__list"),

@@ -49,6 +49,15 @@ def _options(site: p.Site, plugin: str) -> Generator[p.Run, p.Output, p.Json]:
     return {} if output.code else dict(json.loads(output.stdout).get("schema", {}))
 
 
+def _installed_version(site: p.Site) -> Generator[p.Run, p.Output, str]:
+    """A session shows only the manifest's version, but updates go by the entry's where the manifest has none."""
+    if not site.entry:
+        return ""
+    listed = yield p.Run(["claude", "plugin", "list", "--json"])
+    version = next((str(each["version"]) for each in json.loads(listed.stdout) if each["id"] == site.entry), "")
+    return "" if version == "unknown" else version
+
+
 def _value(site: p.Site, name: str, option: p.Json) -> str:
     by_type = {"number": str(option.get("min", 1)), "boolean": "true", "directory": site.project, "file": site.project}
     value = option.get("default") or by_type.get(option["type"]) or next(iter(option.get("options", ())), "")
@@ -65,7 +74,8 @@ def survey(site: p.Site, request: p.ModelRequest, output: p.Output) -> p.Survey:
     name = ""
     for plugin in (plugin for plugin in started["plugins"] if plugin["path"] != "builtin"):
         name = plugin["name"]
-        yield p.Reported("plugin", name, {"name": name, "version": plugin.get("version", "")})
+        version = plugin.get("version") or (yield from _installed_version(site))
+        yield p.Reported("plugin", name, {"name": name, "version": version})
         for key, option in (yield from _options(site, plugin["source"])).items():
             yield p.Reported("option", key, {facet: json.dumps(value) for facet, value in option.items()})
     yield from _agents(answers["initialize"], request.text)

@@ -28,6 +28,8 @@ _LOST_SETTINGS = {
     "option": ("userConfig",),
     "workflow": ("workflows", ".claude/workflows"),
 }
+_REPAIRS = (codes.REPAIRED_HEADER.code, codes.MISSPELT_TOOLS.code)
+_BUILT_AS_MEANT = (codes.REPAIRED_SERVER.code, codes.NEAR_MISS.code)
 _OPTIONS_OF_OUR_HOOKS = ("hooks_enabled", "hook_profile")
 
 
@@ -35,9 +37,8 @@ class Explanations:
     def __init__(self, bundle: Bundle) -> None:
         self._bundle, self._source = bundle, bundle.source
         self._built = {(node.kind, node.name) for node in bundle.plan.pack.nodes}
-        self._repaired = {
-            d.location.path for d in self._source.tree.diagnostics if d.code == codes.REPAIRED_HEADER.code
-        }
+        self._repaired = {d.location.path for d in self._source.tree.diagnostics if d.code in _REPAIRS}
+        self._as_meant = {d.location for d in self._source.tree.diagnostics if d.code in _BUILT_AS_MEANT}
         self._rule_skills = {p.name for p in bundle.placements if p.kind is Kind.RULE and p.form is Kind.SKILL}
         self._losses: defaultdict[tuple[str, str], list[Loss]] = defaultdict(list)
         for loss in bundle.losses:
@@ -74,8 +75,10 @@ class Explanations:
         return self._of_missing(item, node) if pair.source else self._of_added(item, node)
 
     def of_facet(self, item: Component, facet: str) -> str:
+        if item.kind == "plugin" and facet in self._source.config.about:
+            return "pack.yaml sets it"
         if item.kind == "plugin":
-            return "pack.yaml sets it" if facet in self._source.config.about else ""
+            return "" if self._source.pack.is_declared else "the source has no manifest, so the build writes one"
         if facet == "model" and self._source.pack.models.get(self._bundle.name):
             return "pack.yaml maps the models"
         node = self.node(item)
@@ -98,6 +101,8 @@ class Explanations:
             return "it holds rules, which a plugin cannot load in any other way"
         if item.kind == "option" and item.name in _OPTIONS_OF_OUR_HOOKS and self._bundle.manifest:
             return "it is an option of the built-in hooks"
+        if node and node.location in self._as_meant:
+            return "the build warns that the harness skips it in the source"
         if item.kind == "mcp" and not getattr(node, "enabled", True):
             return "the selection turns it on"
         if isinstance(node, Asset) and self._source.pack.is_project and node.get("paths"):

@@ -58,6 +58,7 @@ def take_inventory(session: Session, root: Path, disarmed: Disarmed) -> Inventor
     places = {root: ROOT, box.project: "${CLAUDE_PROJECT_DIR}", box.home: "~", box.root: "", box.model.url: "<model>"}
 
     def placeless(text: str) -> str:
+        text = text.replace(f"{root}//", f"{root}/")  # A marketplace's root is given with a slash at its end.
         for place, name in places.items():
             text = text.replace(str(place), name)
         return _DATA.sub("${CLAUDE_PLUGIN_DATA}", as_written(text))

@@ -41,7 +41,7 @@ def copy_source(source: Source, wanted: str | None, folder: Path) -> SourceCopy:
     disarmed = disarm_folder(root, entry)
     if not entry:
         return SourceCopy(folder, disarmed)
-    plugins = [disarmed.entry | {"source": f"./{source.prefix}"}]
+    plugins = [disarmed.entry | {"source": f"./{source.prefix.removesuffix('/')}"}]
     marketplace = {"name": _MARKETPLACE_NAME, "owner": {"name": "harnessc"}, "plugins": plugins}
     (folder / MARKETPLACE).parent.mkdir(exist_ok=True)
     (folder / MARKETPLACE).write_text(json.dumps(marketplace).replace("!", "\\u0021"), "utf-8")

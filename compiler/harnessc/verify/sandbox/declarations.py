@@ -143,7 +143,8 @@ class Rewriter:
 
     def _server(self, kind: str, name: str, server: Json) -> Json:
         """Its environment becomes arguments, since a variable such as LD_PRELOAD would run code in the witness."""
-        words = [server["type"], server.get("url", "")] if server.get("type") in _REMOTE else [server["command"]]
+        transport = str(server.get("type")).removeprefix("streamable-")  # Another name for the same.
+        words = [transport, server.get("url", "")] if server.get("type") in _REMOTE else [server["command"]]
         words += _items(server.get("args"))
         for key in ("env", "headers"):
             words += (f"{variable}={value}" for variable, value in sorted(_mapping(server.get(key)).items()))
