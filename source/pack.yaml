@@ -92,6 +92,3 @@ accept:
     target: hermes
     where: hooks/hooks.json
     reason: Hermes cannot block a prompt, so a hookify rule that would is told to the model. Rules on tools still block.
-  - code: context-budget
-    target: hermes
-    reason: Hermes shows 60 characters of any description, however few skills there are.
