@@ -176,3 +176,11 @@ def test_a_command_named_skill_that_a_manifest_lists_hides_nothing(read_files):
     manifest = json.dumps({"name": "demo", "commands": ["./commands/skill.md", "./commands/go.md"]})
     result = read_files(PLUGIN | {"commands/skill.md": ASSET, ".claude-plugin/plugin.json": manifest})
     assert (sorted(result.names), result.codes) == (["command:go", "command:skill"], [])
+
+
+@pytest.mark.parametrize("place", ["./commands/", "./commands/meta"])
+def test_a_hidden_command_in_a_folder_that_the_manifest_lists_is_not_called_unlisted(read_files, place):
+    files = dict.fromkeys(["commands/meta/skill.md", "commands/meta/agent.md"], ASSET)
+    result = read_files(files | {".claude-plugin/plugin.json": json.dumps({"name": "demo", "commands": place})})
+    (warning,) = result.diagnostics
+    assert "takes 'commands/meta/skill.md' for a SKILL.md" in warning.message

@@ -136,8 +136,10 @@ def _mapped_commands(declared: Declarations) -> Iterator[Found]:
 
 
 def _unlisted(tree: Tree, folder: str, found: Iterable[Found]) -> Iterator[Diagnostic]:
+    """What lies in a folder that the manifest does list is left to the accounting."""
     listed = {each.path for each in found}
-    for path in tree.walk(folder, is_visible):
+    searched = {place for kind, place in tree.searched if FOLDERS[kind] == folder}
+    for path in () if folder in searched else tree.walk(folder, lambda path: is_visible(path) and path not in searched):
         if is_markdown(path) and path not in listed:
             message = f"'{folder}' in the manifest does not list this file, so Claude Code does not load it"
             yield codes.SKIPPED_SOURCE.at(Location(path), message, f"to ship it, list it in {PLUGIN_MANIFEST}")
