@@ -185,3 +185,29 @@ def test_every_key_of_a_manifest_or_an_entry_is_in_the_ir_or_reported(read_files
     carried = {field.key for field in (*result.pack.plugin.manifest, *result.pack.plugin.listing)}
     reported = " ".join(found.message for found in result.diagnostics)
     assert [key for key in (own if seed % 4 else {}) | entry if key not in carried and key not in reported] == []
+
+
+@pytest.mark.parametrize("base", ["", ".claude/"])
+@pytest.mark.parametrize("name", ["skill.md", "Skill.md"])
+def test_a_command_named_skill_makes_its_folder_one_command_and_the_others_are_reported(read_files, base, name):
+    files = {
+        f"{base}commands/{path}": document(body="See agent.md.") for path in (f"meta/{name}", "meta/agent.md", "go.md")
+    }
+    result = read_files(files)
+    assert sorted(result.names) == ["command:go", "command:meta"]
+    (warning,) = result.diagnostics
+    assert warning.location.path == f"{base}commands/meta/agent.md" and f"meta/{name}" in warning.message
+
+
+def test_a_command_named_skill_that_a_manifest_lists_hides_nothing(read_files):
+    manifest = json.dumps({"name": "demo", "commands": ["./commands/skill.md", "./commands/go.md"]})
+    result = read_files(PLUGIN | {"commands/skill.md": ASSET, ".claude-plugin/plugin.json": manifest})
+    assert (sorted(result.names), result.codes) == (["command:go", "command:skill"], [])
+
+
+@pytest.mark.parametrize("place", ["./commands/", "./commands/meta"])
+def test_a_hidden_command_in_a_folder_that_the_manifest_lists_is_not_called_unlisted(read_files, place):
+    files = dict.fromkeys(["commands/meta/skill.md", "commands/meta/agent.md"], ASSET)
+    result = read_files(files | {".claude-plugin/plugin.json": json.dumps({"name": "demo", "commands": place})})
+    (warning,) = result.diagnostics
+    assert "takes 'commands/meta/skill.md' for a SKILL.md" in warning.message

@@ -122,6 +122,35 @@ def test_a_header_that_is_rewritten_keeps_its_other_keys_and_its_servers_names(t
     assert (found["tools"], found["mood"], "permissionMode" in found) == ([tool, "Write"], "calm", False)
 
 
+@pytest.mark.parametrize("more", [{}, {"targets": "[claude]"}])
+@pytest.mark.parametrize(("path", "key"), [("agents/a.md", "disallowedTools"), ("commands/a.md", "disallowed-tools")])
+def test_a_denial_still_holds_for_the_users_own_server_of_that_name(tmp_path, path, key, more):
+    bundle = plugin(tmp_path, {path: document(**{key: "mcp__cal__drop"}, **more)}, mcpServers={"cal": SERVER})
+    assert header(bundle, path)[key] == ["mcp__cal__drop", "mcp__plugin_demo_cal__drop"]
+
+
+def test_a_denial_of_the_plugins_own_server_stays_as_it_is(tmp_path):
+    files = {"agents/a.md": document(disallowedTools="mcp__plugin_demo_cal__drop")}
+    assert text(plugin(tmp_path, files, mcpServers={"cal": SERVER}), "agents/a.md") == files["agents/a.md"]
+
+
+@pytest.mark.parametrize(
+    ("written", "built"),
+    [
+        ("Edit, mcp__cal__drop", "Edit, mcp__cal__drop|mcp__plugin_demo_cal__drop"),
+        ("^mcp__cal__drop.*", "^(?:mcp__cal|mcp__plugin_demo_cal)__drop.*"),
+        ("mcp__cal__*", "(?:mcp__cal|mcp__plugin_demo_cal)__*"),
+        ("mcp__cal__.*|mcp__plugin_demo_cal__.*", ""),
+        ("mcp__cal__drop|mcp__plugin_demo_cal__drop", ""),
+        ("mcp__plugin_demo_cal__drop", ""),
+    ],
+)
+def test_a_guard_still_fires_for_the_users_own_server_of_that_name(tmp_path, written, built):
+    hooks = {"PreToolUse": [{"matcher": written, "hooks": [{"type": "command", "command": "exit 2"}]}]}
+    bundle = plugin(tmp_path, {}, hooks=hooks, mcpServers={"cal": SERVER})
+    assert data(bundle, "hooks/hooks.json")["hooks"]["PreToolUse"][0]["matcher"] == (built or written)
+
+
 def test_the_options_of_built_in_hooks_join_the_plugins_own(tmp_path):
     bundle = plugin(
         tmp_path, {"hooks/rules/a.md": "---\nname: a\nevent: bash\npattern: x\n---\nNo.\n"}, userConfig=OPTIONS
@@ -144,6 +173,47 @@ def test_the_manifest_wins_over_the_entry_and_the_entry_adds_to_the_default_plac
     assert manifest["commands"] == ["./commands", "./more/b.md"] and "skills/d/SKILL.md" in bundle.files
     assert data(bundle, ".claude-plugin/marketplace.json")["plugins"][0]["category"] == "tools"
     assert text(bundle, "LICENSE") == "Terms.\n"
+
+
+OF_AN_ENTRY = {
+    "mcpServers": {"cal": SERVER},
+    "lspServers": KEYS["lspServers"],
+    "userConfig": OPTIONS,
+    "workflows": "./flows",
+    "settings": {"agent": "a"},
+}
+BESIDE = {"kit/commands/a.md": "A", f"kit/{MANIFEST}": '{"name": "kit"}'}
+
+
+def said(bundle):
+    return [(found.code, found.location.path) for found in bundle.source.tree.diagnostics]
+
+
+@pytest.mark.parametrize("key", OF_AN_ENTRY)
+def test_what_claude_code_ignores_in_an_entry_beside_a_manifest_is_reported_and_not_built(tmp_path, key):
+    bundle = in_a_marketplace(tmp_path, BESIDE, **{key: OF_AN_ENTRY[key]})
+    assert data(bundle, MANIFEST) == {"name": "kit"} and ".mcp.json" not in bundle.files
+    assert said(bundle) == [("ignored-key", ".claude-plugin/marketplace.json")]
+
+
+def test_an_entry_that_repeats_the_plugins_own_servers_changes_nothing_and_is_not_reported(tmp_path):
+    own = {".mcp.json": {"mcpServers": {"cal": {"type": "stdio", "command": "own"}}}, ".lsp.json": KEYS["lspServers"]}
+    files = BESIDE | {f"kit/{path}": json.dumps(content) for path, content in own.items()}
+    bundle = in_a_marketplace(tmp_path, files, mcpServers={"cal": SERVER}, lspServers=KEYS["lspServers"])
+    assert {path: data(bundle, path) for path in own} == own and said(bundle) == []
+
+
+@pytest.mark.parametrize(("path", "is_loaded"), [("more.json", False), ("hooks/hooks.json", True)])
+def test_an_entry_cannot_name_a_file_of_hooks(tmp_path, path, is_loaded):
+    hooks = json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}})
+    bundle = in_a_marketplace(tmp_path, {"kit/commands/a.md": "A", f"kit/{path}": hooks}, hooks=f"./{path}")
+    assert ("hooks/hooks.json" in bundle.files, said(bundle) == []) == (is_loaded, is_loaded)
+
+
+def test_hooks_that_a_manifest_wraps_once_too_often_are_built_and_reported(tmp_path):
+    hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}
+    bundle = plugin(tmp_path, {}, hooks=hooks)
+    assert data(bundle, "hooks/hooks.json") == hooks and said(bundle) == [("near-miss", MANIFEST)]
 
 
 def test_a_plugin_that_shares_the_root_of_its_marketplace_gets_only_its_own_skills(tmp_path):
@@ -199,3 +269,9 @@ def test_an_entrys_hooks_take_the_place_of_the_plugins_for_that_event(tmp_path):
     files = {"kit/hooks/hooks.json": json.dumps({"hooks": hooks("own", "Stop", "SessionStart")})}
     bundle = in_a_marketplace(tmp_path, files, hooks=hooks("listed", "Stop"))
     assert data(bundle, "hooks/hooks.json")["hooks"] == hooks("own", "SessionStart") | hooks("listed", "Stop")
+
+
+def test_an_installed_command_never_has_the_name_that_would_hide_the_users_other_commands(tmp_path):
+    files = dict.fromkeys(["commands/skill/SKILL.md", "commands/git/skill/SKILL.md"], document())
+    commands = {path for path in plugin(tmp_path, files, "project").files if path.startswith(".claude/commands/")}
+    assert commands == {".claude/commands/skill-command.md", ".claude/commands/git/skill-command.md"}

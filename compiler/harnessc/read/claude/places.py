@@ -81,6 +81,9 @@ def read_plugin(tree: Tree, entry: Document | None) -> Contents:
         with tree.reporting():
             contents.servers += read_servers(tree, read_json(tree, path))
     for hooks in declared.inline("hooks"):
+        if "hooks" in hooks.data:
+            message = "Claude Code takes the events here without 'hooks' around them; the bundles have these hooks"
+            tree.report(codes.NEAR_MISS.at(hooks.locate("hooks"), message, "remove the inner 'hooks'"))
         inline = read_hooks(tree, hooks if "hooks" in hooks.data else hooks.wrapped("hooks"))
         is_listed = entry is not None and hooks.places is entry.places
         contents.hooks = [*(_not_replaced(tree, contents.hooks, inline) if is_listed else contents.hooks), *inline]
@@ -133,8 +136,10 @@ def _mapped_commands(declared: Declarations) -> Iterator[Found]:
 
 
 def _unlisted(tree: Tree, folder: str, found: Iterable[Found]) -> Iterator[Diagnostic]:
+    """What lies in a folder that the manifest does list is left to the accounting."""
     listed = {each.path for each in found}
-    for path in tree.walk(folder, is_visible):
+    searched = {place for kind, place in tree.searched if FOLDERS[kind] == folder}
+    for path in () if folder in searched else tree.walk(folder, lambda path: is_visible(path) and path not in searched):
         if is_markdown(path) and path not in listed:
             message = f"'{folder}' in the manifest does not list this file, so Claude Code does not load it"
             yield codes.SKIPPED_SOURCE.at(Location(path), message, f"to ship it, list it in {PLUGIN_MANIFEST}")
