@@ -21,5 +21,6 @@ def test_every_source_file_is_loaded_and_none_of_the_packs_code_runs(harness, bi
     assert source_files(corpus) <= {found["path"] for found in having(findings, "loaded", "passed", "explained")}
     assert {"agent", "skill"} <= {found["kind"] for found in having(findings, "invoked", "passed")}
     servers = {(found["check"], found["status"]) for found in findings if found["kind"] == "mcp"}
-    assert servers == {("loaded", "not run"), ("matched", "passed")}
+    compared = {("matched", "passed")} if harness == "claude" else set()
+    assert servers == {("loaded", "not run"), *compared}
     assert not (tmp_path / "started").exists()

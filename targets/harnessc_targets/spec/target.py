@@ -61,6 +61,7 @@ class Naming:
     skills_are_commands: bool = False  # Skills and commands share one namespace.
     suffixes: Mapping[Kind, str] = field(default_factory=dict)  # Where a file does not end in `.md`.
     longest: Mapping[Kind, int] = field(default_factory=dict)  # Where a name must be shorter than a skill's may be.
+    hides_its_folder: str = ""  # A command whose file has this stem keeps the others beside it from loading.
     reserved_pack_prefixes: tuple[str, ...] = ()
 
 
@@ -87,6 +88,7 @@ class Listing:
     description_shown: int | None = None  # Where it cuts a skill's description, if it does; 0 if it shows none.
     limit: int = 0  # The size of the skill and command listing past which it drops text; 0 if there is none.
     fixed_cost: int = 0  # Text that it adds once when the pack has anything to list.
+    cuts_most: bool = False  # Few descriptions fit in what it shows, so a cut is a loss and no fault of the author.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -157,3 +157,56 @@ def is_in_a_faulty_group(lines, number, path, result):
     end = next((index for index in edges if start is not None and index > start), 0)
     faults = (line for code, at, line in result.found if at == path and code in ("invalid-value", "skipped-source"))
     return number < end and any(start < line <= end for line in faults)
+
+
+DECLARED = {
+    "version": "1.2.3",
+    "keywords": ["a"],
+    "category": "a",
+    "dependencies": ["other"],
+    "lspServers": {"go": {"command": "gopls", "extensionToLanguage": {".go": "go"}}},
+    "outputStyles": "./styles",
+    "userConfig": {"level": {"type": "string", "title": "Level", "description": "How much."}},
+}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_key_of_a_manifest_or_an_entry_is_in_the_ir_or_reported(read_files, seed):
+    chance = random.Random(seed)
+    own, entry = (
+        dict(chance.sample(sorted(DECLARED.items()), chance.randrange(4))) | {f"{word}{seed}": "x"}
+        for word in ("own", "listed")
+    )
+    files = {"kit/commands/go.md": ASSET, "kit/styles/plain.md": ASSET}
+    files |= {"kit/.claude-plugin/plugin.json": json.dumps({"name": "kit"} | own)} if seed % 4 else {}
+    plugins = [{"name": "kit", "source": "./kit"} | entry]
+    result = read_files(files | {".claude-plugin/marketplace.json": json.dumps({"name": "m", "plugins": plugins})})
+    carried = {field.key for field in (*result.pack.plugin.manifest, *result.pack.plugin.listing)}
+    reported = " ".join(found.message for found in result.diagnostics)
+    assert [key for key in (own if seed % 4 else {}) | entry if key not in carried and key not in reported] == []
+
+
+@pytest.mark.parametrize("base", ["", ".claude/"])
+@pytest.mark.parametrize("name", ["skill.md", "Skill.md"])
+def test_a_command_named_skill_makes_its_folder_one_command_and_the_others_are_reported(read_files, base, name):
+    files = {
+        f"{base}commands/{path}": document(body="See agent.md.") for path in (f"meta/{name}", "meta/agent.md", "go.md")
+    }
+    result = read_files(files)
+    assert sorted(result.names) == ["command:go", "command:meta"]
+    (warning,) = result.diagnostics
+    assert warning.location.path == f"{base}commands/meta/agent.md" and f"meta/{name}" in warning.message
+
+
+def test_a_command_named_skill_that_a_manifest_lists_hides_nothing(read_files):
+    manifest = json.dumps({"name": "demo", "commands": ["./commands/skill.md", "./commands/go.md"]})
+    result = read_files(PLUGIN | {"commands/skill.md": ASSET, ".claude-plugin/plugin.json": manifest})
+    assert (sorted(result.names), result.codes) == (["command:go", "command:skill"], [])
+
+
+@pytest.mark.parametrize("place", ["./commands/", "./commands/meta"])
+def test_a_hidden_command_in_a_folder_that_the_manifest_lists_is_not_called_unlisted(read_files, place):
+    files = dict.fromkeys(["commands/meta/skill.md", "commands/meta/agent.md"], ASSET)
+    result = read_files(files | {".claude-plugin/plugin.json": json.dumps({"name": "demo", "commands": place})})
+    (warning,) = result.diagnostics
+    assert "takes 'commands/meta/skill.md' for a SKILL.md" in warning.message
