@@ -58,8 +58,16 @@ def covers(scope: str, event: Event, call: Call) -> bool | None:
     subject = event.input.get(_SUBJECT_KEYS.get(event.tool, ""))
     if not isinstance(subject, str) or (event.tool == "PowerShell" and re.search(r"[;|&(\n>]", subject)):
         return None
-    own = call.plugin + ":"
-    return any(command_in(item.strip().removeprefix(own), subject.removeprefix(own)) for item in scope.split(","))
+    items = map(str.strip, scope.split(","))
+    if event.tool in ("Agent", "Skill"):
+        return any(_names_asset(item, subject, call.plugin + ":") for item in items)
+    return any(command_in(item, subject) for item in items)
+
+
+def _names_asset(item: str, name: str, own: str) -> bool:
+    """The plugin's own prefix is optional, but not before a wildcard: `kit:*` would then take everyone's skills."""
+    short = item if "*" in item else item.removeprefix(own)
+    return globs.matches_text(item, name) or command_in(short, name.removeprefix(own))
 
 
 def command_in(scope: str, command: str) -> bool:
