@@ -107,7 +107,7 @@ def _room(event: Event, call: Call) -> int:
 
 def _next_text(rules: Mapping[str, Rule], given: dict[str, int], room: int, call: Call) -> str:
     """As much as fits of what is due, which is noted in `given`. Only a rule too long for any reply is divided."""
-    parts = []
+    parts: list[str] = []
     for key in [key for key, offset in given.items() if offset != _WHOLE]:
         file = _file(rules[key], call) if key in rules else ""  # An update may have removed it.
         rest = state.skim(file).replace("\r\n", "\n").encode()[given[key] :]

@@ -10,6 +10,7 @@ _SAME = "Agent Bash Edit Glob Grep MultiEdit NotebookEdit PowerShell Read Skill 
 TOOLS = {name: name for name in _SAME.split()}
 OWN_VARIABLES: tuple[str, ...] = ()
 CONTEXT_CAP = 10_000
+ABILITIES = (dialects.ASKS,)
 OBSERVER = ("claude", "--print", "--model", "haiku", "--tools", "", "--safe-mode", "--no-session-persistence")
 
 # Copilot and Cursor also run the hooks in Claude Code's settings, with their own names in the payload.

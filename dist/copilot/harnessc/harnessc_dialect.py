@@ -12,7 +12,7 @@ _SAME = "Agent AskUserQuestion Bash Edit Glob Grep Read TodoWrite WebFetch WebSe
 TOOLS = {**{name: name for name in _SAME.split()}, "skill": "Skill", "apply_patch": dialects.PATCH}
 OWN_VARIABLES = ("COPILOT_", "PLUGIN_ROOT")
 CONTEXT_CAP = 100_000  # At session start it has no limit. After a tool call it cuts at 10 KiB by itself.
-ABILITIES = (dialects.REPLACES_OUTPUT,)
+ABILITIES = (dialects.ASKS, dialects.REPLACES_OUTPUT)
 OBSERVER = ("copilot", "--silent", "--available-tools=none", "--disable-builtin-mcps", "--no-custom-instructions")
 
 _FIELDS = {
@@ -75,6 +75,8 @@ def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, i
     answer: dict[str, Any] = {}
     if verdict.deny and name == "PreToolUse":
         answer.update(permissionDecision="deny", permissionDecisionReason=verdict.deny)
+    elif verdict.ask:
+        answer.update(permissionDecision="ask", permissionDecisionReason=verdict.ask)
     elif verdict.deny and name in ("UserPromptSubmit", "Stop", "SubagentStop"):
         answer.update(decision="block", reason=verdict.deny)
     # After a tool call, "block" would take the result away from the model, so the reason is added to it instead.

@@ -2,6 +2,7 @@
 import { expand, knownPaths, mapStrings } from "./shim.mjs";
 
 const BY_STRICTNESS = ["allow", "ask", "deny"];
+const QUESTIONS = "bash**"; // It matches `bash`, and is nobody else's key.
 
 export function configure(config, bundle, directory, worktree) {
   const project = worktree === "/" ? directory : worktree;
@@ -31,6 +32,26 @@ export function configure(config, bundle, directory, worktree) {
       if (!(key in rules) && action !== "allow" && servers.some((server) => matches(server, key))) rules[key] = action;
     }
   }
+}
+
+/**
+ * Has OpenCode ask about these commands, which a plugin cannot do for itself. The last match wins, so the user's denials
+ * are repeated after ours. Returns whether an agent is then asked: where that cannot be arranged, the hook denies.
+ */
+export function addQuestions(config, commands) {
+  const { [QUESTIONS]: earlier = {}, ...user } = asMap(config.permission ?? {});
+  const theirs = forShell(user);
+  const start = theirs.findIndex(([, action]) => action === "deny");
+  const denials = start < 0 ? [] : theirs.slice(start);
+  if (!commands.length || denials.some(([, action]) => action !== "deny")) return () => false;
+  const patterns = [...Object.keys(earlier), ...commands.map((command) => `${command} *`)];
+  const asked = patterns.filter((pattern) => !denials.some(([denied]) => denied === pattern));
+  config.permission = { ...user, [QUESTIONS]: Object.fromEntries([...asked.map((each) => [each, "ask"]), ...denials]) };
+  return (agent) => !forShell(asMap(config.agent?.[agent]?.permission ?? {})).length;
+}
+
+function forShell(rules) {
+  return Object.entries(rules).flatMap(([key, rule]) => (matches(key, "bash") ? Object.entries(asMap(rule)) : []));
 }
 
 // Outside a git repository, OpenCode matches a file's path from the root of the disk.

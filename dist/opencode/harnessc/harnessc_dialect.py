@@ -54,7 +54,8 @@ def decode(name: str, payload: dict[str, Any]) -> list[Event]:
     cwd = dialects.first_text(payload, "cwd")
     payload = {**payload, "tool_name": _spelt_out(native, payload.get("servers") or ())}
     cwd = os.path.normpath(os.path.join(cwd, folder)) if folder else cwd
-    return dialects.decode(name, payload, TOOLS, FIELDS, cwd=cwd, exit_code=payload.get("exit_code"))
+    known = {"exit_code": payload.get("exit_code"), "skips_own_rules": payload.get("asks_itself") is not True}
+    return dialects.decode(name, payload, TOOLS, FIELDS, cwd=cwd, **known)
 
 
 def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, int]:

@@ -1,5 +1,5 @@
 // Passes OpenCode's events to the hook dispatcher, and carries out its answers.
-import { configure } from "./config.mjs";
+import { addQuestions, configure } from "./config.mjs";
 import { dispatcher, loadBundle, overwrite } from "./shim.mjs";
 import { transcripts } from "./transcripts.mjs";
 
@@ -11,6 +11,7 @@ export async function plugin({ client, directory, worktree }) {
   const running = new Map(); // The tool calls that were let through and have not ended.
   const observing = new Map(); // For each session, the work on its events, which OpenCode does not wait for.
   let servers = [];
+  let isAsked = () => false;
 
   function tell(message) {
     client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
@@ -90,6 +91,7 @@ export async function plugin({ client, directory, worktree }) {
   return {
     async config(config) {
       configure(config, bundle, directory, worktree);
+      isAsked = addQuestions(config, bundle.asked ?? []);
       servers = Object.keys(config.mcp ?? {});
     },
 
@@ -153,7 +155,8 @@ export async function plugin({ client, directory, worktree }) {
       const state = await session(sessionID);
       await observing.get(sessionID); // So that hooks hear of a failed call before they hear of the next.
       const fields = { tool_name: tool, tool_input: args, tool_use_id: callID, servers };
-      const { deny, context, rewrite } = await ask("PreToolUse", state, fields);
+      const asksItself = isAsked(state.identity.agent_type ?? state.speaker?.agent);
+      const { deny, context, rewrite } = await ask("PreToolUse", state, { ...fields, asks_itself: asksItself });
       if (deny) throw new Error(deny);
       if (rewrite) overwrite(args, rewrite);
       transcript.add(state, "assistant", [{ type: "tool_use", id: callID, name: tool, input: args }]);

@@ -14,7 +14,7 @@ export function loadBundle() {
   return { ...settings, path: (relative) => resolve(HERE, settings.base, relative) };
 }
 
-/** Asks the dispatcher about an event. If it cannot answer, the call goes ahead, and `tell` hears of it once. */
+/** Asks the dispatcher about an event. If it cannot answer, `tell` hears of it once, and only `refusal` stops a call. */
 export function dispatcher(bundle) {
   let hasWarned = false;
   return async (event, payload, tell, tool) => {
@@ -28,7 +28,7 @@ export function dispatcher(bundle) {
     } catch (error) {
       if (!hasWarned) tell(`The hooks of ${bundle.pack} did not run (${error.message}): see harnessc doctor`);
       hasWarned = true;
-      return {};
+      return event === "PreToolUse" && bundle.refusal ? { deny: bundle.refusal } : {};
     }
   };
 }

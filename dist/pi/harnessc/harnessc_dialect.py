@@ -22,13 +22,20 @@ _EDIT = {"oldText": "old_string", "newText": "new_string"}
 FIELDS = {"Read": _FILE, "Write": _FILE, "Edit": {**_FILE, **_EDIT}, "Grep": {"ignoreCase": "-i"}}
 OWN_VARIABLES = ("PI_", "HARNESSC_PI_")
 CONTEXT_CAP = 10_000  # It has no limit of its own; this is what hooks are written for.
-ABILITIES = (dialects.CANCELS_COMPACTION, dialects.REPLACES_OUTPUT, dialects.SETS_VARIABLES)
+ABILITIES = (dialects.ASKS, dialects.CANCELS_COMPACTION, dialects.REPLACES_OUTPUT, dialects.SETS_VARIABLES)
 OBSERVER = ("pi", "--print", "--no-session", "--no-tools", "--no-extensions", "--no-mcp", "--no-skills", "-nc")
 
 _SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " ")
 
 
 def decode(name: str, payload: dict[str, Any]) -> list[Event]:
+    events = _events(name, payload)
+    for event in events:
+        event.unattended = payload.get("has_ui") is not True
+    return events
+
+
+def _events(name: str, payload: dict[str, Any]) -> list[Event]:
     if name == "PostToolUse" and payload.get("is_error") is True:
         name = "PostToolUseFailure"
     tool, given = dialects.first_text(payload, "tool_name"), payload.get("tool_input")

@@ -7,6 +7,10 @@ export function tell(ctx, message) {
   ctx.hasUI ? ctx.ui.notify(message, "warning") : console.error(message);
 }
 
+function isApproved(ctx, tool, input, question) {
+  return ctx.ui.confirm(`Allow this ${tool} call?`, `${input.command ?? input.path ?? JSON.stringify(input)}\n\n${question}`);
+}
+
 /** In the child that runs an `agent`, only tool calls reach the hooks, as part of the parent's session. */
 export function addHooks(pi, bundle, agent) {
   const dispatch = dispatcher(bundle);
@@ -27,8 +31,11 @@ export function addHooks(pi, bundle, agent) {
   });
 
   pi.on("tool_call", async (event, ctx) => {
-    const { deny, context, rewrite } = await ask("PreToolUse", ctx, call(event));
+    const { deny, ask: question, context, rewrite } = await ask("PreToolUse", ctx, { ...call(event), has_ui: ctx.hasUI });
     if (deny) return { block: true, reason: deny };
+    if (question && !(await isApproved(ctx, event.toolName, rewrite ?? event.input, question))) {
+      return { block: true, reason: `The user did not approve this call. ${question}` };
+    }
     if (rewrite) overwrite(event.input, rewrite);
     if (context) said.set(event.toolCallId, context);
   });

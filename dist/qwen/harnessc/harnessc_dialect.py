@@ -29,7 +29,7 @@ TOOLS = {
 FIELDS = {"Bash": {"is_background": "run_in_background"}}
 OWN_VARIABLES = ("QWEN_", "GEMINI_")
 CONTEXT_CAP = 100_000
-ABILITIES = (dialects.REPLACES_OUTPUT,)
+ABILITIES = (dialects.ASKS, dialects.REPLACES_OUTPUT)
 OBSERVER = ("qwen", "--safe-mode", "--approval-mode=plan", "--max-tool-calls=0", "--chat-recording=false")
 
 
@@ -52,6 +52,7 @@ def decode(name: str, payload: dict[str, Any]) -> list[Event]:
         output=output,
         cwd=cwd or dialects.first_text(payload, "cwd"),
         agent=_agent(payload),
+        unattended=payload.get("permission_mode") == "yolo",  # Fed by a stream, it would wait for an answer for ever.
         call_id=dialects.first_text(payload, "tool_call_id", "tool_use_id"),  # The transcript has only the first.
     )
 
@@ -71,7 +72,7 @@ def _agent(payload: dict[str, Any]) -> str:
 
 def encode(name: str, verdict: Verdict, payload: dict[str, Any]) -> tuple[str, int]:
     if name == "PreToolUse":
-        verdict = Verdict(verdict.deny, notice=dialects.joined(verdict.notice, verdict.context))
+        verdict = Verdict(verdict.deny, notice=dialects.joined(verdict.notice, verdict.context), ask=verdict.ask)
     elif verdict.output:  # Despite its name, this only puts the reason in place of the result.
         reason = dialects.joined(verdict.output, verdict.deny, verdict.context)
         rest = dialects.claude_answer(name, Verdict(notice=verdict.notice))

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 
 from harnessc.read.claude.fields import tool_grant
-from harnessc.read.native.data import read_data, tolerating
+from harnessc.read.native.data import read_data
 from harnessc.read.native.harnesses import harnesses
 from harnessc.read.tree import Tree
 from harnessc.write.shared_files import is_text
@@ -19,7 +19,7 @@ def native_permissions(tree: Tree) -> Iterator[Permission | Field]:
     for table in filter(None, map(table_of, harnesses())):
         for path in (path for place in table.sources for path in _files(tree, place)):
             found, location = [], Location(path)
-            with tolerating(tree):
+            with tree.tolerating():
                 found = list(table.read(tree.tolerant_text(path) if is_text(path) else read_data(tree, path).data))
             for effect, written in dict.fromkeys(found):
                 if effect is Effect.ALLOW:

@@ -28,12 +28,14 @@ VALUES = [
     {"a": "deny"},
     {"a": {"b": 1}},
 ]
-HEADER_KEYS = """name description tools disallowedTools model readonly permission permissionMode agent subtask steps color
-max_turns sandbox_mode globs applyTo alwaysApply paths mode skills is_background argument-hint reasoning-effort""".split()
-SERVER_KEYS = """type command args env environment url httpUrl headers timeout tool_timeout_sec env_vars oauth cwd enabled
-bearer_token_env_var env_http_headers tools description""".split()
+HEADER_KEYS = """name description tools disallowedTools model readonly permission permissionMode agent subtask steps
+color max_turns sandbox_mode globs applyTo alwaysApply paths mode skills is_background argument-hint
+reasoning-effort""".split()
+SERVER_KEYS = """type command args env environment url httpUrl headers timeout tool_timeout_sec env_vars oauth cwd
+enabled bearer_token_env_var env_http_headers tools description""".split()
 ASSETS = """.gemini/agents/a.md .opencode/agents/b.md .cursor/agents/c.md .github/agents/d.agent.md .qwen/agents/e.md
-.opencode/commands/f.md .github/prompts/g.prompt.md .cursor/rules/h.mdc .github/instructions/i.instructions.md""".split()
+.opencode/commands/f.md .github/prompts/g.prompt.md .cursor/rules/h.mdc
+.github/instructions/i.instructions.md""".split()
 SERVERS = {
     ".cursor/mcp.json": "mcpServers",
     ".qwen/settings.json": "mcpServers",

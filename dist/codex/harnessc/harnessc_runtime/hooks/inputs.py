@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping
 
 from harnessc_runtime.lib import Any
@@ -20,15 +19,9 @@ def text(given: Mapping[str, Any], key: str) -> str:
 
 
 def command_line(event: Event) -> str:
-    """A shell call's line. PowerShell's is respelt for the POSIX parser: it escapes with ` and has paths with \\."""
-    line = text(event.input, "command")
-    if event.tool.lower() != "powershell":
-        return line
-    from shlex import quote
+    from harnessc_runtime.shell.commands import as_posix  # The hooks for files do without the parser.
 
-    here_string = r"""(?s)@(['"])\r?\n(.*?)(?:\n\1@|\Z)"""
-    line = re.sub(here_string, lambda match: quote(match[2]), line).replace("\\", "/")
-    return line.replace("`\r\n", "`\n").replace("`", "\\")
+    return as_posix(text(event.input, "command"), event.tool)
 
 
 def edits(event: Event) -> list[dict[str, Any]]:

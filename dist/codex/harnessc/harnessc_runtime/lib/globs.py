@@ -83,18 +83,32 @@ def matches(glob: str, path: str) -> bool:
         if part == "**" and reached:
             reached = set(range(min(reached), len(segments) + 1))
         else:
-            reached = {at + 1 for at in reached if at < len(segments) and fnmatchcase(segments[at], part)}
+            reached = {at + 1 for at in reached if at < len(segments) and _fits(part, segments[at])}
     return len(segments) in reached
+
+
+def _fits(part: str, segment: str) -> bool:
+    return fnmatchcase(segment, part) if "?" in part or "[" in part else matches_text(part, segment)
 
 
 def matches_text(pattern: str, text: str) -> bool:
     """For a command, a host or a name, which has no segments: `*` is any text, and nothing else is special."""
-    return fnmatchcase(text, pattern.replace("[", "[[]").replace("?", "[?]"))
+    if "*" not in pattern:
+        return pattern == text
+    first, *middle, last = pattern.split("*")  # Compiling a pattern for each rule would double a hook's time.
+    at, end = len(first), len(text) - len(last)
+    if at > end or not (text.startswith(first) and text.endswith(last)):
+        return False
+    for piece in middle:
+        if (found := text.find(piece, at, end)) < 0:
+            return False
+        at = found + len(piece)
+    return True
 
 
 def from_gitignore(pattern: str) -> str:
     """The same pattern for `matches`, which knows no backslash, no `[^a]` and no `[[:digit:]]`."""
-    return re.sub(_GITIGNORE_SYNTAX, _respelt, pattern)
+    return re.sub(_GITIGNORE_SYNTAX, _respelt, pattern) if "\\" in pattern or "[" in pattern else pattern
 
 
 def _respelt(match: re.Match[str]) -> str:

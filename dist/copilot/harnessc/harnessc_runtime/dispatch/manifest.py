@@ -7,7 +7,11 @@
     hooks       {event: [hook]}, in source order. A hook has `id` and perhaps `matcher` (for Python), then either
                 `builtin` and `profiles`, or `command` and perhaps `args`, `timeout` (seconds), `async`, `if`
     agents      {name: {"allow": [[tool, scope]] or null, "deny": [[tool, scope]]}}, the policies enforced by hook
+    permissions {"deny": [rule], "ask": [rule]}. A rule has `rule` and `file`, and perhaps `as` (it in this harness's
+                names), `except` (paths), `only_reading`, and `asked_as` (what the harness's own rule asks about)
+    native_rules  the file of the harness's own `ask` rules, without which `asked_as` does not count
     hook_rules  [{"name": file name, "text": its text}], the hookify rules that the pack ships
+    scoped_rules  [{"file", "globs", perhaps "skill" and "own_in"}], the rules that `hooks/first_touch.py` delivers
     options     {variable: default}, for the plugin's options that have a default
     source_names  {"agents": {name: Claude Code's}, "servers": {how its tools' names start: how they do there}}
     context     the file of always-on rules, delivered at session start

@@ -63,7 +63,18 @@ def run(events: list[Event], call: Call, flags: Flags, own_variables: tuple[str,
             for result in wanted:
                 if not (result.verdict and (result.verdict.output or _is_private(result.verdict.rewrite))):
                     answered[result.key] = result.verdict and result.verdict.parts()
-    return results
+    return results + _rechecked(results, call, flags.profile)
+
+
+def _rechecked(results: list[HookResult], call: Call, profile: str) -> list[HookResult]:
+    """The permission rules also hold for the input that a hook puts in place of the model's."""
+    guards = [result.hook for result in results if result.hook.get("builtin") == catalogue.PERMISSIONS]
+    rewriters = [result for result in results if result.verdict and result.verdict.rewrite is not None]
+    if not (guards and rewriters and (verdict := rewriters[-1].verdict)):
+        return []
+    again = HookResult(guards[0], 0, Event(**{**vars(rewriters[-1].event), "input": verdict.rewrite}))
+    _settle(again, partial(_run_built_in, catalogue.PERMISSIONS), call, profile)
+    return [again]
 
 
 def _skip_copies(results: list[HookResult]) -> None:
@@ -128,14 +139,14 @@ def _settle(result: HookResult, handler: Handler, call: Call, profile: str) -> N
 
 
 def combine(results: list[HookResult]) -> Verdict:
-    """One verdict for the harness. Deny beats context, and context beats silence."""
+    """One verdict for the harness. Deny beats ask, ask goes with any context, and context beats silence."""
     said = [(result, result.verdict) for result in results if result.verdict]
     notices = [verdict.notice for _, verdict in said]
     context = _join(verdict.context for _, verdict in said)
     output = next((verdict.output for _, verdict in reversed(said) if verdict.output), "")
     if any(verdict.halts for _, verdict in said):
         return Verdict(notice=_join(notices))
-    if denial := _join(_signed(verdict, result.hook["id"]) for result, verdict in said if verdict.deny):
+    if denial := _join(_signed(verdict.deny, verdict, result.hook) for result, verdict in said if verdict.deny):
         # After a call or a turn there is nothing left to stop, and what the other hooks found still holds.
         if results[0].event.name not in _GATES:
             return Verdict(denial, context, _join(notices), output=output)
@@ -148,12 +159,16 @@ def combine(results: list[HookResult]) -> Verdict:
             notices.append(f"Hook {result.hook['id']} wanted to change an edit, but a patch cannot be rewritten.")
         elif verdict.rewrite is not None:
             rewrite = verdict.rewrite
-    return Verdict(context=context, notice=_join(notices), rewrite=rewrite, output=output)
+    question = _join(_signed(verdict.ask, verdict, result.hook) for result, verdict in said if verdict.ask)
+    return Verdict(context=context, notice=_join(notices), rewrite=rewrite, output=output, ask=question)
 
 
-def _signed(verdict: Verdict, hook_id: str) -> str:
+def _signed(reason: str, verdict: Verdict, hook: Hook) -> str:
+    if hook.get("builtin") == catalogue.PERMISSIONS:  # It names its rule, and has no switch.
+        return reason
+    hook_id = hook["id"]
     switch = verdict.off_switch or f"ECC_DISABLED_HOOKS={hook_id}"
-    return f"{verdict.deny.strip()}\n(Hook {hook_id}. The user can switch it off with {switch})"
+    return f"{reason.strip()}\n(Hook {hook_id}. The user can switch it off with {switch})"
 
 
 def _join(texts: Iterable[str]) -> str:

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 DIALECT_MODULE = "harnessc_dialect"
 # These also run the hooks in Claude Code's settings, and must not be given what was typed there.
 _GUESTS = {"CURSOR_PROJECT_DIR": "cursor", "COPILOT_PROJECT_DIR": "copilot"}
+_CANNOT_ASK = "This needs the user's approval, which a hook cannot ask for here."
+_UNREAD = "This call could not be read, so it cannot be checked against the permission rules: see harnessc doctor"
 _CUT = "\n[cut to fit this harness's limit on hook context]"
 
 
@@ -46,14 +48,15 @@ def main(root: str, argv: list[str]) -> NoReturn:
 
 
 def answer(name: str, raw: bytes, dialect: Dialect, root: str, env: Mapping[str, str]) -> tuple[str, int]:
-    """The reply to one delivery. An unreadable payload is logged and lets the call through."""
+    """The reply to one delivery. An unreadable payload is logged, and passes unless there are permission rules."""
     call = Call(env, "", manifest=manifest.load(root), root=root, observer_command=getattr(dialect, "OBSERVER", ()))
     try:
         payload = _parse(raw)
         events = dialect.decode(name, payload)
     except Exception as error:
         crashes.log(call, name, error)
-        return dialect.encode(name, Verdict(context=_rules(name, call)), {})
+        is_guarded = name == "PreToolUse" and "permissions" in call.manifest
+        return dialect.encode(name, Verdict(_UNREAD if is_guarded else "", _rules(name, call)), {})
     if not events:
         return dialect.encode(name, Verdict(), payload)
     call = situate(events, call)
@@ -68,6 +71,9 @@ def _verdict(events: list[Event], call: Call, dialect: Dialect) -> Verdict:
     flags = Flags(call.env, call.path("setup"))
     results = run.run(events, call, flags, dialect.OWN_VARIABLES)
     verdict = run.combine(results)
+    is_guest = events[0].harness != call.manifest["harness"]
+    if verdict.ask and (is_guest or events[0].unattended or dialects.ASKS not in dialects.abilities(dialect)):
+        verdict = Verdict(dialects.joined(f"{_CANNOT_ASK} {verdict.ask}", verdict.context), notice=verdict.notice)
     if any("command" in result.hook for result in results):
         from harnessc_runtime.dispatch import foreign
 

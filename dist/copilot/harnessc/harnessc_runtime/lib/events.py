@@ -21,6 +21,8 @@ TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 STOP_EVENTS = ("Stop", "SubagentStop")
 SHELL_TOOLS = ("bash", "powershell")  # In lower case.
 PATH_KEYS = ("file_path", "notebook_path", "path")  # Where a tool's input may name its file or folder.
+# What a call does to a file. To change one is to make, remove or mark it, whatever it holds.
+READ, WRITE, CHANGE = "read", "write", "change"
 
 
 def mcp_spellings(tool: str, pack: str) -> tuple[str, str]:
@@ -43,6 +45,7 @@ class Event:
     transcript_copy = ""  # What a shim writes for foreign hooks, where the harness has no such file.
     turn_id = ""
     mode = ""  # The permission mode, as the harness spells it.
+    unattended = False  # The harness can ask a person, but not in this session.
     model = ""
     # Set only inside a subagent. `agent` is its name without the pack's prefix.
     agent = ""
@@ -59,6 +62,7 @@ class Event:
     call_id = ""
     batch_id = ""  # The same for all the calls of one model reply.
     from_patch = False  # One file of an `apply_patch` call, whose input cannot be rewritten.
+    skips_own_rules = False  # The `ask` rules that we gave the harness are not in force for this call.
     output = ""
     response: Any = None  # The tool's result as the harness gave it; `output` is its text.
     exit_code = 0  # Of a shell command, where the harness has a field for it.
@@ -90,8 +94,10 @@ class Verdict:
         output: str = "",
         halts: bool = False,
         variables: dict[str, str] | None = None,
+        ask: str = "",
     ) -> None:
         self.deny = deny  # Stops the call or the prompt; at Stop, makes the model go on. The model reads it.
+        self.ask = ask  # PreToolUse: why the person must approve the call. Where nobody can be asked, it is denied.
         self.context = context  # For the model.
         self.notice = notice  # For the person.
         self.rewrite = rewrite  # PreToolUse: the input to run the tool with instead.

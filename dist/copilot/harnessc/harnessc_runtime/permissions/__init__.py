@@ -1,1 +1,1 @@
-"""Tool lists and their scopes, enforced where a harness cannot."""
+"""A project's deny and ask rules, and agents' tool lists, enforced where a harness cannot."""

@@ -7,8 +7,10 @@ from harnessc_runtime.lib import Any
 from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import Event, Verdict
 from harnessc_runtime.permissions import scopes
+from harnessc_runtime.permissions.attempts import Attempt
 from harnessc_runtime.shell.commands import KEYWORDS
 from harnessc_runtime.shell.read_only import command_reads, redirect_reads
+from harnessc_runtime.shell.spellings import command_in
 
 
 def handle(event: Event, call: Call) -> Verdict | None:
@@ -25,9 +27,11 @@ def _objection(policy: dict[str, Any], event: Event, call: Call) -> str:
     may_read = event.tool == "Bash" and policy.get("reads_by_shell", False)
     if may_read and not any(scope for _, scope in policy["deny"]) and shell.is_read_only(_command(event)):
         return ""
+    attempt = Attempt(event, call)
     for tool, scope in policy["deny"]:
         # A path that may not be written may not be edited either.
-        if _is_about(tool, event, call, any_write=bool(scope)) and scopes.touches(scope, event, call):
+        is_touched = _is_about(tool, event, call, any_write=bool(scope)) and scopes.touches(scope, event, call)
+        if is_touched or (scope and event.tool == "Bash" and attempt.is_caught(tool, scope)):
             return f"may not use {_spelt([[tool, scope]])}."
     allow = policy["allow"]
     if allow is None or event.tool in policy.get("free", ()):
@@ -55,7 +59,7 @@ def _shell_within(text: str, granted: list[str], may_read: bool) -> bool:
         return False
     for command in script.commands:
         words = " ".join(word for word in command.prefix + command.argv if word.quoted or word not in KEYWORDS)
-        if any(scopes.command_in(scope, words) for scope in granted):
+        if any(command_in(scope, words) for scope in granted):
             allowed = all(map(redirect_reads, command.redirects))
         else:
             is_glue = command.name in ("", "cd")

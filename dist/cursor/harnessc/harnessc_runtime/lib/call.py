@@ -23,6 +23,7 @@ class Call:
         manifest: Mapping[str, Any] | None = None,
         root: str = "",
         observer_command: Sequence[str] = (),
+        shared: dict[str, int] | None = None,
     ) -> None:
         self.env = env
         self.project = project  # The project's root, which may be above the event's `cwd`.
@@ -32,6 +33,7 @@ class Call:
         self.manifest = manifest or {}  # See `dispatch/manifest.py`.
         self.root = root  # The folder of the manifest, which its paths are relative to. The runtime may be elsewhere.
         self.observer_command = observer_command  # The dialect's OBSERVER, if it has one.
+        self.shared = {} if shared is None else shared  # What a hook counts across the events of one delivery.
 
     def for_hook(self, hook_id: str, profile: str) -> Call:
         return Call(**{**vars(self), "hook_id": hook_id, "profile": profile})

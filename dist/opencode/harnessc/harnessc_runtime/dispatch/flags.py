@@ -38,11 +38,13 @@ class Flags:
 
     def why_off(self, hook: Mapping[str, Any]) -> str:
         """Why this hook of the manifest must not run, or "" if it should."""
+        if hook.get("builtin") == catalogue.PERMISSIONS:
+            return ""
         hook_id = hook["id"].lower()
         if hook_id in self.disabled or _ALIASES.get(hook_id) in self.disabled:
             return "it is in ECC_DISABLED_HOOKS"
-        if hook.get("builtin") == catalogue.AGENT_POLICY:
-            return ""  # It stands in for a native tool list, which switching hooks off would not lift either.
+        if hook.get("builtin") in catalogue.STAND_INS:
+            return ""
         if not self.enabled:
             return "hooks are switched off"
         recording = self._env.get(catalogue.RECORDING_VARIABLE, "").strip().lower()

@@ -46,10 +46,20 @@ RECORDING_VARIABLE = "HARNESSC_RECORDING"
 
 # The compiler adds this hook itself, for the agents whose tool limits a harness cannot hold.
 AGENT_POLICY = "agent-policy"
+# And this one, for the rules that a harness cannot scope to paths.
+FIRST_TOUCH = "first-touch"
+# And this one, for the source's `deny` and `ask` rules.
+PERMISSIONS = "permissions"
+# They stand in for what a harness would do by itself, which switching hooks off would not stop either.
+STAND_INS = {
+    AGENT_POLICY: "permissions.agent_policy",
+    FIRST_TOUCH: "hooks.first_touch",
+    PERMISSIONS: "permissions.rules",
+}
 
 
 def entry(name: str) -> str:
-    return "permissions.agent_policy" if name == AGENT_POLICY else BUILT_INS[name]
+    return STAND_INS.get(name) or BUILT_INS[name]
 
 
 def locate(entry: str) -> tuple[str, str]:

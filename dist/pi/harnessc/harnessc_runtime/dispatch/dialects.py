@@ -15,7 +15,7 @@ For a harness that resembles Claude Code it is a few tables:
         return dialects.reply(dialects.claude_answer(name, verdict))
 
 It may also have OBSERVER: the command that answers a prompt on stdin with the cheapest model, and can change nothing.
-And it may have ABILITIES: which of CANCELS_COMPACTION, REPLACES_OUTPUT and SETS_VARIABLES its `encode` carries out.
+And it may have ABILITIES: which of ASKS, CANCELS_COMPACTION, REPLACES_OUTPUT and SETS_VARIABLES `encode` carries out.
 """
 
 from __future__ import annotations
@@ -64,6 +64,7 @@ if TYPE_CHECKING:
 PATCH = "apply_patch"
 """In TOOLS: a tool whose input is `apply_patch` text. It is decoded as a Write or an Edit for each file."""
 
+ASKS = "a verdict's question, which never lets the call run unless a person approves it"
 CANCELS_COMPACTION = "a denial at PreCompact"
 REPLACES_OUTPUT = "a verdict's output"
 SETS_VARIABLES = "a verdict's variables"
@@ -175,6 +176,8 @@ def claude_answer(name: str, verdict: Verdict) -> dict[str, Any]:
     specific: dict[str, Any] = {}
     if verdict.deny and name == "PreToolUse":
         specific.update(permissionDecision="deny", permissionDecisionReason=verdict.deny)
+    elif verdict.ask and name == "PreToolUse":
+        specific.update(permissionDecision="ask", permissionDecisionReason=verdict.ask)
     elif verdict.deny and name in _CAN_BLOCK:
         answer.update(decision="block", reason=verdict.deny)
     if verdict.context and name in _TAKES_CONTEXT:

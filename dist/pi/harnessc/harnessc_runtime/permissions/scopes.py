@@ -4,20 +4,29 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 
 from harnessc_runtime import shell
 from harnessc_runtime.lib import globs, state
 from harnessc_runtime.lib.call import Call
 from harnessc_runtime.lib.events import PATH_KEYS, Event, mcp_spellings
+from harnessc_runtime.shell.spellings import command_in
 
 WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 READING_TOOLS = ("Read", "Grep", "Glob", "LS")
 _SUBJECT_KEYS = {"Agent": "subagent_type", "Skill": "skill", "WebSearch": "query", "PowerShell": "command"}
 
 
-def rule_touches(rule: str, event: Event, call: Call) -> bool:
-    """Whether a rule as written, `Tool` or `Tool(scope)`, concerns any part of this call."""
+def parts(rule: str) -> tuple[str, str]:
+    """The tool and the scope of a rule as written, `Tool` or `Tool(scope)`."""
     tool, _, scope = rule.strip().removesuffix(")").partition("(")
+    return tool, scope.replace("\\(", "(").replace("\\)", ")")
+
+
+def rule_touches(rule: str, event: Event, call: Call) -> bool:
+    """Whether a hook's `if` concerns any part of this call."""
+    tool, scope = parts(rule)
     is_about = names_tool(tool, event.tool, call) or (tool == "Edit" and event.tool in WRITING_TOOLS)
     return is_about and touches(scope, event, call)
 
@@ -39,7 +48,7 @@ def touches(scope: str, event: Event, call: Call) -> bool:
         script = shell.parse(str(event.input.get("command", "")))
         spellings = ((c.prefix + c.argv, c.argv, [c.name, *c.args]) for c in script.commands)
         return script.too_complex or any(command_in(scope, " ".join(words)) for each in spellings for words in each)
-    if event.tool in WRITING_TOOLS + READING_TOOLS and _path_in(scope, _path(event), call.project, call):
+    if event.tool in WRITING_TOOLS + READING_TOOLS and _path_in(scope, path_of(event, call.env), call.project, call):
         return True
     return covers(scope, event, call) is not False
 
@@ -49,12 +58,11 @@ def covers(scope: str, event: Event, call: Call) -> bool | None:
     if not scope:
         return True
     if event.tool in WRITING_TOOLS + READING_TOOLS:  # Where a link leads counts, not where it lies.
-        return _path_in(scope, os.path.realpath(_path(event)), os.path.realpath(call.project), call)
+        return _path_in(scope, os.path.realpath(path_of(event, call.env)), os.path.realpath(call.project), call)
     if event.tool == "WebFetch" and scope.startswith("domain:") and "url" in event.input:
-        from urllib.parse import urlsplit
+        from harnessc_runtime.shell.hosts import host_of
 
-        host = urlsplit(str(event.input["url"]).replace("\\", "/")).hostname or ""
-        return globs.matches_text(scope.removeprefix("domain:").lower(), host)
+        return host_in(scope, host_of(str(event.input["url"])))
     subject = event.input.get(_SUBJECT_KEYS.get(event.tool, ""))
     if not isinstance(subject, str) or (event.tool == "PowerShell" and re.search(r"[;|&(\n>]", subject)):
         return None
@@ -70,28 +78,53 @@ def _names_asset(item: str, name: str, own: str) -> bool:
     return globs.matches_text(item, name) or command_in(short, name.removeprefix(own))
 
 
-def command_in(scope: str, command: str) -> bool:
-    """`git log:*` and `git log *` take `git log` with any arguments, but not `git logo`."""
-    if scope.endswith((":*", " *")):
-        return globs.matches_text(scope[:-2], command) or globs.matches_text(scope[:-2] + " *", command)
-    return globs.matches_text(scope, command)
+def host_in(scope: str, host: str) -> bool:
+    """A leading `*.` is any subdomain, and any other `*` stays between two dots."""
+    kind, _, pattern = (part.strip().lower().rstrip(".") for part in scope.partition(":"))
+    wanted, labels = pattern.split("."), host.split(".")
+    if wanted[0] == "*" and len(labels) >= len(wanted):
+        labels = labels[-len(wanted) :]
+    return kind == "domain" and len(wanted) == len(labels) and all(map(globs.matches_text, wanted, labels))
 
 
-def _path(event: Event) -> str:
+def path_of(event: Event, env: Mapping[str, str]) -> str:
     given = next((str(event.input[key]) for key in PATH_KEYS if event.input.get(key)), "")
-    return os.path.normpath(os.path.join(event.cwd, given))
+    return os.path.normpath(os.path.join(event.cwd, state.expand_home(given, env)))
+
+
+def path_restricted(scope: str, path: str, call: Call, is_real: bool) -> bool:
+    """A deny or ask rule reaches further than a grant: `./a` and `a/**` hold at any depth, and in any letter case.
+
+    With `is_real`, the path has its links resolved, and so the rule's own folder must have.
+    """
+    base, glob = _anchored(scope.removeprefix("./").removesuffix("/**") or "/**", call.project, call)
+    if is_real and base:
+        base = _real(base)
+    elif is_real and (first := glob.partition("/")[0]) and globs.is_literal(first):  # `/tmp` and `/etc` on macOS.
+        base, glob = _real(f"/{first}"), glob.partition("/")[2]
+    return _below(base.lower(), glob.lower(), path.lower())
+
+
+_real = lru_cache(maxsize=32)(os.path.realpath)
 
 
 def _path_in(scope: str, path: str, project: str, call: Call) -> bool:
+    return _below(*_anchored(scope, project, call), path)
+
+
+def _anchored(scope: str, project: str, call: Call) -> tuple[str, str]:
     """A scope is a gitignore pattern below the project, or below the home folder (`~/`) or the root (`//`)."""
-    if scope.startswith("//"):
-        base, pattern = "", scope[2:]
-    elif scope.startswith("~/"):
-        base, pattern = state.user_home(call.env), scope[2:]
+    if scope.startswith("//") or scope == "/":
+        base, pattern = "", scope[2:] or "**"
+    elif scope.startswith("~/") or scope == "~":
+        base, pattern = state.user_home(call.env), scope[2:] or "**"
     else:
         base, pattern = project, scope.removeprefix(".").lstrip("/") if scope.startswith(("/", "./")) else scope
         pattern = pattern if "/" in scope.rstrip("/") else "**/" + pattern
-    start, path = base.replace(os.sep, "/").rstrip("/") + "/", path.replace(os.sep, "/")
     # A pattern takes all that is inside a folder that it matches. `a/**` also takes `a`, where a search may start.
-    glob = globs.from_gitignore(pattern.rstrip("/")) + "/**"
+    return base, globs.from_gitignore(pattern.rstrip("/")) + "/**"
+
+
+def _below(base: str, glob: str, path: str) -> bool:
+    start, path = base.replace(os.sep, "/").rstrip("/") + "/", path.replace(os.sep, "/")
     return path.startswith(start) and globs.matches(glob, path.removeprefix(start))

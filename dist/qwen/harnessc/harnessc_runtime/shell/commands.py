@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from harnessc_runtime.shell.lexer import Findings, Lexer, Statement, TooComplex, Word
@@ -52,6 +53,13 @@ class ShellCommand:
         self.piped = statement.joiner in ("|", "|&")
         self.subshell = statement.subshell  # Empty in the line's own shell, and longer in each that it starts.
 
+    @property
+    def settings(self) -> dict[str, str]:
+        """The variables that it sets for the commands after it."""
+        if self.name in ("export", "local", "declare", "readonly"):
+            return dict(word.split("=", 1) for word in self.args if _is_assignment(word))
+        return {} if self.argv else self.assignments
+
     def __repr__(self) -> str:
         return f"ShellCommand({self.argv})"
 
@@ -71,6 +79,17 @@ def parse(text: str) -> Script:
     script = Script()
     _add_text(script, text, 0, frozenset())
     return script
+
+
+def as_posix(line: str, tool: str) -> str:
+    """PowerShell's line is respelt for this parser: it escapes with ` and has paths with \\."""
+    if tool.lower() != "powershell":
+        return line
+    from shlex import quote
+
+    here_string = r"""(?s)@(['"])\r?\n(.*?)(?:\n\1@|\Z)"""
+    line = re.sub(here_string, lambda match: quote(match[2]), line).replace("\\", "/")
+    return line.replace("`\r\n", "`\n").replace("`", "\\")
 
 
 def git(command: ShellCommand) -> Git | None:

@@ -8,9 +8,9 @@ import re
 from harnessc_runtime.hooks import inputs
 from harnessc_runtime.hooks.gateguard import batches, searches
 from harnessc_runtime.hooks.gateguard.edited_file import EditedFile
-from harnessc_runtime.hooks.gateguard.search_programs import Search
 from harnessc_runtime.lib import Any, globs
 from harnessc_runtime.lib.events import Event
+from harnessc_runtime.shell.search_programs import Search
 
 CREDIT = "credit"
 # The closest miss comes first.

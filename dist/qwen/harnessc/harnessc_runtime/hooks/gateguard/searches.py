@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from harnessc_runtime import shell
 from harnessc_runtime.hooks.gateguard import journal
-from harnessc_runtime.hooks.gateguard.search_programs import FILTERS, READERS, Search
 from harnessc_runtime.lib import Any
 from harnessc_runtime.lib.events import SHELL_TOOLS
 from harnessc_runtime.shell import folders
+from harnessc_runtime.shell.search_programs import FILTERS, READERS, Search
 
 
 def of(entry: dict[str, Any], moved: bool) -> list[Search]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 
-from harnessc_runtime.shell import Options, Word
+from harnessc_runtime.shell.lexer import Word
+from harnessc_runtime.shell.options import Options
 
 # ripgrep's common file types, with their extensions.
 _TYPES = {
