@@ -11,6 +11,7 @@ from tests.support import document, make_pack
 
 MARK = "of-the-faulty-one"
 GOOD = {"commands/good.md": document()}
+BINARY = MARK + "\0" * 20
 BAD_INCLUDE = f"<!-- harnessc:include missing.md -->\n{MARK}\n"
 
 
@@ -20,10 +21,10 @@ def hooks(*handlers, **group):
 
 
 FAULTS = [
-    ("agent:bad", {"agents/bad.md": f"{MARK}\0"}),
+    ("agent:bad", {"agents/bad.md": BINARY}),
     ("agent:bad", {"agents/file.md": document(name="bad", body=BAD_INCLUDE)}),
     ("agent:bad", {"agents/bad.md": document(body=MARK, tools="Bash(")}),
-    ("agent:b/x", {"agents/a/x.md": document(), "agents/b/x.md": f"{MARK}\0"}),
+    ("agent:b/x", {"agents/a/x.md": document(), "agents/b/x.md": BINARY}),
     ("skill:bad", {"skills/bad/SKILL.md": f"---\nallowed-tools: Read\n{MARK}", "skills/bad/notes.txt": MARK}),
     ("path:commands/git", {"commands/git/bad.md": document(body=BAD_INCLUDE)}),
     ("rule:bad", {"rules/bad.md": document(body=MARK, paths="{a: b}")}),
@@ -33,7 +34,7 @@ FAULTS = [
     ("hook:hooks/hooks.json", {"hooks/hooks.json": "{" + MARK}),
     ("hook:*", hooks({"command": MARK}) | {"hooks/hooks.metadata.json": '{"entries": {}}'}),
     ("hook:hooks/rules/bad.md", {"hooks/rules/bad.md": MARK}),
-    ("hook:hooks/rules/bad.md", {"hooks/rules/bad.md": f"{MARK}\0"}),
+    ("hook:hooks/rules/bad.md", {"hooks/rules/bad.md": BINARY}),
     ("mcp:.mcp.json", {".mcp.json": "{" + MARK}),
 ]
 
@@ -60,9 +61,7 @@ def test_leaving_out_the_faulty_one_gets_past_its_error(tmp_path, selector, file
 def test_an_unreadable_asset_ships_by_no_link_and_with_no_folder(tmp_path):
     body = "See [it](../skills/bad/SKILL.md), and run ${CLAUDE_PLUGIN_ROOT}/run.sh.\n"
     files = {"commands/good.md": document(body=body), "run.sh": "ls skills agents"}
-    pack = make_pack(
-        tmp_path, files | dict.fromkeys(["skills/bad/SKILL.md", "skills/bad/a", "agents/bad.md"], f"{MARK}\0")
-    )
+    pack = make_pack(tmp_path, files | dict.fromkeys(["skills/bad/SKILL.md", "skills/bad/a", "agents/bad.md"], BINARY))
     assert_built_without_it(compiled(pack, exclude=("bad",)))
     assert not compiled(pack, include=("command:good",)).ok
 
