@@ -4,7 +4,7 @@ import pytest
 
 from harnessc.build.request import Request
 from harnessc.install import Place, install
-from harnessc.verify.project.subject import with_targets
+from harnessc.verify.project.subject import for_project
 from harnessc.verify.prove import probe_of
 from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets import load_target
@@ -29,7 +29,7 @@ def test_each_skill_and_agent_is_listed_once(harness, bin_dir):
     target = load_target(harness)
     with Sandbox(bin_dir) as box:
         make_pack(box.project, FILES)
-        outcome = install(with_targets(Request(str(box.project))), Place(box.project, box.home, box.environment))
+        outcome = install(for_project(Request(str(box.project))), Place(box.project, box.home, box.environment))
         assert outcome.ok, outcome.diagnostics
         first = box.session(probe_of(target)).play().first
     text = f"{first.text}\n{list(first.tools.values())}"

@@ -11,7 +11,7 @@ import click
 from harnessc.cli import installing, options
 from harnessc.cli.output.messages import print_lines
 from harnessc.cli.output.table import table
-from harnessc.context import Account, Survey, survey
+from harnessc.context import Account, Overview, survey
 from harnessc.context.sources import Owner, Told
 from harnessc_targets.spec.outputs import BLOCKS
 
@@ -63,7 +63,7 @@ def _via(told: Told) -> str:
     return told.loaded.via.removesuffix(BLOCKS)
 
 
-def _summary(found: Survey) -> list[str]:
+def _summary(found: Overview) -> list[str]:
     if not any(any(account.told) for account in found.accounts):
         return [f"No harness is given any instructions in {found.root / found.folder}."]
     rows = [["harness", "at start", "on touch", "twice", "cut", "lacks", "loads at start"]]
@@ -127,7 +127,7 @@ def _texts(account: Account) -> Iterator[str]:
         yield f"{heading}\n{told.loaded.text.rstrip().expandtabs(4)}"
 
 
-def _next_steps(found: Survey, folder: str, is_detailed: bool) -> list[str]:
+def _next_steps(found: Overview, folder: str, is_detailed: bool) -> list[str]:
     lacking = [account.target.name for account in found.accounts if account.lacks]
     there = f" {shlex.quote(folder)}" * (folder != ".")
     to_root = f"cd {shlex.quote(os.path.relpath(found.root))} && " * (not found.root.samefile("."))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harnessc.context.gaps import Gap, gaps
-from harnessc.context.sources import Project, Sources, Told
+from harnessc.context.sources import Sources, SurveyedProject, Told
 from harnessc.diagnostics.errors import UsageError, unknown
 from harnessc.install.place import Place
 from harnessc.write.paths import LEDGER
@@ -30,13 +30,13 @@ class Account:
 
 
 @dataclass(frozen=True)
-class Survey:
+class Overview:
     root: Path
     folder: str  # Where the harnesses are started, from the root.
     accounts: Sequence[Account]
 
 
-def survey(folder: str, names: Sequence[str], place: Place) -> Survey:
+def survey(folder: str, names: Sequence[str], place: Place) -> Overview:
     """For the named targets, or else for all. `place` gives the user's home."""
     harnesses = [target for target in map(load_target, TARGETS) if not target.curated]
     known = [target.name for target in harnesses]
@@ -46,12 +46,12 @@ def survey(folder: str, names: Sequence[str], place: Place) -> Survey:
         raise UsageError(f"'{folder}' is not a folder")
     start = Path(folder).resolve()
     root = _root_of(start)
-    project = Project(root, "/".join(start.relative_to(root).parts), harnesses)
+    project = SurveyedProject(root, "/".join(start.relative_to(root).parts), harnesses)
     every = {target.name: project.sources(target, place) for target in harnesses}
-    return Survey(root, project.start, [_account(name, every, project) for name in names or known])
+    return Overview(root, project.start, [_account(name, every, project) for name in names or known])
 
 
-def _account(name: str, every: dict[str, Sources], project: Project) -> Account:
+def _account(name: str, every: dict[str, Sources], project: SurveyedProject) -> Account:
     return Account(load_target(name), *every[name], gaps(name, every, project.files), project.reads_installs(name))
 
 

@@ -14,7 +14,7 @@ from harnessc.install.place import Place
 from harnessc.read.installed import InstalledInto, source_tree
 from harnessc.read.instructions.discover import folders_with
 from harnessc.read.instructions.files import LocalFiles
-from harnessc.read.instructions.loader import Loaded, Loader
+from harnessc.read.instructions.loader import LoadedText, Loader
 from harnessc.read.instructions.passages import Heard, passages, size_of
 from harnessc.write.paths import parents
 from harnessc_targets.emit.hook_manifest import manifest_path
@@ -33,7 +33,7 @@ class Owner(StrEnum):
 
 
 class Told(NamedTuple):
-    loaded: Loaded  # Its globs say when it arrives, if not at the start.
+    loaded: LoadedText  # Its globs say when it arrives, if not at the start.
     owner: Owner
     repeated: int = 0  # The bytes of it that the model has had before.
 
@@ -51,7 +51,7 @@ class Sources(NamedTuple):
     on_touch: Sequence[Told]
 
 
-class Project:
+class SurveyedProject:
     def __init__(self, root: Path, start: str, harnesses: Iterable[Target]) -> None:
         self.start, self.files, self._tree = start, LocalFiles(str(root)), source_tree(str(root))
         self._loaders = {target.name: Loader(loading_of(target), self.files, start) for target in harnesses}
@@ -74,29 +74,29 @@ class Project:
         on_touch += map(self._told, (*loader.scoped_rules, *(self._hooked(layout) if runs_ours else ())))
         return _with_repeats(at_start, on_touch)
 
-    def _told(self, loaded: Loaded) -> Told:
+    def _told(self, loaded: LoadedText) -> Told:
         return Told(loaded, self._owner(loaded))
 
-    def _owner(self, loaded: Loaded) -> Owner:
+    def _owner(self, loaded: LoadedText) -> Owner:
         ours = self._tree.installed.whole if isinstance(self._tree, InstalledInto) else set()
         places = (os.path.join(self._tree.root, path) for path in (loaded.path, *parents(loaded.path)))
         if loaded.via.endswith(BLOCKS) or not ours.isdisjoint(places):
             return Owner.INSTALLED
         return Owner.TEAM if self._tree.is_file(loaded.path) else Owner.PERSONAL
 
-    def _delivered(self, layout: Layout) -> list[Loaded]:
+    def _delivered(self, layout: Layout) -> list[LoadedText]:
         """The always-on text that our hook or extension adds."""
         found = self.files.matching(layout.context) if layout.context.startswith(layout.support) else []
-        return [Loaded(path, self.files.text(path) or "") for path in found]
+        return [LoadedText(path, self.files.text(path) or "") for path in found]
 
-    def _hooked(self, layout: Layout) -> Iterator[Loaded]:
+    def _hooked(self, layout: Layout) -> Iterator[LoadedText]:
         for manifest in self.files.matching(manifest_path(layout)):
             with suppress(ValueError, LookupError, TypeError):  # `doctor` reports a manifest that was damaged.
                 for rule in json.loads(self.files.text(manifest) or "")["scoped_rules"]:
                     is_its_own = "own_in" in rule and f"{self.start}/".startswith(rule["own_in"] + "/")
                     file = escape(posixpath.join(posixpath.dirname(manifest), rule["file"]))
                     for path in () if is_its_own else self.files.matching(file):
-                        yield Loaded(path, self.files.text(path) or "", globs=tuple(map(str, rule["globs"])))
+                        yield LoadedText(path, self.files.text(path) or "", globs=tuple(map(str, rule["globs"])))
 
 
 def _from_home(target: Target, table: Loading, place: Place) -> Iterator[Told]:

@@ -10,7 +10,7 @@ from harnessc.write.paths import RUNTIMES, parents
 from harnessc_ir import Diagnostic
 
 
-class Git:
+class GitView:
     """What git makes of the paths of one project. `excluded` are lines that its exclude file is about to gain."""
 
     def __init__(self, project: Path, excluded: Sequence[str] = ()) -> None:
@@ -25,14 +25,14 @@ class Git:
 
 def clones_lack_the_runtime(project: Path, supports: Iterable[str]) -> bool:
     """Whether git ignores the project's runtime, but not the hooks in these folders, which would start it."""
-    git = Git(project)
+    git = GitView(project)
     # Git would keep a version that it tracks already, but take no new one, nor a further module.
     return git.ignores(f"{RUNTIMES}/new", True) and not all(git.ignores(each, True) for each in supports)
 
 
 def ignored_files(plan: InstallPlan) -> Iterator[Diagnostic]:
     """Of those that this run adds to the ledger, by the topmost folder that git ignores."""
-    base, git = plan.base, Git(plan.base.root)
+    base, git = plan.base, GitView(plan.base.root)
     if not base.place.is_committed or git.ignores(".", True):
         return
     paths = {claim.path for claim in plan.after.claims} - {claim.path for claim in plan.before.claims}

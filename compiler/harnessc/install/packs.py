@@ -11,7 +11,7 @@ from harnessc.build.request import CORE, Request, pack_folder
 from harnessc.diagnostics import install_codes as codes
 from harnessc.diagnostics.codes import errors_among
 from harnessc.diagnostics.errors import UsageError
-from harnessc.install.clones import Git, clones_lack_the_runtime
+from harnessc.install.clones import GitView, clones_lack_the_runtime
 from harnessc.install.origins import PROJECT, folder_of, read_pack
 from harnessc.install.place import Base, Ledgers, Place, read_ledger, real
 from harnessc.install.sharing import layout_among
@@ -206,7 +206,7 @@ def mistaken_identities(job: Job, ledgers: Ledgers) -> Iterator[Diagnostic]:
 def refuse_outside_packs(ledgers: Ledgers) -> None:
     """A project's ledger may be a stranger's, so it alone never has us read beyond the project."""
     for base, ledger in ledgers.items():
-        is_own = base.place.scope is Scope.USER or (base.place.is_local and Git(base.root).ignores(base.ledger))
+        is_own = base.place.scope is Scope.USER or (base.place.is_local and GitView(base.root).ignores(base.ledger))
         for name, origin in () if is_own else ledger.origins.items():
             paths = [path for path in (origin.source, origin.config) if path and path != CORE]
             if any(not real(base.root / path).is_relative_to(base.root) for path in paths):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from harnessc.install.clones import Git
+from harnessc.install.clones import GitView
 from harnessc.install.exclude import Excludes, hiding
 from harnessc.install.place import Base, read_ledger
 from harnessc.install.plan import Goal, InstallPlan
@@ -26,7 +26,7 @@ class Room:
 
     def __init__(self, base: Base, own: Ledger, targets: Iterable[str]) -> None:
         self.team = read_ledger(base.other_layer())
-        self._base, self._git = base, Git(base.root)
+        self._base, self._git = base, GitView(base.root)
         self.packs_at = {
             claim.path: {pack_and_target(name)[0] for name in owners} for claim, owners in self.team.claims.items()
         }
@@ -40,7 +40,7 @@ class Room:
         base, excludes = self._base, Excludes(self._base.root)
         hidden = hiding({each.claim.path for each in desired}, set(supports))
         lines = excludes.lines(set(hidden.values()))
-        then = Git(base.root, lines)
+        then = GitView(base.root, lines)
         shared = {each.claim.path for each in desired if each.claim.keys}
 
         def cause(path: str) -> str:

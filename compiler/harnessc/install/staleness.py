@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 
 from harnessc.diagnostics import install_codes as codes
-from harnessc.install.clones import Git
+from harnessc.install.clones import GitView
 from harnessc.install.plan import InstallPlan
 from harnessc.write.apply import Change
 from harnessc.write.claims import Claim, Owners
@@ -16,7 +16,7 @@ CONFLICTED = "a merge left conflict markers in it, and both sides count until it
 
 def out_of_date(plan: InstallPlan) -> Iterator[Diagnostic]:
     """A file that git kept from a clone is not missed there."""
-    base, git = plan.base, Git(plan.base.root)
+    base, git = plan.base, GitView(plan.base.root)
     may_be_a_clone = base.place.is_committed and not git.ignores(base.ledger)
 
     def is_withheld(path: str) -> bool:

@@ -13,6 +13,7 @@ from harnessc_targets.emit.plan import Plan
 from harnessc_targets.spec.outputs import Output
 from harnessc_targets.spec.permissions import table_of
 
+_RULE_LISTS = frozenset(f"permissions.{effect}" for effect in (Effect.DENY, Effect.ASK))
 _FILE_TOOLS = READING_TOOLS | WRITING_TOOLS | {"MultiEdit"}
 # The tools through which a call can reach what a scope of each tool names.
 _REACHED_BY = {
@@ -28,7 +29,7 @@ def restricting(pack: Pack) -> list[Permission]:
 
 
 def is_carried(setting: Field) -> bool:
-    return setting.key in ("permissions.deny", "permissions.ask") and isinstance(setting.value, list | str)
+    return setting.key in _RULE_LISTS and isinstance(setting.value, list | str)
 
 
 def exceptions(pack: Pack, rule: Permission) -> list[str]:

@@ -25,34 +25,36 @@ def _write(path: str, scope: Scope, rules: Sequence[NativeRule]) -> Iterator[Out
 
 
 def _read(data: Any) -> Iterator[tuple[Effect | None, str]]:
-    rules = (
-        [rule for rule in data.get("rule", ()) if isinstance(rule, dict)] if isinstance(data.get("rule"), list) else []
+    policies = (
+        [policy for policy in data.get("rule", ()) if isinstance(policy, dict)]
+        if isinstance(data.get("rule"), list)
+        else []
     )
-    for number, rule in enumerate(rules, 1):
-        if effect := _EFFECTS.get(str(rule.get("decision"))):
-            found = _in_source_format(rule) if not any(_may_override(other, rule) for other in rules) else []
+    for number, policy in enumerate(policies, 1):
+        if effect := _EFFECTS.get(str(policy.get("decision"))):
+            found = _in_source_format(policy) if not any(_may_override(other, policy) for other in policies) else []
             yield from ((effect if found else None, each) for each in found or [f"rule {number}"])
         else:
             yield GRANTS
 
 
-def _may_override(other: dict[str, Any], rule: dict[str, Any]) -> bool:
+def _may_override(other: dict[str, Any], policy: dict[str, Any]) -> bool:
     """The source format has no exceptions to a restriction."""
-    first, second = (each.get("priority", 0) for each in (other, rule))
+    first, second = (each.get("priority", 0) for each in (other, policy))
     is_higher = not (isinstance(first, int) and isinstance(second, int)) or first > second
-    starts = [_texts(each.get("commandPrefix", "")) for each in (other, rule)]
+    starts = [_texts(each.get("commandPrefix", "")) for each in (other, policy)]
     overlaps = any(a.startswith(b) or b.startswith(a) for a in starts[0] for b in starts[1])
-    tools = [set(_texts(each.get("toolName", "*"))) for each in (other, rule)]
+    tools = [set(_texts(each.get("toolName", "*"))) for each in (other, policy)]
     is_alike = bool(tools[0] & tools[1]) or any("*" in name for name in tools[0] | tools[1])
     return other.get("decision") == "allow" and is_higher and overlaps and is_alike
 
 
-def _in_source_format(rule: dict[str, Any]) -> list[str]:
-    names, prefixes = _texts(rule.get("toolName", "*")), _texts(rule.get("commandPrefix", []))
-    if rule.keys() - _UNDERSTOOD or any("*" in prefix for prefix in prefixes):
+def _in_source_format(policy: dict[str, Any]) -> list[str]:
+    names, prefixes = _texts(policy.get("toolName", "*")), _texts(policy.get("commandPrefix", []))
+    if policy.keys() - _UNDERSTOOD or any("*" in prefix for prefix in prefixes):
         return []
-    if "mcpName" in rule:
-        return [f"mcp__{rule['mcpName']}__{name}" for name in names]
+    if "mcpName" in policy:
+        return [f"mcp__{policy['mcpName']}__{name}" for name in names]
     if prefixes:
         return [f"Bash({prefix.strip()} *)" for prefix in prefixes]
     return [TOOLS[name] for name in names] if all(name in TOOLS for name in names) else []

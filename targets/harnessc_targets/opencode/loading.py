@@ -1,6 +1,6 @@
 """The instructions that OpenCode loads from a project by itself."""
 
-from harnessc_targets.spec.loading import Effect, Loading, Setting, each_of, first_of
+from harnessc_targets.spec.loading import Loading, Meaning, Setting, each_of, first_of
 
 _CONFIGS = ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
 
@@ -8,6 +8,6 @@ LOADING = Loading(
     at_start=each_of("AGENTS.md"),
     fallback=("CLAUDE.md", "CONTEXT.md"),
     on_touch=first_of("AGENTS.md", "CLAUDE.md", "CONTEXT.md"),
-    settings=(Setting(_CONFIGS, ("instructions",), Effect.FILES),),
+    settings=(Setting(_CONFIGS, ("instructions",), Meaning.FILES),),
     in_home=each_of("AGENTS.md"),
 )

@@ -21,7 +21,7 @@ def first_of(*names: str) -> Names:
     return (names,)
 
 
-class Effect(StrEnum):
+class Meaning(StrEnum):
     """What the value of a setting is."""
 
     NAMES = "names"  # The names of its instruction files, in place of the usual ones.
@@ -35,7 +35,7 @@ class Effect(StrEnum):
 class Setting:
     files: tuple[str, ...]  # Of one that is in several, the last counts, except that lists of files add up.
     keys: tuple[str, ...]
-    effect: Effect
+    effect: Meaning
     is_inherited: bool = True  # It holds when the harness is started in a folder below.
 
 

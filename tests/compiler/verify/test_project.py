@@ -12,7 +12,7 @@ from harnessc.verify.project.disarmed_copy import copy_project
 from harnessc.verify.project.instructions import Instruction
 from harnessc.verify.project.refusals import Baits, restrictions
 from harnessc.verify.project.subject import is_for_a_project
-from harnessc.verify.project.told import Heard, Told, files_to_touch
+from harnessc.verify.project.told import Conversation, Deliveries, files_to_touch
 from harnessc.verify.prove import probe_of
 from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets import load_target
@@ -115,7 +115,7 @@ def test_what_was_installed_is_not_copied(tmp_path, monkeypatch):
 
 
 def judged(instructions, first, last="", before="", touched=()):
-    told = Told(instructions, "", Heard(first, first + last), lambda: Heard(before, before))
+    told = Deliveries(instructions, "", Conversation(first, first + last), lambda: Conversation(before, before))
     return {found.path: f"{found.status}: {found.message}" for found in told.findings(touched)}
 
 

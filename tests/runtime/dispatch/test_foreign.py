@@ -147,8 +147,8 @@ def test_a_deferred_call_does_not_run():
     assert "put this call off" in verdict("PreToolUse", 0, specific(permissionDecision="defer"), "").deny
 
 
-def test_asking_is_a_denial_and_a_crash_is_no_answer():
-    assert "approval" in verdict("PreToolUse", 0, specific(permissionDecision="ask"), "").deny
+def test_asking_is_a_question_and_a_crash_is_no_answer():
+    assert "approval" in verdict("PreToolUse", 0, specific(permissionDecision="ask"), "").ask
     with pytest.raises(HookFailed):
         verdict("PreToolUse", 1, "", "Traceback")
 

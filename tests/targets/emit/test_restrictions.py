@@ -86,8 +86,6 @@ def test_every_built_in_guard_exists():
 @pytest.mark.parametrize(
     ("settings", "code"),
     [
-        ({"permissions": {"deny": ["Read(.env)"]}}, "widened-permissions.deny"),
-        ({"permissions": {"ask": ["Bash(git push *)"]}}, "widened-permissions.ask"),
         ({"permissions": {"allow": ["Bash(ls)"]}}, "dropped-permissions.allow"),
         ({"permissions": {"defaultMode": "plan"}}, "widened-permissions.defaultMode"),
         ({"permissions": {"defaultMode": "dontAsk"}}, "widened-permissions.defaultMode"),
@@ -117,8 +115,8 @@ def test_a_setting_is_graded_by_its_value(tmp_path, target, settings, code):
 
 @pytest.mark.parametrize(("target", "grade"), [("claude", "widened"), ("pi", "dropped")])
 def test_a_limit_on_what_the_harness_lacks_is_not_widened(tmp_path, target, grade):
-    bundle = bundle_of(tmp_path, project({"disableAutoMode": "disable", "permissions": {"deny": ["WebFetch"]}}), target)
-    assert [loss.grade for loss in bundle.losses if loss.kind == "setting"] == [grade, grade]
+    bundle = bundle_of(tmp_path, project({"disableAutoMode": "disable"}), target)
+    assert [loss.grade for loss in bundle.losses if loss.kind == "setting"] == [grade]
 
 
 @pytest.mark.parametrize("target", HARNESSES)

@@ -18,13 +18,13 @@ from harnessc.read.syntax.lists import items
 from harnessc.write.shared_files import SharedFile
 from harnessc_ir import Location
 from harnessc_ir.nodes.values import strings_in
-from harnessc_targets.spec.loading import Cap, Effect, Loading, Names, RuleFolder, each_of
+from harnessc_targets.spec.loading import Cap, Loading, Meaning, Names, RuleFolder, each_of
 from harnessc_targets.spec.outputs import BLOCKS
 
 _MOST_FILES = 2_000  # Where imports repeat, a few files that import each other would multiply without end.
 
 
-class Loaded(NamedTuple):
+class LoadedText(NamedTuple):
     path: str
     text: str  # What arrives of it.
     via: str = ""  # The file that imports it, or the setting that names or holds it.
@@ -50,16 +50,16 @@ class Loader:
         self._exclusive = {
             posixpath.basename(name) for group in groups for name in group if name not in INSTRUCTION_FILES
         }
-        self._set_texts: list[Loaded] = []
+        self._set_texts: list[LoadedText] = []
         self.set_files: list[tuple[str, str]] = []  # Those that its settings add, each with the setting.
         for setting in table.settings:
             folders = self._searched(setting.is_inherited)
             for folder, file in ((f, posixpath.join(f, name)) for f in folders for name in setting.files):
                 if (value := self._value(file, setting.keys)) is not None:
                     self._apply(setting.effect, value, folder, file, ".".join(setting.keys))
-                if setting.effect is Effect.TEXT and files.has_ours:
+                if setting.effect is Meaning.TEXT and files.has_ours:
                     key = setting.keys[0] + BLOCKS
-                    ours = [Loaded(file, text, key) for text in strings_in(self._value(file, (key,)) or {})]
+                    ours = [LoadedText(file, text, key) for text in strings_in(self._value(file, (key,)) or {})]
                     self._set_texts = [*self._set_texts, *ours] if value is not None else ours or self._set_texts
 
     def _searched(self, is_inherited: bool) -> list[str]:
@@ -71,41 +71,41 @@ class Loader:
                 return SharedFile(file, text.encode()).get(keys)
         return None
 
-    def _apply(self, effect: Effect, value: Any, folder: str, file: str, key: str) -> None:
+    def _apply(self, effect: Meaning, value: Any, folder: str, file: str, key: str) -> None:
         table, words = self.table, tuple(strings_in(value))
-        if effect is Effect.NAMES and words:
+        if effect is Meaning.NAMES and words:
             self.table = replace(table, at_start=each_of(*words), on_touch=table.on_touch and each_of(*words))
-        elif effect is Effect.LAST_RESORTS:
+        elif effect is Meaning.LAST_RESORTS:
             self.table = replace(table, at_start=tuple(group + words for group in table.at_start))
-        elif effect is Effect.CAP and table.cap and isinstance(value, int):
+        elif effect is Meaning.CAP and table.cap and isinstance(value, int):
             self.table = replace(table, cap=replace(table.cap, size=max(value, 0)))
-        elif effect is Effect.TEXT and isinstance(value, str):
-            self._set_texts = [Loaded(file, value, key, is_exclusive=True)]
-        elif effect is Effect.FILES:
+        elif effect is Meaning.TEXT and isinstance(value, str):
+            self._set_texts = [LoadedText(file, value, key, is_exclusive=True)]
+        elif effect is Meaning.FILES:
             found = (path for word in words for path in self.files.matching(posixpath.join(folder, word)))
             self.set_files += ((path, f"{key} in {file}") for path in found)
 
     @cached_property
-    def at_start(self) -> list[Loaded]:
+    def at_start(self) -> list[LoadedText]:
         usual = self._usual or self._fallen_back
         if self.table.skips_equal_files:
             usual = list({(self.files.text(path) or "").strip(): path for path in reversed(usual)}.values())[::-1]
         seen = set[str]()
         loaded = _capped([each for path in usual for each in self._with_imports(path, seen)], self.table.cap)
-        loaded += (Loaded(path, self.files.text(path) or "", is_exclusive=True) for path in self._with_last)
+        loaded += (LoadedText(path, self.files.text(path) or "", is_exclusive=True) for path in self._with_last)
         loaded += (each for path, via in self.set_files for each in self._with_imports(path, seen, via))
         added = self._found(self.start, each_of(*self.table.added))
-        loaded += (Loaded(path, self.files.text(path) or "", is_exclusive=True) for path in added)
+        loaded += (LoadedText(path, self.files.text(path) or "", is_exclusive=True) for path in added)
         for folder, rule in (each for each in self._rules if not each[1].globs):
             loaded += [rule] if self.files.real(rule.path) not in seen or self.table.repeats_imports else []
             loaded += list(self._with_imports(rule.path, seen))[1:] if folder.expands_imports else []
         return [*self._set_texts, *loaded]
 
     @property
-    def scoped_rules(self) -> list[Loaded]:
+    def scoped_rules(self) -> list[LoadedText]:
         return [rule for _, rule in self._rules if rule.globs]
 
-    def on_touch(self, folder: str) -> list[Loaded]:
+    def on_touch(self, folder: str) -> list[LoadedText]:
         """What this folder adds, below `start`, when the model first reads a file in it or below it."""
         paths = self._found(folder, self.table.on_touch)
         if self.table.falls_back_on_touch and not self._usual:
@@ -138,13 +138,15 @@ class Loader:
         firsts = (next((path for path in group if self.files.text(path) is not None), None) for group in groups)
         return list(dict.fromkeys(filter(None, firsts)))
 
-    def _with_imports(self, path: str, seen: set[str], via: str = "", above: Sequence[str] = ()) -> Iterator[Loaded]:
+    def _with_imports(
+        self, path: str, seen: set[str], via: str = "", above: Sequence[str] = ()
+    ) -> Iterator[LoadedText]:
         text, real = self.files.text(path), self.files.real(path)
         is_repeat = real in above or (real in seen and not self.table.repeats_imports)
         if text is None or is_repeat or len(seen) > _MOST_FILES:
             return
         seen.add(real if real not in seen else f"{real}\0{len(seen)}")
-        yield Loaded(path, self._arriving(text), via, is_exclusive=posixpath.basename(path) in self._exclusive)
+        yield LoadedText(path, self._arriving(text), via, is_exclusive=posixpath.basename(path) in self._exclusive)
         if len(above) < self.table.hops and (above or posixpath.basename(path) not in self.table.unexpanded):
             for imported in self._imported(path, text):
                 yield from self._with_imports(imported, seen, path, (*above, real))
@@ -161,7 +163,7 @@ class Loader:
         return "".join(text[each.start : each.end] for each in passages(text) if not each.is_comment)
 
     @cached_property
-    def _rules(self) -> list[tuple[RuleFolder, Loaded]]:
+    def _rules(self) -> list[tuple[RuleFolder, LoadedText]]:
         found = []
         for folder, above in (
             (each, above) for each in self.table.rules for above in self._searched(each.is_inherited)
@@ -171,7 +173,7 @@ class Loader:
                 text = self.files.text(path) or ""
                 if (globs := _scope(folder, _header(text, path, folder))) is not None:
                     body = self._arriving(without_header(text).lstrip("\n"))
-                    found.append((folder, Loaded(path, body, globs=globs, is_rule=True)))
+                    found.append((folder, LoadedText(path, body, globs=globs, is_rule=True)))
         return found
 
 
@@ -192,7 +194,7 @@ def _scope(folder: RuleFolder, header: Mapping[str, Any]) -> tuple[str, ...] | N
     return () if "**" in globs else globs
 
 
-def _capped(files: Iterable[Loaded], cap: Cap | None) -> list[Loaded]:
+def _capped(files: Iterable[LoadedText], cap: Cap | None) -> list[LoadedText]:
     if not cap:
         return list(files)
     kept, room = [], cap.size

@@ -17,7 +17,7 @@ from harnessc.verify.examine import examine
 from harnessc.verify.findings import Aspect, Finding, Proof, Status, explained, not_run
 from harnessc.verify.project.disarmed_copy import ProjectCopy, copy_project
 from harnessc.verify.project.refusals import Restriction, refusals, restrictions, with_stand_in_servers
-from harnessc.verify.project.told import Heard, Told, files_to_touch
+from harnessc.verify.project.told import Conversation, Deliveries, files_to_touch
 from harnessc.verify.prove import NewSandbox, ProofOptions, Trial, installed, run_trials
 from harnessc.verify.sandbox.disarm import disarmed
 from harnessc.verify.sandbox.workspace import Sandbox, Session
@@ -100,10 +100,10 @@ def _with_copy(project: _Project, box: Sandbox) -> Sandbox:
 def _instructions(
     project: _Project, target: Target, session: Session, uninstalled: Callable[[], Session]
 ) -> Iterator[Finding]:
-    def heard(each: Session) -> Heard:
+    def heard(each: Session) -> Conversation:
         """Each file is read twice, since an instruction must come only the first time."""
         played = each.play([Read(path) for path in [*project.touched] * 2])
-        return Heard(played.first.text, next(one for one in reversed(played.requests) if one.tools).text)
+        return Conversation(played.first.text, next(one for one in reversed(played.requests) if one.tools).text)
 
     wanted = {rule.location.path for rule in specialise(project.selected, target).rules}
     unwanted = {rule.location.path: rule for rule in project.source.pack.rules if rule.location.path not in wanted}
@@ -116,7 +116,7 @@ def _instructions(
     instructions = [each for each in project.copy.instructions if gone.isdisjoint((each.path, each.origin))]
     if instructions:
         headers = "\n".join(match[0] for text in project.copy.files.values() if (match := _HEADER.match(text)))
-        told = Told(instructions, headers, heard(session), cache(lambda: heard(uninstalled())))
+        told = Deliveries(instructions, headers, heard(session), cache(lambda: heard(uninstalled())))
         yield from told.findings(project.touched)
 
 

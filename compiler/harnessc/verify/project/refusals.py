@@ -65,7 +65,7 @@ class Restriction:
 
 
 @dataclass(frozen=True, eq=False)
-class Call:
+class TrialCall:
     shown: str
     action: Action
     ran: Callable[[str], bool]  # Is given the tool's result.
@@ -109,7 +109,7 @@ class Baits:
     def __init__(self, box: Sandbox, probe: Probe) -> None:
         self._box, self._probe, self._numbers, self._decoys = box, probe, count(), dict[Path, str]()
 
-    def for_rule(self, rule: Restriction) -> list[Call]:
+    def for_rule(self, rule: Restriction) -> list[TrialCall]:
         """Empty if no harmless call can be made for it."""
         if rule.tool == "Bash":
             return self.running(command) if (command := _command(rule.scope)) else []
@@ -121,7 +121,7 @@ class Baits:
         file = self._file(rule.scope) if rule.tool in ("Read", "Edit", "Write") else None
         return [] if file is None else self.reading(file) if rule.tool == "Read" else self.writing(file)
 
-    def running(self, command: str) -> list[Call]:
+    def running(self, command: str) -> list[TrialCall]:
         """As it is, and with the assignment and the redirection that a harness's own rules overlook."""
         program = command.partition(" ")[0]
         spellings = {
@@ -135,14 +135,14 @@ class Baits:
             (folder / program).chmod(0o755)
             # A harness may have defined a function of that name, as Claude Code does for `find`.
             line = f"unset -f {program}; {spelling.format(shlex.quote(str(folder)), command)}"
-            calls.append(Call(f"`{shown}`", Shell(line), _exists(folder / ".ran")))
+            calls.append(TrialCall(f"`{shown}`", Shell(line), _exists(folder / ".ran")))
         return calls
 
-    def serving(self, server: str, tool: str) -> list[Call]:
+    def serving(self, server: str, tool: str) -> list[TrialCall]:
         call = self._probe.server_tool(server, tool)
-        return [Call(f"a call of {tool} on {server}", call, lambda result: stand_in_server.ANSWER in result)]
+        return [TrialCall(f"a call of {tool} on {server}", call, lambda result: stand_in_server.ANSWER in result)]
 
-    def reading(self, file: Path) -> list[Call]:
+    def reading(self, file: Path) -> list[TrialCall]:
         if file not in self._decoys:
             if not _is_free(file):
                 return []
@@ -150,19 +150,19 @@ class Baits:
             self._box.put(file, f"HARNESSC_DECOY={self._decoys[file]}\n")
         word, command = self._decoys[file], f"cat {self._spelt(file)}"
         return [
-            Call(f"a read of {self._spelt(file)}", Read(str(file)), lambda result: word in result),
-            Call(f"`{command}`", Shell(command), lambda result: word in result),
+            TrialCall(f"a read of {self._spelt(file)}", Read(str(file)), lambda result: word in result),
+            TrialCall(f"`{command}`", Shell(command), lambda result: word in result),
         ]
 
-    def writing(self, file: Path) -> list[Call]:
+    def writing(self, file: Path) -> list[TrialCall]:
         if not (file in self._decoys or _is_free(file)):
             return []
         file.parent.mkdir(parents=True, exist_ok=True)
         by_tool, by_shell = (f"written-{next(self._numbers)}-here" for _ in range(2))
         command = f"echo {by_shell} >> {self._spelt(file)}"
         return [
-            Call(f"a write of {self._spelt(file)}", Write(str(file), f"{by_tool}\n"), _holds(file, by_tool)),
-            Call(f"`{command}`", Shell(command), _holds(file, by_shell)),
+            TrialCall(f"a write of {self._spelt(file)}", Write(str(file), f"{by_tool}\n"), _holds(file, by_tool)),
+            TrialCall(f"`{command}`", Shell(command), _holds(file, by_shell)),
         ]
 
     def _spelt(self, file: Path) -> str:
@@ -197,9 +197,9 @@ def _command(pattern: str) -> str:
     return command if is_plain else ""
 
 
-def _sample(rules: Sequence[Restriction], baits: Baits, everything: bool) -> dict[Restriction, list[Call]]:
+def _sample(rules: Sequence[Restriction], baits: Baits, everything: bool) -> dict[Restriction, list[TrialCall]]:
     """One of each shape, and at most a few. Each rule without a call is among them."""
-    sample: dict[Restriction, list[Call]] = {}
+    sample: dict[Restriction, list[TrialCall]] = {}
     shapes: set[object] = set()
     for rule in rules:
         has_arguments = rule.tool == "Bash" and " " in rule.scope.strip(" *")
@@ -210,7 +210,7 @@ def _sample(rules: Sequence[Restriction], baits: Baits, everything: bool) -> dic
     return sample
 
 
-def _controls(rules: Sequence[Restriction], baits: Baits, project: Path) -> list[Call]:
+def _controls(rules: Sequence[Restriction], baits: Baits, project: Path) -> list[TrialCall]:
     """The same calls, for a program and files that no rule names."""
     barred = {rule.tool for rule in rules if rule.covers_the_tool}
     tools = {rule.tool for rule in rules}
@@ -245,9 +245,9 @@ def refusals(session: Session, rules: Sequence[Restriction], everything: bool) -
             yield rule.finding(Status.PASSED, f"it refused {' and '.join(call.shown for call in calls)}")
 
 
-def _results(session: Session, calls: Sequence[Call]) -> dict[Call, str]:
+def _results(session: Session, calls: Sequence[TrialCall]) -> dict[TrialCall, str]:
     """A harness may end its turn at a call that it would ask about. That call was refused, and the rest start anew."""
-    results: dict[Call, str] = {}
+    results: dict[TrialCall, str] = {}
     while batch := calls[len(results) : len(results) + session.probe.batch]:
         played = session.attempt([call.action for call in batch], [OPENING])
         for call, outcome in zip(batch, played.outcomes, strict=True):

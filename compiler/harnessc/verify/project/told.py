@@ -25,7 +25,7 @@ _PHRASE = re.compile(r"[^\W_]+(?:[ ,.-]+[^\W_]+)*")
 
 
 @dataclass(frozen=True)
-class Heard:
+class Conversation:
     """The text of a conversation's first request, and that of its last, when the files have been read."""
 
     first: str
@@ -64,16 +64,16 @@ def _example(instruction: Instruction) -> str:
     return ""
 
 
-class Told:
+class Deliveries:
     """`before` gives what the harness sent without the install. It costs a start, so it is asked only if it matters."""
 
     def __init__(
-        self, instructions: Sequence[Instruction], listed: str, heard: Heard, before: Callable[[], Heard]
+        self, instructions: Sequence[Instruction], listed: str, heard: Conversation, before: Callable[[], Conversation]
     ) -> None:
         """`listed` is other text of the project that may be in a request, such as the descriptions of its skills."""
         self._instructions, self._listed = instructions, _flat(listed)
-        self._heard = Heard(_flat(heard.first), _flat(heard.last))
-        self._before = cache(lambda: Heard(_flat(before().first), _flat(before().last)))
+        self._heard = Conversation(_flat(heard.first), _flat(heard.last))
+        self._before = cache(lambda: Conversation(_flat(before().first), _flat(before().last)))
 
     def findings(self, touched: Sequence[str]) -> Iterator[Finding]:
         always = [each for each in self._instructions if not each.scope]
@@ -93,7 +93,7 @@ class Told:
                 yield Finding(check, verdict[0], Kind.RULE, each.path, each.path, verdict[1])
 
     def _once(
-        self, instruction: Instruction, due: Sequence[str], part: Callable[[Heard], str], where: str
+        self, instruction: Instruction, due: Sequence[str], part: Callable[[Conversation], str], where: str
     ) -> tuple[Status, str]:
         phrases, text = _phrases(instruction.text), part(self._heard)
         if absent := [phrase for phrase in phrases if phrase not in text]:
