@@ -36,5 +36,22 @@ def by_cause(entries: Iterable[Entry]) -> list[list[Entry]]:
     return sorted(groups.values(), key=lambda group: _rank(group[0]))
 
 
+def across_targets(groups: Iterable[list[Entry]]) -> list[tuple[list[Entry], list[str]]]:
+    """Each group, with the further targets of which the same is said at the same places."""
+    told: dict[object, tuple[list[Entry], list[str]]] = {}
+    for number, group in enumerate(groups):
+        key = tuple(map(_for_any_target, group)) if is_limit(group[0]) else number
+        if key in told:
+            told[key][1].append(group[0]["target"])
+        else:
+            told[key] = group, []
+    return list(told.values())
+
+
+def _for_any_target(entry: Entry) -> tuple[object, ...]:
+    said = re.sub(rf"(?i)\b{re.escape(entry['target'])}\b(?: Code| CLI)?", "", f"{entry['message']} {entry['help']}")
+    return entry["code"], entry["path"], entry["line"], said
+
+
 def _rank(entry: Entry) -> tuple[bool, bool, str, str]:
     return entry["severity"] == "error", not is_limit(entry), entry["code"], entry["target"] or ""

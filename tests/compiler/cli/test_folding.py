@@ -120,3 +120,12 @@ def test_the_summary_counts_the_hooks_that_rules_bring(here):
 def test_accepted_losses_are_not_called_nothing(here):
     make_pack(here, agents(2) | accepting())
     assert run("build", *CURSOR).stdout.splitlines()[1].endswith("  2 accepted")
+
+
+def test_a_limit_that_several_harnesses_share_is_told_once_and_names_them_all(tmp_path):
+    files = {".claude/settings.json": '{"sandbox": {"enabled": true}}', ".claude/commands/go.md": document()}
+    arguments = "check", make_pack(tmp_path, files), "--target", "codex,copilot,qwen"
+    brief = run(*arguments).output
+    assert brief.count("warning[widened-permission]") == 1
+    assert "for the target codex" in brief and "the same holds for copilot, qwen\n" in brief
+    assert run(*arguments, "--all").output.count("warning[widened-permission]") == 3

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from harnessc.diagnostics.causes import Entry, by_cause, is_limit, wording
+from harnessc.diagnostics.causes import Entry, across_targets, by_cause, is_limit, wording
 
 if TYPE_CHECKING:
     from harnessc_ir import Diagnostic
@@ -51,9 +51,11 @@ def entries_for_text(diagnostics: "Iterable[Diagnostic]", root: str | None) -> S
 def print_entries(entries: Sequence[Entry], folding: Folding = BRIEF) -> Counter[str]:
     """Returns how many of each severity it told of. A folded group is one."""
     lines, told = list[str](), Counter[str]()
-    for group in by_cause(entries):
+    groups = by_cause(entries)
+    for group, others in [(group, []) for group in groups] if folding is UNFOLDED else across_targets(groups):
         is_folded = folding.folds(group)
         lines += _folded(group) if is_folded else _one_by_one(group)
+        lines += [f"  the same holds for {', '.join(others)}"] if others else []
         told[group[0]["severity"]] += 1 if is_folded else len(group)
     if told.total() < len(entries):
         lines.append(f"Warnings of one cause are told once. {folding.lister} lists every place.")
