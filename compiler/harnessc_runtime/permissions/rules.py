@@ -23,17 +23,17 @@ def handle(event: Event, call: Call) -> Verdict | None:
     if not asking:
         return None
     own = _asked_by_the_harness(asking, event, call)
-    if own and attempt.plainly_starts_with(own):
+    if any(map(attempt.plainly_starts_with, own)):
         return None  # The harness has the rule too, and unlike its hooks, that can ask.
-    hint = f" Run '{own} ...' as a plain command by itself, and the user is asked." if own else ""
+    hint = f" Run '{own[0]} ...' as a plain command by itself, and the user is asked." if own else ""
     return Verdict(ask=f"This call needs approval under {_named(asking[0])}.{hint}")
 
 
-def _asked_by_the_harness(rules: list[dict[str, Any]], event: Event, call: Call) -> str:
-    """The first words of a command, if a rule of the harness's own for them is in force."""
+def _asked_by_the_harness(rules: list[dict[str, Any]], event: Event, call: Call) -> list[str]:
+    """The first words of each command for which a rule of the harness's own is in force."""
     if (file := call.path("native_rules")) and not os.path.isfile(file):
-        return ""
-    return "" if event.skips_own_rules else next((rule["asked_as"] for rule in rules if "asked_as" in rule), "")
+        return []
+    return [] if event.skips_own_rules else [rule["asked_as"] for rule in rules if "asked_as" in rule]
 
 
 def _named(rule: dict[str, Any]) -> str:

@@ -13,10 +13,11 @@ _WORD = r"[\w./@+,%-][\w./@+,%:=-]*"
 _NAME = r"\*?[\w.-]+|[\w.-]+\*"
 _PATH = r"[\w.-]+(?:/[\w.-]+)*"
 _SERVER = r"[A-Za-z0-9-]+(?:_[A-Za-z0-9-]+)*"
+_ANY_MORE = r"(?:[: ]|(?<!:))\*"  # `git push*` takes all that `git push *` does, and the hook holds the rest.
 # Each shape as the source writes it. The first that fits counts.
 _WRITTEN = {
-    Shape.PROGRAM: r"Bash\((\w[\w.+-]*)[: ]\*\)",
-    Shape.PREFIX: rf"Bash\((\w[\w.+-]*(?: {_WORD})+)[: ]\*\)",
+    Shape.PROGRAM: rf"Bash\((\w[\w.+-]*){_ANY_MORE}\)",
+    Shape.PREFIX: rf"Bash\((\w[\w.+-]*(?: {_WORD})+){_ANY_MORE}\)",
     Shape.READ_ANYWHERE: rf"Read\((?:\./)?(?:\*\*/)?({_NAME})(?:/\*\*)?\)",
     Shape.READ_AT: rf"Read\((?:\.?/)?({_PATH})(?:/\*\*)?\)",
     Shape.EDIT_ANYWHERE: rf"Edit\((?:\./)?(?:\*\*/)?({_NAME})(?:/\*\*)?\)",

@@ -134,6 +134,12 @@ def test_what_does_not_hold_is_reported(tmp_path, target, lists, grades):
     assert [loss.grade for loss in bundle_of(tmp_path, settings(**lists), target).losses] == grades
 
 
+@pytest.mark.parametrize("ending", [":*", " *", "*"])
+def test_a_command_s_first_words_are_the_same_before_any_wildcard(tmp_path, ending):
+    bundle = bundle_of(tmp_path, settings(ask=[f"Bash(npm run db:drop{ending})"]), "codex", Scope.PROJECT)
+    assert b'["npm", "run", "db:drop"], decision="prompt"' in bundle.files[".codex/rules/harnessc-demo.rules"].content
+
+
 def test_an_install_is_not_read_back_as_source_and_can_be_undone(tmp_path):
     own = {"opencode.json": '{"permission": {"bash": "ask"}}', ".qwen/settings.json": '{"permissions": {"deny": []}}'}
     project = make_pack(tmp_path / "app", settings() | own)

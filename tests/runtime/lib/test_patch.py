@@ -1,6 +1,6 @@
 import pytest
 
-from harnessc_runtime.dispatch import patch
+from harnessc_runtime.lib import patch
 
 TEXT = """*** Begin Patch
 *** Add File: new file.txt
