@@ -107,7 +107,7 @@ def _entries(base: Base, bundles: Sequence[Bundle]) -> Iterator[Desired]:
             if is_text(path) != is_text(fragment.path):
                 message = f"this leads to {path}, whose name is not that of the same format"
                 raise codes.UNSAFE_DESTINATION.refusal(base.at(fragment.path), message, "rename that file")
-            for claim, value in entries_of(guarded(fragment, bundle, bundles), path, bundle.source.pack.name):
+            for claim, value in entries_of(guarded(fragment, bundle), path, bundle.source.pack.name):
                 by_destination[claim.identity].append((bundle, claim, value))
     for (bundle, claim, value), *others in by_destination.values():
         # The first is the harness whose format the file has, and the others read that format too.

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -175,13 +176,15 @@ def _still_personal(base: Base, found: Ledger) -> Ledger:
 
 def read_shared(base: Base, path: str, containers: Containers | None = None) -> tuple[bytes | None, SharedFile]:
     """The file's bytes, if it exists, and what they say."""
+    content = None
     try:
-        try:
+        with suppress(FileNotFoundError, NotADirectoryError):
             content = (base.root / path).read_bytes()
-        except (FileNotFoundError, NotADirectoryError):
-            content = None
         return content, SharedFile(path, content or b"", containers)
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         hint = "mend the file and run this again; nothing was changed"
+        if b"\n<<<<<<< " in b"\n" + (content or b""):
+            cause = "a merge left conflict markers in it"
+            hint = "keep your own settings and either side of the installed ones, and run this again"
         raise codes.UNMERGEABLE_FILE.refusal(base.at(path), f"cannot be read: {cause}", hint) from error

@@ -7,8 +7,9 @@ from typing import Any
 
 from harnessc.build.bundle import Bundle
 from harnessc.diagnostics import install_codes as codes
-from harnessc.install.place import Place
+from harnessc.install.place import Place, installable
 from harnessc_ir import Diagnostic, Kind, Location
+from harnessc_targets import load_target
 from harnessc_targets.emit.hook_manifest import manifest_path
 from harnessc_targets.emit.render import markdown_text
 from harnessc_targets.spec.backwards import project_folders
@@ -66,9 +67,14 @@ def defused(text: str, readers: Sequence[Bundle], form: Kind) -> str:
     return text
 
 
-def guarded(fragment: Fragment, bundle: Bundle, bundles: Sequence[Bundle]) -> Fragment:
-    """Hooks that another harness would also run stand back for it, for as long as it has a dispatcher of its own."""
-    guests = (other.plan.layout for other in bundles if other is not bundle and _is_guest(other, fragment.path))
+def guarded(fragment: Fragment, bundle: Bundle) -> Fragment:
+    """Hooks that another harness would also run stand back for it, for as long as it has a dispatcher of its own.
+
+    Also for a harness that the team did not install, as a personal layer may add it and cannot edit this file.
+    """
+    scope, pack = bundle.plan.layout.scope, bundle.plan.pack.name
+    others = (load_target(name).layouts[scope] for name in installable(scope) if name != bundle.name)
+    guests = (layout.named(pack) for layout in others if _runs_hooks_of(layout, fragment.path))
     guard = "".join(
         f'[ -n "${layout.hook_variable}" ] && [ -f "${layout.hook_variable}/{manifest_path(layout)}" ] && exit 0; '
         for layout in guests
@@ -76,9 +82,8 @@ def guarded(fragment: Fragment, bundle: Bundle, bundles: Sequence[Bundle]) -> Fr
     return fragment._replace(content=_prefixed(fragment.content, guard)) if guard else fragment
 
 
-def _is_guest(bundle: Bundle, hooks_file: str) -> bool:
-    layout = bundle.plan.layout
-    return bool(layout.hook_variable and hooks_file in layout.reads_too and bundle.manifest)
+def _runs_hooks_of(layout: Layout, hooks_file: str) -> bool:
+    return bool(layout.hook_variable) and hooks_file in layout.reads_too
 
 
 def _prefixed(value: Any, guard: str) -> Any:
@@ -113,7 +118,8 @@ def _has_below(paths: set[str], folder: str) -> bool:
 
 
 def _is_guarded(bundle: Bundle, bundles: Sequence[Bundle], path: str) -> bool:
-    return _is_guest(bundle, path) and any(other.plan.layout.hooks == path for other in bundles)
+    is_guest = bool(bundle.manifest) and _runs_hooks_of(bundle.plan.layout, path)
+    return is_guest and any(other.plan.layout.hooks == path for other in bundles)
 
 
 def _written(place: Place, bundle: Bundle) -> set[str]:

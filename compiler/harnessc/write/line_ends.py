@@ -12,7 +12,7 @@ KEEP_AN_INSTALL = b"# Written by harnessc. A script does not run if git changes 
 _TOLERANT = (
     ATTRIBUTES,
     ".gitignore",
-    *".md .mdc .json .jsonc .toml .yaml .yml .html .css .svg .py .js .mjs .cjs .ts".split(),
+    *".md .mdc .json .jsonc .toml .rules .yaml .yml .html .css .svg .py .js .mjs .cjs .ts".split(),
 )
 
 

@@ -38,7 +38,7 @@ def branches(machine, one, other):
 
 @pytest.mark.parametrize("flags", [(), ("--config", "core.autocrlf=true")])
 def test_check_passes_in_a_clone_of_another_name(repository, flags):
-    installed(repository)
+    installed(repository, {".cursor/cli.json": json.dumps({"permissions": {"deny": ["Shell(rm)"]}})})
     repository.clone("elsewhere", *flags)
     repository.run("install", "--check")
     repository.run("install", ".", "--check")
@@ -244,3 +244,18 @@ def test_leaving_out_a_source_that_the_harness_reads_itself_is_not_done(machine)
     machine.write(TEAM)
     data = json.loads(machine.install(".", "codex,opencode", "--without", "skill:tidy", "--format", "json"))
     assert data["undone"] == [{"pack": "project", "target": "opencode", "what": "leaving out skill 'tidy'"}]
+
+
+def test_rules_added_on_two_branches_all_hold_after_taking_one_side(repository):
+    def denying(*programs):
+        rules = [f"Bash({program}:*)" for program in programs]
+        return {".claude/settings.json": json.dumps({"permissions": {"deny": rules}}, indent=2)}
+
+    installed(repository, denying("b", "c", "d", "e"), "qwen")
+    branches(repository, denying("a", "b", "c", "d", "e"), denying("b", "c", "d", "e", "f"))
+    with pytest.raises(subprocess.CalledProcessError):
+        repository.git("merge", "one")
+    assert "a merge left conflict markers in it" in repository.run("install", code=1)
+    repository.git("checkout", "--ours", ".qwen/settings.json")
+    repository.run("install")
+    assert sorted(repository.data(".qwen/settings.json")["permissions"]["deny"]) == [f"Bash({x} *)" for x in "abcdef"]

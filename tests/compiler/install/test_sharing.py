@@ -100,6 +100,15 @@ def test_claudes_hooks_stand_back_only_in_a_harness_that_has_its_own(machine):
     assert ran.read_text() == "ran\nran\n"
 
 
+def test_the_teams_hooks_stand_back_for_a_harness_of_a_personal_layer(repository):
+    repository.install(make_pack(repository.project / "kit", HOOKED), "claude")
+    repository.commit()
+    assert "not done" not in repository.run("install", "--local", "--target", "claude,copilot")
+    project = str(repository.project)
+    fire(repository, ".claude/settings.json", CLAUDE_PROJECT_DIR=project, COPILOT_PROJECT_DIR=project)
+    assert not (repository.home / "ran").exists()
+
+
 def test_the_overlap_that_remains_is_reported(machine):
     assert "shared-folder" not in machine.install(machine.pack(HOOKED), "codex,gemini,pi")
     assert "OpenCode also reads .claude/skills" in machine.install(machine.pack(HOOKED), "claude,opencode")
