@@ -90,7 +90,7 @@ def _from_json(name: str, answer: dict[str, Any], tool: str) -> Verdict:
     elif decision == "deny" or answer.get("decision") == "block" or ends_the_turn:
         said.deny = reason or "The hook gave no reason."
     elif decision == "ask":
-        said.ask = reason or "The hook gave no reason."
+        said.ask = reason or "A hook wants approval for this call, and gave no reason."
     elif decision == "defer":
         said.deny = f"{_DEFERRED} {reason}".strip()
     if name == "PreToolUse":
