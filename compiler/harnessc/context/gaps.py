@@ -29,14 +29,15 @@ def gaps(name: str, every: Mapping[str, Sources], files: Files) -> list[Gap]:
         for told in (each for each in (*sources.at_start, *sources.on_touch) if each.owner is Owner.TEAM):
             key = files.real(told.loaded.path), told.loaded.globs
             longest, names = offered.get(key, (told, []))
-            offered[key] = max(longest, told, key=lambda each: each.size), [*names, other]
+            offered[key] = max(longest, told, key=_weight), [*names, other]
     always, ever = _gists(own.at_start), _gists((*own.at_start, *own.on_touch))
     all_text = "\n".join(each.loaded.text for each in (*own.at_start, *own.on_touch))
     found = []
     for (path, globs), (told, names) in sorted(offered.items(), key=lambda item: bool(item[0][1])):
         text = without_header(told.loaded.text)
         said = [each for each in passages(text) if each.sentences and not destinations(files, path, each)]
-        new = [each for each in said if not _gist(each) <= (ever if globs else always)]
+        # Harnesses disagree on when a rule holds, and an install leaves each with its own reading.
+        new = [each for each in said if not _gist(each) <= (ever if globs or told.loaded.is_rule else always)]
         # A rule's names of tools and skills are respelt for each harness.
         is_there = told.loaded.is_rule and size_of(new) < NEAR_COPY * size_of(said)
         if new and not (is_there or told.loaded.is_exclusive or f"`{path}`{TO_BE_READ}" in all_text):
@@ -46,6 +47,11 @@ def gaps(name: str, every: Mapping[str, Sources], files: Files) -> list[Gap]:
             for heard in (ever,) if globs else (always, ever):
                 heard.update(*map(_gist, new))  # A copy of it is no second gap.
     return found
+
+
+def _weight(told: Told) -> tuple[bool, int]:
+    """One harness may stumble on a file that is another's rule."""
+    return not told.loaded.is_exclusive, told.size
 
 
 def _gists(told: Iterable[Told]) -> set[str]:

@@ -16,6 +16,7 @@ from harnessc.read.instructions.discover import folders_with
 from harnessc.read.instructions.files import LocalFiles
 from harnessc.read.instructions.loader import LoadedText, Loader
 from harnessc.read.instructions.passages import Heard, passages, size_of
+from harnessc.read.instructions.pointers import pointed_at
 from harnessc.write.paths import parents
 from harnessc_targets.emit.hook_manifest import manifest_path
 from harnessc_targets.spec.layout import Layout, Scope
@@ -56,6 +57,7 @@ class SurveyedProject:
         self.start, self.files, self._tree = start, LocalFiles(str(root)), source_tree(str(root))
         self._loaders = {target.name: Loader(loading_of(target), self.files, start) for target in harnesses}
         names = {name for loader in self._loaders.values() for group in loader.table.on_touch for name in group}
+        names |= {each.path for loader in self._loaders.values() for each in loader.table.rules if each.is_nested}
         self._nested = [folder for folder, _ in folders_with(self._tree, names, start) if folder != start]
 
     def reads_installs(self, name: str) -> bool:
@@ -71,6 +73,7 @@ class SurveyedProject:
             for folder in self._nested
             for each in loader.on_touch(folder)
         ]
+        on_touch += (self._told(each) for folder in self._nested for each in loader.nested_rules(folder))
         on_touch += map(self._told, (*loader.scoped_rules, *(self._hooked(layout) if runs_ours else ())))
         return _with_repeats(at_start, on_touch)
 
@@ -96,7 +99,13 @@ class SurveyedProject:
                     is_its_own = "own_in" in rule and f"{self.start}/".startswith(rule["own_in"] + "/")
                     file = escape(posixpath.join(posixpath.dirname(manifest), rule["file"]))
                     for path in () if is_its_own else self.files.matching(file):
-                        yield LoadedText(path, self.files.text(path) or "", globs=tuple(map(str, rule["globs"])))
+                        globs = tuple(self._as_written(str(glob)) for glob in rule["globs"])
+                        yield LoadedText(path, self.files.text(path) or "", globs=globs)
+
+    def _as_written(self, glob: str) -> str:
+        """The hook takes each glob for that of a folder too, which reads oddly after the name of a file."""
+        short = glob.removesuffix("/**")
+        return short if "*" in posixpath.basename(short) or self._tree.is_file(short) else glob
 
 
 def _from_home(target: Target, table: Loading, place: Place) -> Iterator[Told]:
@@ -119,7 +128,9 @@ def _with_repeats(at_start: Iterable[Told], on_touch: Iterable[Told]) -> Sources
 
 def _counted(told: Told, heard: Heard) -> Told:
     text = told.loaded.text
-    said = size_of(passage for passage in passages(text) if passage.sentences)
-    old = said - size_of(heard.new_in(text))
+    said = {passage for passage in passages(text) if passage.sentences and not pointed_at(passage)}
+    old = said.difference(heard.new_in(text))
     heard.add(text)
-    return told._replace(repeated=0 if old < min(_WORTH_SAYING, said / 2) else told.size if old == said else old)
+    if not old or size_of(old) < min(_WORTH_SAYING, size_of(said) / 2):
+        return told
+    return told._replace(repeated=told.size if old == said else size_of(old))

@@ -3,8 +3,10 @@
 The targets' tables are loaded only for a folder that could be more than a plugin of Claude Code.
 """
 
+import os
 import re
 from contextlib import suppress
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from harnessc.diagnostics.errors import PackError
@@ -12,7 +14,7 @@ from harnessc.read.claude.discover import find, is_markdown, is_visible, skill_f
 from harnessc.read.claude.manifest import PLUGIN_MANIFEST
 from harnessc.read.claude.places import HOOKS_FILE
 from harnessc.read.installed import source_tree
-from harnessc.read.instructions.discover import INSTRUCTION_FILES
+from harnessc.read.instructions.discover import INSTRUCTION_FILES, in_another_case, instruction_files
 from harnessc.read.tree import OWN_INSTRUCTIONS, Tree
 from harnessc_ir import Kind
 
@@ -35,12 +37,25 @@ def has_project_files(tree: Tree) -> bool:
         return True
     from harnessc.read.native.harnesses import project_places
 
-    return any(tree.exists(path) for path in project_places() if path != ".mcp.json")  # A plugin has that too.
+    if any(tree.exists(path) for path in project_places() if path != ".mcp.json"):  # A plugin has that too.
+        return True
+    return _is_a_plain_repository(tree) and any(chain(in_another_case(tree), instruction_files(tree)))
+
+
+def _is_a_plain_repository(tree: Tree) -> bool:
+    """In a product, or in a folder of several packs, the instructions of a sub-folder make no project."""
+    if not os.path.lexists(os.path.join(tree.root, ".git")) or tree.exists(os.path.dirname(PLUGIN_MANIFEST)):
+        return False
+    return not (_is_a_plugin(tree) or native_marketplace(tree) or native_manifests(tree))
+
+
+def _is_a_plugin(tree: Tree) -> bool:
+    return tree.exists(PLUGIN_MANIFEST) or tree.exists(HOOKS_FILE) or _has_kinds(tree)
 
 
 def is_project(tree: Tree) -> bool:
     """A repository's own `commands/` or `hooks/` folder of code does not make it a plugin."""
-    if tree.exists(PLUGIN_MANIFEST) or tree.exists(HOOKS_FILE) or _has_kinds(tree):
+    if _is_a_plugin(tree):
         return False
     return (tree.has(".claude") or has_project_files(tree)) and not any(
         manifest.path not in _project_places() for manifest in native_manifests(tree)

@@ -22,10 +22,17 @@ def lacking(tree: Tree, pack: Pack, target: Target, in_place: bool) -> tuple[Pac
     """Away from the project, a harness gets nothing by itself, and each text is still sent only once."""
     telling = _Telling(Loader(loading_of(target) if in_place else Loading(), TeamFiles(tree)), pack.rules)
     # The instructions go first, as no budget applies to them.
-    ordered = sorted(pack.rules, key=lambda rule: (not rule.is_instructions, rule.directory.split("/")))
+    ordered = sorted(
+        pack.rules, key=lambda rule: (not rule.is_instructions, rule.directory.split("/"), not _is_sure(rule))
+    )
     rests = {rule.name: telling.rest_of(rule) for rule in ordered}
     rules = tuple(filter(None, (rests[rule.name] for rule in pack.rules)))
     return replace(pack, rules=rules), [*_perhaps_cut(telling.loader, target), *_costly(rules, target)]
+
+
+def _is_sure(rule: Rule) -> bool:
+    """Whether it arrives for all work in its folder."""
+    return not (rule.globs or rule.waits_to_be_asked)
 
 
 class _Telling:
@@ -44,6 +51,12 @@ class _Telling:
 
     def rest_of(self, rule: Rule) -> Rule | None:
         text, heard = plain_text(rule.body), self._heard_in(rule.directory)
+        rest = self._rest_of(rule, text, heard)
+        if rest and _is_sure(rule):
+            heard.add(text)
+        return rest
+
+    def _rest_of(self, rule: Rule, text: str, heard: Heard) -> Rule | None:
         if not rule.is_instructions:
             is_its_own = not self._own_rules.isdisjoint((rule.location.path, *rule.copies))
             if is_its_own or heard.share_of(text) < NEAR_COPY:
@@ -53,8 +66,6 @@ class _Telling:
         wanted = [each for each in whole if each.start in new and not self._only_points(rule, each, before.get(each))]
         if not wanted:
             return None
-        if rule.is_instructions and not rule.globs and not rule.waits_to_be_asked:
-            heard.add(text)
         is_whole = len(wanted) == sum(bool(each.sentences) for each in whole)
         kept = [each for each in whole if not each.is_comment] if is_whole else in_their_setting(whole, wanted)
         body = tuple(_cut_to(rule.body, kept))

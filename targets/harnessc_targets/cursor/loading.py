@@ -10,5 +10,5 @@ LOADING = Loading(
     on_touch=_NAMES,
     cap=_CAP,
     cap_on_touch=_CAP,
-    rules=(RuleFolder(".cursor/rules", ".mdc", "globs", always_key="alwaysApply"),),
+    rules=(RuleFolder(".cursor/rules", ".mdc", "globs", always_key="alwaysApply", is_nested=True),),
 )

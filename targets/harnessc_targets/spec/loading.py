@@ -48,6 +48,7 @@ class RuleFolder:
     expands_imports: bool = False
     has_hidden: bool = False  # It also looks into the folders whose names start with a dot.
     is_inherited: bool = True
+    is_nested: bool = False  # A sub-folder may have one too, whose rules hold for that sub-folder.
 
 
 @dataclass(frozen=True, kw_only=True)

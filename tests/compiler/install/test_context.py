@@ -103,3 +103,34 @@ def test_broken_settings_and_a_broken_ledger_do_not_stop_it(machine, content):
 )
 def test_a_wrong_request_is_explained(machine, args, message):
     assert message in machine.run("context", *args, code=2)
+
+
+def test_a_project_with_only_cursors_rules_is_told_who_lacks_them(machine):
+    machine.write(
+        {
+            ".cursor/rules/all.mdc": "---\nalwaysApply: true\n---\nSay one.\n",
+            ".cursor/rules/asked.mdc": "---\ndescription: When asked\n---\nSay two.\n",
+            "docs/.cursor/rules/pages.mdc": "---\nglobs: *.mdx\n---\nSay three.\n",
+        }
+    )
+    assert [each["globs"] for each in account(machine, "cursor")["on_touch"]] == [["docs/*.mdx"]]
+    assert paths(account(machine, "codex")["lacks"]) == [".cursor/rules/all.mdc", "docs/.cursor/rules/pages.mdc"]
+    machine.install(".", "codex")
+    codex = account(machine, "codex")
+    assert ([each["globs"] for each in codex["on_touch"]], codex["lacks"]) == ([["docs/*.mdx"]], [])
+
+
+def test_a_rule_that_comes_on_touch_is_not_lacking_though_claude_code_ignores_its_globs(machine):
+    machine.write({".claude/rules/api.md": "---\nglobs: api/**\n---\nSay one.\n"})
+    assert paths(account(machine, "codex")["lacks"]) == [".claude/rules/api.md"]
+    machine.install(".", "codex")
+    assert account(machine, "codex")["lacks"] == []
+
+
+@pytest.mark.parametrize("pointer", ["@AGENTS.md\n", "AGENTS.md\n", "# Title\n"])
+def test_a_file_that_says_nothing_itself_does_not_come_twice(machine, pointer):
+    machine.write(
+        {"AGENTS.md": "Say one.\n", "a/AGENTS.md": "Say two.\n", "CLAUDE.md": pointer, "a/CLAUDE.md": pointer}
+    )
+    claude = account(machine, "claude")
+    assert not any(each["repeated"] for each in claude["at_start"] + claude["on_touch"])

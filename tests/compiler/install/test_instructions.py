@@ -151,3 +151,35 @@ def test_a_text_that_was_pasted_below_another_heading_is_known(machine):
     pasted = "Keep every answer as short as it can possibly be.\n\nRules:\n- No filler.\n- No hedging.\n"
     output = installed(machine, {"AGENTS.md": pasted, "CLAUDE.md": f"## Tone\n\nBe kind.\n\n{pasted}"}, "codex")
     assert (sent(machine, "codex").strip(), "warning" in output) == ("## Tone\n\nBe kind.", False)
+
+
+def test_of_two_always_on_rules_that_are_near_copies_the_second_gives_only_its_rest(machine):
+    shared = "---\nalwaysApply: true\n---\nRun the whole suite of tests before you make any commit.\n"
+    files = {".cursor/rules/old.mdc": shared + "Say one.\n", ".cursor/rules/tool/new.mdc": shared + "Say two.\n"}
+    installed(machine, files, "claude,codex")
+    for target in ("claude", "codex"):
+        assert [sent(machine, target).count(words) for words in ("whole suite", "Say one.", "Say two.")] == [1, 1, 1]
+
+
+def test_an_imported_outline_is_sent_though_it_has_only_headings(machine):
+    files = {"CLAUDE.md": "Describe a change as in @form.md\n", "form.md": "## Cause\n<!-- Why? -->\n\n## Remedy\n"}
+    installed(machine, files, "claude,codex")
+    assert (counts(machine, "## Remedy")["claude"], counts(machine, "## Remedy")["codex"]) == (1, 1)
+
+
+def test_a_repository_whose_only_instructions_are_in_a_sub_folder_is_a_project(machine):
+    installed(machine, {"api/AGENTS.md": "Say one.\n", ".git/HEAD": ""}, "codex")
+    assert "Say one." in sent(machine, "codex")
+
+
+@pytest.mark.parametrize(("name", "meant"), [("agents.md", "AGENTS.md"), ("Gemini.md", "GEMINI.md")])
+def test_an_instruction_file_in_the_wrong_letter_case_is_named(machine, name, meant):
+    machine.write({name: "Say one.\n", ".git/HEAD": ""})
+    assert f"rename it to {meant}" in machine.run("install", ".", "--target", "codex", code=1)
+
+
+def test_assets_in_a_sub_folder_are_reported_unless_sources_leaves_them_out(machine):
+    files = {"CLAUDE.md": "Say one.\n", "api/.claude/rules/a.md": "Say two.\n", "web/.agents/skills/b/SKILL.md": "B\n"}
+    output = installed(machine, files, "codex")
+    assert "api/.claude/rules" in output and "web/.agents/skills" in output
+    assert "warning" not in installed(machine, {"pack.yaml": 'sources: ["!api", "!web"]\n'}, "codex")

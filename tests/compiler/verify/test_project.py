@@ -12,7 +12,7 @@ from harnessc.verify.project.disarmed_copy import copy_project
 from harnessc.verify.project.instructions import Instruction
 from harnessc.verify.project.refusals import Baits, restrictions
 from harnessc.verify.project.subject import is_for_a_project
-from harnessc.verify.project.told import Conversation, Deliveries, files_to_touch
+from harnessc.verify.project.told import Conversation, Deliveries, files_to_touch, fillers
 from harnessc.verify.prove import probe_of
 from harnessc.verify.sandbox.workspace import Sandbox
 from harnessc_targets import load_target
@@ -41,6 +41,8 @@ def test_instructions_are_found_in_the_files_of_every_harness(tmp_path):
         "pkg/[id]/AGENTS.md": TEXT,
         ".claude/rules/all.md": TEXT,
         ".claude/rules/go.md": f"---\npaths: ['**/*.{{go,mod}}']\n---\n{TEXT}",
+        ".claude/rules/db.md": f"---\nglobs: db/**\n---\n{TEXT}",
+        ".claude/rules/asked.md": f"---\nalwaysApply: false\n---\n{TEXT}",
         ".cursor/rules/on.mdc": f"\ufeff---\r\nglobs: *.ts\r\nalwaysApply: true\r\n---\r\n{TEXT}",
         ".cursor/rules/asked.mdc": f"---\ndescription: When asked\n---\n{TEXT}",
         "web/.cursor/rules/ts.mdc": f"---\nglobs: src/*.ts, lib/\n---\n{TEXT}",
@@ -55,6 +57,7 @@ def test_instructions_are_found_in_the_files_of_every_harness(tmp_path):
     assert scopes(copied(tmp_path, files)) == dict.fromkeys(always.split(), ()) | {
         "pkg/[id]/AGENTS.md": ("pkg/[[]id]/**",),
         ".claude/rules/go.md": ("**/*.go", "**/*.mod"),
+        ".claude/rules/db.md": ("db/**",),
         "web/.cursor/rules/ts.mdc": ("web/src/*.ts", "web/lib/**"),
     }
 
@@ -133,6 +136,16 @@ def judged(instructions, first, last="", before="", touched=()):
 )
 def test_an_always_on_instruction_is_counted(first, before, verdict):
     assert judged([Instruction("a.md", TEXT)], first, before=before)["a.md"].startswith(verdict)
+
+
+def test_a_word_that_any_request_may_have_is_no_repeat():
+    assert judged([Instruction("a.md", "- resolve:\n")], "resolve " * 4, before="resolve " * 2)["a.md"] == "passed: "
+
+
+def test_the_model_goes_on_reading_until_a_long_instruction_can_have_arrived():
+    long = [Instruction("a/AGENTS.md", TEXT * 500, ("a/**",))]
+    assert len(set(fillers(long, ["a/b"]))) > len(TEXT * 500) / 9_000
+    assert fillers(long, ["c/d"]) == []
 
 
 def test_copies_are_one_instruction_and_a_shared_sentence_is_not():

@@ -35,6 +35,13 @@ def instruction_files(tree: Tree) -> Iterator[Entry]:
         yield from (Entry(folder, path) for path in paths if tree.type_of(path) in ("file", "refused"))
 
 
+def in_another_case(tree: Tree) -> Iterator[tuple[str, str]]:
+    """The files at the root that are an instruction file but for letter case, each with its right name."""
+    names = {name.lower(): name for name in INSTRUCTION_FILES}
+    found = ((entry, names[entry.lower()]) for entry in tree.entries("") if entry.lower() in names)
+    return ((entry, right) for entry, right in found if not tree.exists(right))
+
+
 def folders_with(tree: Tree, names: Collection[str], top: str = "") -> Iterator[tuple[str, list[str]]]:
     """The project's own folders that have any of these, each with their paths."""
     first_steps = {name: name.partition("/")[0] for name in names}

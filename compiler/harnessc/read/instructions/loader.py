@@ -105,6 +105,12 @@ class Loader:
     def scoped_rules(self) -> list[LoadedText]:
         return [rule for _, rule in self._rules if rule.globs]
 
+    def nested_rules(self, folder: str) -> Iterator[LoadedText]:
+        """Those that this folder has, below `start`."""
+        for rule in (rule for each in self.table.rules if each.is_nested for rule in self._rules_in(each, folder)):
+            globs = (f"{folder}/{glob.removeprefix(f'{folder}/')}" for glob in rule.globs or ["**"])
+            yield rule._replace(globs=tuple(globs))
+
     def on_touch(self, folder: str) -> list[LoadedText]:
         """What this folder adds, below `start`, when the model first reads a file in it or below it."""
         paths = self._found(folder, self.table.on_touch)
@@ -164,17 +170,15 @@ class Loader:
 
     @cached_property
     def _rules(self) -> list[tuple[RuleFolder, LoadedText]]:
-        found = []
-        for folder, above in (
-            (each, above) for each in self.table.rules for above in self._searched(each.is_inherited)
-        ):
-            pattern = f"{escape(posixpath.join(above, folder.path))}/**/*{folder.suffix}"
-            for path in self.files.matching(pattern, folder.has_hidden):
-                text = self.files.text(path) or ""
-                if (globs := _scope(folder, _header(text, path, folder))) is not None:
-                    body = self._arriving(without_header(text).lstrip("\n"))
-                    found.append((folder, LoadedText(path, body, globs=globs, is_rule=True)))
-        return found
+        places = ((each, above) for each in self.table.rules for above in self._searched(each.is_inherited))
+        return [(folder, rule) for folder, above in places for rule in self._rules_in(folder, above)]
+
+    def _rules_in(self, folder: RuleFolder, above: str) -> Iterator[LoadedText]:
+        pattern = f"{escape(posixpath.join(above, folder.path))}/**/*{folder.suffix}"
+        for path in self.files.matching(pattern, folder.has_hidden):
+            text = self.files.text(path) or ""
+            if (globs := _scope(folder, _header(text, path, folder))) is not None:
+                yield LoadedText(path, self._arriving(without_header(text).lstrip("\n")), globs=globs, is_rule=True)
 
 
 def _header(text: str, path: str, folder: RuleFolder) -> dict[str, Any]:

@@ -104,6 +104,9 @@ def passages(text: str) -> Sequence[Passage]:
         is_silent = level or _is_comment(own) or _SAYS_NOTHING.fullmatch(words)
         sentences = () if is_silent else tuple(_BETWEEN_SENTENCES.split(words))
         found.append(Passage(start, end, own, level, heading, sentences))
+    if not any(each.sentences for each in found) and sum(bool(each.level) for each in found) > 1:
+        # An outline, such as the template of a pull request, says what it has to say in its headings.
+        return [each._replace(level=0, sentences=(each.text,)) if each.level else each for each in found]
     return found
 
 

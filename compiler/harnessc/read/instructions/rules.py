@@ -11,7 +11,7 @@ from harnessc.diagnostics import codes, limits
 from harnessc.diagnostics.errors import PackError
 from harnessc.read.claude.assets import Context, read_asset
 from harnessc.read.config import Config
-from harnessc.read.instructions.discover import Entry, instruction_files
+from harnessc.read.instructions.discover import Entry, in_another_case, instruction_files
 from harnessc.read.instructions.files import Files, TeamFiles, without_our_blocks
 from harnessc.read.instructions.loader import Loader, folders_down_to
 from harnessc.read.instructions.passages import Heard, Passage, passages, without_header
@@ -42,6 +42,10 @@ def read_instructions(tree: Tree, config: Config, context: Context, others: Sequ
         by_folder[folder] += filter(None, [reader.rules.get((folder, reader.files.real(path)))])
     for siblings in by_folder.values():
         tree.report(*(each for pair in combinations(siblings, 2) for each in _divergence(*pair)))
+    read = {path for rule in reader.rules.values() for path in (rule.location.path, *rule.copies)}
+    for path, right in (each for each in in_another_case(tree) if each[0] not in read and config.counts(each[0])):
+        message = f"'{path}' is not read, and most harnesses miss it where letter case counts, as on Linux"
+        tree.report(codes.NEAR_MISS.at(Location(path), message, f"rename it to {right}"))
     return list(reader.rules.values())
 
 

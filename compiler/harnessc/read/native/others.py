@@ -18,7 +18,7 @@ class Others:
     def __init__(self, tree: Tree, manifests: Sequence[PackManifest], entry: Document | None, rank: Rank) -> None:
         """Without `manifests`, the folder is a project."""
         self.rank, self.harness = rank, manifests[0].target.harness if manifests else ""
-        self.gathered, documents = gather_pack(tree, manifests) if manifests else (gather_project(tree), [])
+        self.gathered, documents = gather_pack(tree, manifests) if manifests else (gather_project(tree, rank), [])
         rules = [] if manifests else [each for each in native_permissions(tree) if rank(each.location.path) is not None]
         self.permissions = [each for each in rules if isinstance(each, Permission)]
         self.gathered.settings += (each for each in rules if isinstance(each, Field))

@@ -24,11 +24,11 @@ _INSTRUCTIONS = re.compile(
     r"(.*?/)??(?:(?:AGENTS|AGENTS\.override|CLAUDE|\.claude/CLAUDE|GEMINI|QWEN)\.md)"
     r"|\.cursorrules|\.github/copilot-instructions\.md"
 )
-# For each sort of rule file: the header key that has its globs, and whether it is always on when it has none.
+# For each sort of rule file: the header keys that may have its globs, and whether it is always on when it has none.
 _RULES = (
-    (re.compile(r"()\.(?:claude|qwen)/rules/(?!(?:.*/)?README\.md).+\.md"), "paths", True),
-    (re.compile(r"(.*/)?\.cursor/rules/.+\.mdc"), "globs", False),
-    (re.compile(r"()\.github/instructions/.+\.instructions\.md"), "applyTo", False),
+    (re.compile(r"()\.(?:claude|qwen)/rules/(?!(?:.*/)?README\.md).+\.md"), ("paths", "globs"), True),
+    (re.compile(r"(.*/)?\.cursor/rules/.+\.mdc"), ("globs",), False),
+    (re.compile(r"()\.github/instructions/.+\.instructions\.md"), ("applyTo",), False),
 )
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
 _CODE = re.compile(r"(`+)[^\n]*?\1")
@@ -88,15 +88,16 @@ def _folder_of(path: str) -> str | None:
 def _scope(path: str, keys: Mapping[str, header.HeaderEntry]) -> tuple[str, ...] | None:
     """None for a rule that waits to be asked for."""
     folder, written = _folder_of(path), list[str]()
-    for pattern, key, is_on_by_default in _RULES:
+    for pattern, names, is_on_by_default in _RULES:
         if match := pattern.fullmatch(path):
             folder = match[1] or ""
-            if key == "globs" and "alwaysApply" in keys and keys["alwaysApply"].text.lower() == "true":
+            always = keys["alwaysApply"].text.lower() if "globs" in names and "alwaysApply" in keys else ""
+            if always == "true":
                 break
             with suppress(ValueError):
-                listed = lists.items(keys[key].value) if key in keys else []
+                listed = next((lists.items(keys[name].value) for name in names if name in keys), [])
                 written = [glob for each in listed for glob in globs.expand_braces(each)]
-            if not (written or is_on_by_default):
+            if not (written or (is_on_by_default and always != "false")):
                 return None
             break
     if not folder and (not written or _EVERY_FILE & set(written)):

@@ -17,7 +17,7 @@ from harnessc.verify.examine import examine
 from harnessc.verify.findings import Aspect, Finding, Proof, Status, explained, not_run
 from harnessc.verify.project.disarmed_copy import ProjectCopy, copy_project
 from harnessc.verify.project.refusals import Restriction, refusals, restrictions, with_stand_in_servers
-from harnessc.verify.project.told import Conversation, Deliveries, files_to_touch
+from harnessc.verify.project.told import Conversation, Deliveries, files_to_touch, fillers
 from harnessc.verify.prove import NewSandbox, ProofOptions, Trial, installed, run_trials
 from harnessc.verify.sandbox.disarm import disarmed
 from harnessc.verify.sandbox.workspace import Sandbox, Session
@@ -39,6 +39,11 @@ class _Project:
     request: Request  # For the copy.
     touched: Sequence[str]
     rules: Sequence[Restriction]
+
+    @property
+    def reads(self) -> list[str]:
+        """Each file is read twice, since an instruction must come only the first time."""
+        return [*self.touched, *fillers(self.copy.instructions, self.touched), *self.touched]
 
 
 def prove_project(request: Request, source: Source, options: ProofOptions) -> Iterator[Proof]:
@@ -91,7 +96,7 @@ def _findings(
 
 def _with_copy(project: _Project, box: Sandbox) -> Sandbox:
     project.copy.write(box.project)
-    for path in project.touched:
+    for path in project.reads:
         if not (box.project / path).exists():
             box.put(path, "{}\n")
     return box
@@ -101,8 +106,7 @@ def _instructions(
     project: _Project, target: Target, session: Session, uninstalled: Callable[[], Session]
 ) -> Iterator[Finding]:
     def heard(each: Session) -> Conversation:
-        """Each file is read twice, since an instruction must come only the first time."""
-        played = each.play([Read(path) for path in [*project.touched] * 2])
+        played = each.play([Read(path) for path in project.reads])
         return Conversation(played.first.text, next(one for one in reversed(played.requests) if one.tools).text)
 
     wanted = {rule.location.path for rule in specialise(project.selected, target).rules}

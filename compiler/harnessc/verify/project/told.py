@@ -17,6 +17,7 @@ from harnessc_ir.tools import TOOL_SPELLINGS
 
 MOST_TOUCHED = 4
 SURELY_ITS_OWN = 40  # A phrase of this length is not in a request by chance.
+_USUAL_PART = 4_500  # In bytes. Of two parts in a row that the hook gives, one is at least this long.
 _ONLY_BLOCK = re.compile(r"<!-- *harnessc: ?(?:only|not|except)\b.*?<!-- *harnessc: ?end *-->", re.DOTALL | re.I)
 # What a harness or an emitter may spell otherwise: imports, placeholders, paths, links and the names of tools.
 _RESPELT = re.compile(rf"(?<!\S)\S*[@$/]\S*|\]\([^)\n]*\)|\b(?:{'|'.join(map(re.escape, TOOL_SPELLINGS))})\b")
@@ -53,6 +54,12 @@ def files_to_touch(instructions: Sequence[Instruction], everything: bool) -> lis
             sort = name if each.scope[0].endswith("/**") and name[:-3].isupper() else name.partition(".")[2]
             by_shape.setdefault(each if everything else (sort, each.path == each.origin), path)
     return list(dict.fromkeys(by_shape.values()))[: None if everything else MOST_TOUCHED]
+
+
+def fillers(instructions: Sequence[Instruction], touched: Sequence[str]) -> list[str]:
+    """Files to read afterwards, since a hook gives a long text in parts. Harnesses stop a call that is repeated."""
+    due = sum(len(each.text.encode()) for each in instructions if any(map(each.holds_for, touched)))
+    return [f"harnessc-filler-{number}.text" for number in range(due // _USUAL_PART)]
 
 
 def _example(instruction: Instruction) -> str:
@@ -117,7 +124,7 @@ class Deliveries:
     def _repeated(self, phrases: Sequence[str], due: Sequence[str], text: str, before: str) -> list[str]:
         """Two files may share a sentence, and then each brings it. If they share most, they are one instruction."""
         often, too_often = [], []
-        for phrase in phrases:
+        for phrase in (each for each in phrases if len(each) >= LONG_ENOUGH):  # A word is in any request.
             if (count := text.count(phrase)) > max(before.count(phrase), 1):
                 written, listed = [each.count(phrase) for each in due], self._listed.count(phrase)
                 often += [phrase] if count > max(written) + listed else []
