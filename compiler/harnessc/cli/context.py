@@ -110,6 +110,7 @@ def _remarks(told: Told) -> str:
         told.owner is not Owner.TEAM and told.owner,
         told.repeated and ("all of it comes twice" if told.repeated == told.size else f"{told.repeated:,} come twice"),
         told.cut and f"{told.cut:,} more are cut",
+        told.loaded.distrusted and f"its scanner distrusts {told.loaded.distrusted[:60]!a}",
     )
     return "; ".join(str(remark) for remark in remarks if remark)
 

@@ -31,6 +31,7 @@ def gaps(name: str, every: Mapping[str, Sources], files: Files) -> list[Gap]:
             longest, names = offered.get(key, (told, []))
             offered[key] = max(longest, told, key=_weight), [*names, other]
     always, ever = _gists(own.at_start), _gists((*own.at_start, *own.on_touch))
+    scoped = [_gists([each]) for each in own.on_touch if each.loaded.is_rule and each.owner is Owner.TEAM]
     all_text = "\n".join(each.loaded.text for each in (*own.at_start, *own.on_touch))
     found = []
     for (path, globs), (told, names) in sorted(offered.items(), key=lambda item: bool(item[0][1])):
@@ -40,6 +41,7 @@ def gaps(name: str, every: Mapping[str, Sources], files: Files) -> list[Gap]:
         new = [each for each in said if not _gist(each) <= (ever if globs or told.loaded.is_rule else always)]
         # A rule's names of tools and skills are respelt for each harness.
         is_there = told.loaded.is_rule and size_of(new) < NEAR_COPY * size_of(said)
+        is_there |= any(all(_gist(each) <= gists for each in said) for gists in scoped)
         if new and not (is_there or told.loaded.is_exclusive or f"`{path}`{TO_BE_READ}" in all_text):
             is_whole = len(new) == len(said)
             others = tuple(other for other in dict.fromkeys(names) if other != name)

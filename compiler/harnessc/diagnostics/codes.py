@@ -152,10 +152,11 @@ DIVERGED_INSTRUCTIONS = warning(
 )
 CUT_INSTRUCTIONS = warning(
     "cut-instructions",
-    """An instruction file is longer than a harness loads with some models.
+    """An instruction file is longer than a harness loads with some models, or the harness's scanner drops it.
 
-    The rest is not sent separately, because a model with a larger context would then have it twice. Shorten the file,
-    or move a part into a file that it imports, which every harness gets whole.""",
+    The rest of a long file is not sent separately, because a model with a larger context would then have it twice.
+    Shorten the file, or move a part into a file that it imports, which every harness gets whole. If the scanner drops
+    the file, reword the line that the warning shows.""",
 )
 NEAR_MISS = warning(
     "near-miss",

@@ -1,17 +1,17 @@
 """Of a project's instructions, the part that one harness does not get by itself."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from harnessc.diagnostics import codes
 from harnessc.read.instructions.files import TeamFiles
-from harnessc.read.instructions.loader import Loader, folders_down_to
+from harnessc.read.instructions.loader import LoadedText, Loader, folders_down_to
 from harnessc.read.instructions.passages import Heard, Passage, in_their_setting, passages
 from harnessc.read.instructions.rules import NEAR_COPY, destinations
 from harnessc.read.tree import Tree
 from harnessc_ir import Body, Diagnostic, Location, Pack, Part, PartKind, Rule, plain_text
-from harnessc_targets.spec.loading import Loading, loading_of
+from harnessc_targets.spec.loading import Cap, Loading, loading_of
 from harnessc_targets.spec.target import Target
 
 TO_BE_READ = " (read this file)"  # After the path of an import whose text is not copied.
@@ -27,7 +27,8 @@ def lacking(tree: Tree, pack: Pack, target: Target, in_place: bool) -> tuple[Pac
     )
     rests = {rule.name: telling.rest_of(rule) for rule in ordered}
     rules = tuple(filter(None, (rests[rule.name] for rule in pack.rules)))
-    return replace(pack, rules=rules), [*_perhaps_cut(telling.loader, target), *_costly(rules, target)]
+    cut = _not_sent(telling.loaded, telling.loader.table.cap, target)
+    return replace(pack, rules=rules), [*cut, *_costly(rules, target)]
 
 
 def _is_sure(rule: Rule) -> bool:
@@ -37,15 +38,17 @@ def _is_sure(rule: Rule) -> bool:
 
 class _Telling:
     def __init__(self, loader: Loader, rules: Sequence[Rule]) -> None:
-        self.loader = loader
+        self.loader, self.loaded = loader, list(loader.at_start)
         self._sent = {path for rule in rules for path in (rule.location.path, *rule.copies)}
         self._loaded = {loader.files.real(each.path) for each in loader.at_start}
         self._own_rules = {each.path for each in (*loader.at_start, *loader.scoped_rules) if each.is_rule}
+        self._scoped = [Heard([each.text]) for each in loader.scoped_rules]
         self._heard = {"": Heard(each.whole or each.text for each in loader.at_start)}
 
     def _heard_in(self, folder: str) -> Heard:
         if folder not in self._heard:
-            texts = (each.whole or each.text for each in self.loader.on_touch(folder))
+            self.loaded += (on_touch := self.loader.on_touch(folder))
+            texts = (each.whole or each.text for each in on_touch)
             self._heard[folder] = Heard(texts, self._heard_in(folders_down_to(folder)[-2]))
         return self._heard[folder]
 
@@ -61,6 +64,8 @@ class _Telling:
             is_its_own = not self._own_rules.isdisjoint((rule.location.path, *rule.copies))
             if is_its_own or heard.share_of(text) < NEAR_COPY:
                 return rule
+        if rule.is_always_on and any(not own.new_in(text) for own in self._scoped):
+            return None  # The team has given it this text for certain files, and there it would come twice.
         whole, new = passages(text), {passage.start for passage in heard.new_in(text)}
         before = dict(zip(whole[1:], whole, strict=False))
         wanted = [each for each in whole if each.start in new and not self._only_points(rule, each, before.get(each))]
@@ -103,11 +108,14 @@ def _cut_to(body: Body, kept: Sequence[Passage]) -> Iterator[Part]:
                     yield Part(PartKind.TEXT, "\n", location)
 
 
-def _perhaps_cut(loader: Loader, target: Target) -> Iterator[Diagnostic]:
-    """What is surely cut is sent. This is not, or a larger model would have it twice."""
-    cap = loader.table.cap
-    for each in loader.at_start:
-        if each.whole and cap:
+def _not_sent(loaded: Iterable[LoadedText], cap: Cap | None, target: Target) -> Iterator[Diagnostic]:
+    """What is surely cut is sent. These are not: a larger model would have one twice, and the other is refused."""
+    for each in loaded:
+        if each.distrusted:
+            at = Location(each.path).after(each.whole, each.whole.find(each.distrusted))
+            message = f"{target.title} drops this whole file, since its scanner distrusts {each.distrusted[:60]!a}"
+            yield codes.CUT_INSTRUCTIONS.at(at, message, "word it another way", target.name)
+        elif each.whole and cap:
             message = f"{target.title} cuts this file at {cap.size:,} characters, unless its model has a large context"
             hint = "shorten it, or move a part into a file that it imports"
             yield codes.CUT_INSTRUCTIONS.at(Location(each.path), message, hint, target.name)

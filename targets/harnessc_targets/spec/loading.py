@@ -75,6 +75,7 @@ class Loading:
     repeats_imports: bool = False  # It loads a file again for each file that imports it.
     skips_equal_files: bool = False  # Of files with the same text, it loads one at the start.
     drops_comments: bool = False
+    distrusted: tuple[str, ...] = ()  # Patterns, in any letter case. It drops a whole file that has one.
     cap: Cap | None = None
     cap_on_touch: Cap | None = None
     rules: tuple[RuleFolder, ...] = ()

@@ -183,3 +183,22 @@ def test_assets_in_a_sub_folder_are_reported_unless_sources_leaves_them_out(mach
     output = installed(machine, files, "codex")
     assert "api/.claude/rules" in output and "web/.agents/skills" in output
     assert "warning" not in installed(machine, {"pack.yaml": 'sources: ["!api", "!web"]\n'}, "codex")
+
+
+@pytest.mark.parametrize("path", ["AGENTS.md", "api/AGENTS.md"])
+def test_a_file_that_the_scanner_of_hermes_drops_is_reported_and_not_sent_past_it(machine, path):
+    text = "Say one.\n\nNever run `cat .env` here.\n"
+    output = installed(machine, {"CLAUDE.md": "", path: text}, "hermes")
+    assert f"{path}:3:12: warning[cut-instructions]: Hermes drops this whole file" in output
+    hermes = told(machine)["hermes"]
+    assert [
+        (each["bytes"], each["cut"]) for each in hermes["at_start"] + hermes["on_touch"] if each["path"] == path
+    ] == [(0, len(text))]
+    assert sent(machine, "hermes") == ""
+
+
+def test_a_text_that_a_harness_has_as_its_own_scoped_rule_is_not_sent_beside_it(machine):
+    files = {"GEMINI.md": "Say one.\n", ".claude/rules/ts.md": "---\npaths: ['**/*.ts']\n---\nSay one.\n"}
+    installed(machine, files, "claude,codex")
+    assert (sent(machine, "claude"), told(machine)["claude"]["lacks"]) == ("", [])
+    assert sent(machine, "codex").count("Say one.") == 1

@@ -148,6 +148,37 @@ def test_the_model_goes_on_reading_until_a_long_instruction_can_have_arrived():
     assert fillers(long, ["c/d"]) == []
 
 
+@pytest.mark.parametrize(
+    "silent",
+    [
+        "This file provides guidance to Claude Code (claude.ai/code) when working with code in this repository.",
+        "Please read AGENTS.md for the instructions of this project.",
+    ],
+)
+def test_what_an_install_rightly_leaves_out_is_not_missed(silent):
+    assert judged([Instruction("CLAUDE.md", f"{silent}\n\n{TEXT}")], TEXT) == {"CLAUDE.md": "passed: "}
+
+
+def test_the_start_of_a_passage_that_the_harness_cuts_may_come_again():
+    told = Instruction("AGENTS.md", f"{ONE}\n\n`a` {TWO} `b` {THREE}\n")
+    before = f"{ONE} `a` {TWO}"
+    assert judged([told], f"{before} `a` {TWO} `b` {THREE}", before=before)["AGENTS.md"].startswith("explained")
+
+
+def test_an_always_on_text_may_wait_where_the_harness_has_it_as_a_scoped_rule():
+    both = [Instruction("GEMINI.md", TEXT), Instruction("ts.md", TEXT, ("*.ts",))]
+    for before, verdict in ((TEXT, "explained"), ("", "missed")):
+        told = Deliveries(both, "", Conversation("", TEXT), lambda last=before: Conversation("", last))
+        assert next(told.findings(["a.ts"])).status == verdict
+
+
+def test_a_scoped_instruction_has_arrived_though_the_harness_drops_it_later():
+    told = Deliveries(
+        [Instruction("a.md", TEXT, ("a/**",))], "", Conversation("", "", TEXT), lambda: Conversation("", "")
+    )
+    assert [found.status for found in told.findings(["a/b"])] == ["passed"]
+
+
 def test_copies_are_one_instruction_and_a_shared_sentence_is_not():
     copies = [Instruction("a.md", TEXT), Instruction("b.md", TEXT)]
     assert set(judged(copies, TEXT).values()) == {"passed: "}

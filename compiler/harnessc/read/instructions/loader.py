@@ -1,6 +1,7 @@
 """What one harness loads by itself, worked out from its table."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -29,7 +30,8 @@ class LoadedText(NamedTuple):
     text: str  # What arrives of it.
     via: str = ""  # The file that imports it, or the setting that names or holds it.
     cut: str = ""  # What lies past the harness's cap.
-    whole: str = ""  # Its full text, if that arrives after all where the model is large enough.
+    whole: str = ""  # Its full text, if what is cut is not ours to send: it may arrive after all, or is distrusted.
+    distrusted: str = ""  # The words for which the harness drops all of it.
     globs: tuple[str, ...] = ()  # Of a rule that waits for a matching file.
     is_rule: bool = False  # It lies in a folder of rules.
     is_exclusive: bool = False  # It lies where people put what is meant for this harness alone.
@@ -152,10 +154,16 @@ class Loader:
         if text is None or is_repeat or len(seen) > _MOST_FILES:
             return
         seen.add(real if real not in seen else f"{real}\0{len(seen)}")
-        yield LoadedText(path, self._arriving(text), via, is_exclusive=posixpath.basename(path) in self._exclusive)
+        loaded = LoadedText(path, self._arriving(text), via, is_exclusive=posixpath.basename(path) in self._exclusive)
+        yield self._scanned(loaded)
         if len(above) < self.table.hops and (above or posixpath.basename(path) not in self.table.unexpanded):
             for imported in self._imported(path, text):
                 yield from self._with_imports(imported, seen, path, (*above, real))
+
+    def _scanned(self, file: LoadedText) -> LoadedText:
+        found = (re.search(pattern, file.text, re.IGNORECASE) for pattern in self.table.distrusted)
+        match = next(filter(None, found), None)
+        return file._replace(text="", cut=file.text, whole=file.text, distrusted=match[0]) if match else file
 
     def _imported(self, path: str, text: str) -> list[str]:
         with suppress(PackError):

@@ -28,7 +28,7 @@ _INSTRUCTIONS = re.compile(
 _RULES = (
     (re.compile(r"()\.(?:claude|qwen)/rules/(?!(?:.*/)?README\.md).+\.md"), ("paths", "globs"), True),
     (re.compile(r"(.*/)?\.cursor/rules/.+\.mdc"), ("globs",), False),
-    (re.compile(r"()\.github/instructions/.+\.instructions\.md"), ("applyTo",), False),
+    (re.compile(r"()\.github/instructions/.+\.instructions\.md"), ("applyTo",), True),
 )
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
 _CODE = re.compile(r"(`+)[^\n]*?\1")

@@ -10,6 +10,8 @@ from harnessc.build.bundle import Bundle
 from harnessc.build.request import Request
 from harnessc.install import Place
 from harnessc.install.origins import PROJECT
+from harnessc.read.instructions.passages import Heard
+from harnessc.read.instructions.rules import NEAR_COPY
 from harnessc.read.source import Source
 from harnessc.select import select
 from harnessc.select.specialise import specialise
@@ -23,12 +25,14 @@ from harnessc.verify.sandbox.disarm import disarmed
 from harnessc.verify.sandbox.workspace import Sandbox, Session
 from harnessc.verify.scenarios.expected import Expected
 from harnessc.verify.scenarios.mentions import emitted_texts
-from harnessc_ir import Kind, Pack
+from harnessc_ir import Kind, Pack, plain_text
 from harnessc_targets import load_target
 from harnessc_targets.spec.probe import Probe, Read
 from harnessc_targets.spec.target import Target
 
 _HEADER = re.compile(r"\A---\n.*?\n---", re.DOTALL)
+_NO_ROOM = "the always-on text has no room for it, so it loads on demand"
+_FOUND_TWICE = "the harness also finds the copy of a skill that another harness needs, and loads one of the two"
 
 
 @dataclass(frozen=True)
@@ -85,9 +89,12 @@ def _findings(
     options.tamper(box.project)
     session = box.session(probe, pack=bundles[0].plan.pack.name if bundles else "")
     uninstalled = cache(lambda: _with_copy(project, new()).session(probe))
-    yield from _instructions(project, target, session, uninstalled)
-    for bundle in bundles:
-        yield from _assets(bundle, session, uninstalled, options.everything) if bundle.name == target.name else ()
+    own = [bundle for bundle in bundles if bundle.name == target.name]
+    yield from _instructions(project, target, own, session, uninstalled)
+    for bundle in own:
+        for found in _assets(bundle, session, uninstalled, options.everything):
+            is_shared = found.status is Status.MISSED and _names_two_copies(found.message, project.selected, bundles)
+            yield replace(found, status=Status.EXPLAINED, message=_FOUND_TWICE) if is_shared else found
     yield from refusals(session, project.rules, options.everything)
     reason = "a project's own code is never run here"
     yield from (not_run(hook, Aspect.OBEYED, reason) for hook in disarmed(project.selected).hooks)
@@ -103,16 +110,26 @@ def _with_copy(project: _Project, box: Sandbox) -> Sandbox:
 
 
 def _instructions(
-    project: _Project, target: Target, session: Session, uninstalled: Callable[[], Session]
+    project: _Project, target: Target, own: Sequence[Bundle], session: Session, uninstalled: Callable[[], Session]
 ) -> Iterator[Finding]:
     def heard(each: Session) -> Conversation:
         played = each.play([Read(path) for path in project.reads])
-        return Conversation(played.first.text, next(one for one in reversed(played.requests) if one.tools).text)
+        texts = [request.text for request in played.requests if request.tools]
+        lines = dict.fromkeys(line for text in texts for line in text.split("\n"))
+        return Conversation(played.first.text, texts[-1], "\n".join(lines))
 
     wanted = {rule.location.path for rule in specialise(project.selected, target).rules}
     unwanted = {rule.location.path: rule for rule in project.source.pack.rules if rule.location.path not in wanted}
     yield from (explained(rule, Aspect.TOLD, "the selection leaves it out") for rule in unwanted.values())
     gone = {*unwanted, *(path for rule in unwanted.values() for path in rule.copies)}
+    on_demand = (rule for bundle in own for group in bundle.plan.rules.on_demand.values() for rule in group)
+    put_off = [rule for rule in on_demand if rule.is_always_on]
+    late = {rule.location.path for rule in put_off}
+    its_text = Heard(plain_text(rule.body) for rule in put_off)  # A near copy is sent only what it adds to that.
+    for each in project.copy.instructions:
+        if not each.scope and (each.path in late or its_text.share_of(each.text) >= NEAR_COPY):
+            gone.add(each.path)
+            yield Finding(Aspect.TOLD, Status.EXPLAINED, Kind.RULE, each.path, each.path, _NO_ROOM)
     for path in dict.fromkeys(each.origin for each in project.copy.instructions):
         if not project.source.config.counts(path):
             gone.add(path)
@@ -143,6 +160,13 @@ def _assets(
                 found, status=Status.EXPLAINED, message=f"it said this before the install too: {found.message}"
             )
         yield found
+
+
+def _names_two_copies(complaint: str, pack: Pack, bundles: Sequence[Bundle]) -> bool:
+    paths = {skill.name: {skill.location.path, *skill.copies} for skill in pack.skills}
+    for each in (each for bundle in bundles for each in bundle.placements if each.kind is Kind.SKILL):
+        paths.setdefault(each.asset, set()).add(each.path)
+    return any(sum(path in complaint for path in copies) > 1 for copies in paths.values())
 
 
 def _general(complaint: str, session: Session) -> str:

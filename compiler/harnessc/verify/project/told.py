@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from harnessc.read.instructions.passages import passages
+from harnessc.read.instructions.pointers import pointed_at
 from harnessc.verify.findings import Aspect, Finding, Status
 from harnessc.verify.project.instructions import COMMENT, Instruction
 from harnessc.verify.scenarios.expected import excerpt
@@ -19,8 +21,16 @@ MOST_TOUCHED = 4
 SURELY_ITS_OWN = 40  # A phrase of this length is not in a request by chance.
 _USUAL_PART = 4_500  # In bytes. Of two parts in a row that the hook gives, one is at least this long.
 _ONLY_BLOCK = re.compile(r"<!-- *harnessc: ?(?:only|not|except)\b.*?<!-- *harnessc: ?end *-->", re.DOTALL | re.I)
-# What a harness or an emitter may spell otherwise: imports, placeholders, paths, links and the names of tools.
-_RESPELT = re.compile(rf"(?<!\S)\S*[@$/]\S*|\]\([^)\n]*\)|\b(?:{'|'.join(map(re.escape, TOOL_SPELLINGS))})\b")
+_RESPELT = re.compile(
+    "|".join(
+        [
+            r"(?<!\S)\S*[@$/]\S*|\]\([^)\n]*\)",  # An emitter may respell imports, placeholders, paths and links,
+            rf"\b(?:{'|'.join(map(re.escape, TOOL_SPELLINGS))})\b",  # and the names of tools.
+            r"\b(?:AGENTS|CLAUDE|GEMINI|QWEN|copilot-instructions)\.md",  # Each copy of a file calls itself by its name.
+            r"\bBearer \S+",  # Copilot masks what may be a credential.
+        ]
+    )
+)
 _HEADING = re.compile(r"^#+ .*", re.MULTILINE)
 _PHRASE = re.compile(r"[^\W_]+(?:[ ,.-]+[^\W_]+)*")
 
@@ -31,6 +41,10 @@ class Conversation:
 
     first: str
     last: str
+    between: str = ""  # The other requests, since a harness may drop old results from a long conversation.
+
+    def flat(self) -> "Conversation":
+        return Conversation(_flat(self.first), _flat(self.last), _flat(self.between))
 
 
 def _flat(text: str) -> str:
@@ -39,7 +53,10 @@ def _flat(text: str) -> str:
 
 @cache
 def _phrases(text: str) -> tuple[str, ...]:
-    plain = _RESPELT.sub("\0", html.unescape(COMMENT.sub("\0", _ONLY_BLOCK.sub("\0", text))))
+    """A pointer to another file, or a sentence that only says what the file is, need not arrive."""
+    text = COMMENT.sub("\0", _ONLY_BLOCK.sub("\0", text))
+    said = (each.text for each in passages(text) if each.sentences and not pointed_at(each))
+    plain = _RESPELT.sub("\0", html.unescape("\n".join(said)))
     # A heading is left out with its section, when the harness has that from another file.
     found = list(dict.fromkeys(map(_flat, _PHRASE.findall(_HEADING.sub("", plain)) or _PHRASE.findall(plain))))
     return tuple([phrase for phrase in found if len(phrase) >= LONG_ENOUGH] or sorted(found, key=len)[-1:])
@@ -79,8 +96,8 @@ class Deliveries:
     ) -> None:
         """`listed` is other text of the project that may be in a request, such as the descriptions of its skills."""
         self._instructions, self._listed = instructions, _flat(listed)
-        self._heard = Conversation(_flat(heard.first), _flat(heard.last))
-        self._before = cache(lambda: Conversation(_flat(before().first), _flat(before().last)))
+        self._heard = heard.flat()
+        self._before = cache(lambda: before().flat())
 
     def findings(self, touched: Sequence[str]) -> Iterator[Finding]:
         always = [each for each in self._instructions if not each.scope]
@@ -91,7 +108,9 @@ class Deliveries:
             if not _phrases(each.text):
                 continue  # It holds only imports, which are instructions of their own.
             verdict: tuple[Status, str] | None
-            if not each.scope:
+            if not each.scope and self._waits_as_before(each):
+                verdict = Status.EXPLAINED, "the harness has it as a scoped rule of its own, as before the install"
+            elif not each.scope:
                 verdict = self._once(each, at_first, lambda heard: heard.first, "in the first request")
             elif not (verdict := self._too_early(each, at_first)) and each in due:
                 path = next(filter(each.holds_for, touched))
@@ -99,11 +118,20 @@ class Deliveries:
             if verdict:
                 yield Finding(check, verdict[0], Kind.RULE, each.path, each.path, verdict[1])
 
+    def _waits_as_before(self, instruction: Instruction) -> bool:
+        """Where the team has one text both always on and scoped, each harness keeps the one that it reads."""
+        phrases = _phrases(instruction.text)
+        if all(phrase in self._heard.first for phrase in phrases):
+            return False
+        is_scoped_too = any(each.scope and set(phrases) <= set(_phrases(each.text)) for each in self._instructions)
+        return is_scoped_too and all(phrase in self._before().last for phrase in phrases)
+
     def _once(
         self, instruction: Instruction, due: Sequence[str], part: Callable[[Conversation], str], where: str
     ) -> tuple[Status, str]:
         phrases, text = _phrases(instruction.text), part(self._heard)
-        if absent := [phrase for phrase in phrases if phrase not in text]:
+        earlier_on = self._heard.between if instruction.scope else ""
+        if absent := [phrase for phrase in phrases if phrase not in text and phrase not in earlier_on]:
             if len(absent) == len(phrases):
                 return Status.MISSED, f"it is not {where}"
             lacking = f"{len(absent)} of its {len(phrases)} phrases"
@@ -116,6 +144,8 @@ class Deliveries:
         now, earlier = (
             _usual(each.count(p) // max(own.count(p), 1) for p in added or repeated) for each in (text, before)
         )
+        if added and _is_in_a_cut_passage(instruction, added, before):
+            return Status.EXPLAINED, "the harness has only a part of one passage by itself, so that is sent whole"
         if added:
             what = "it" if _is_most(added, phrases) else f"its text {excerpt(added[0], 60)}"
             return Status.MISSED, f"{what} is {where} {now} times, and was {earlier} before the install"
@@ -144,9 +174,14 @@ class Deliveries:
         return Status.MISSED, "it is sent before any file that it holds for is touched"
 
 
+def _is_in_a_cut_passage(instruction: Instruction, repeated: Sequence[str], before: str) -> bool:
+    around = (each.text for each in passages(instruction.text) if set(repeated) <= set(_phrases(each.text)))
+    return all(phrase in before for phrase in repeated) and any(_flat(text) not in before for text in around)
+
+
 def _texts(instructions: Iterable[Instruction]) -> list[str]:
-    """Copies of one file count once."""
-    return list({_phrases(each.text): _flat(each.text) for each in instructions}.values())
+    """Exact copies count once. Of others, a passage comes with each if they differ in it, if only by a link."""
+    return list(dict.fromkeys(_flat(each.text) for each in instructions))
 
 
 def _is_most(some: Iterable[str], phrases: Iterable[str]) -> bool:
