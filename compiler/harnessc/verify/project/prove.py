@@ -93,8 +93,7 @@ def _findings(
     yield from _instructions(project, target, own, session, uninstalled)
     for bundle in own:
         for found in _assets(bundle, session, uninstalled, options.everything):
-            is_shared = found.status is Status.MISSED and _names_two_copies(found.message, project.selected, bundles)
-            yield replace(found, status=Status.EXPLAINED, message=_FOUND_TWICE) if is_shared else found
+            yield _explained_if_a_copy(found, project.selected, bundles)
     yield from refusals(session, project.rules, options.everything)
     reason = "a project's own code is never run here"
     yield from (not_run(hook, Aspect.OBEYED, reason) for hook in disarmed(project.selected).hooks)
@@ -162,11 +161,15 @@ def _assets(
         yield found
 
 
-def _names_two_copies(complaint: str, pack: Pack, bundles: Sequence[Bundle]) -> bool:
+def _explained_if_a_copy(found: Finding, pack: Pack, bundles: Sequence[Bundle]) -> Finding:
+    """A harness may warn of a skill that lies in the folders of two other harnesses."""
     paths = {skill.name: {skill.location.path, *skill.copies} for skill in pack.skills}
     for each in (each for bundle in bundles for each in bundle.placements if each.kind is Kind.SKILL):
         paths.setdefault(each.asset, set()).add(each.path)
-    return any(sum(path in complaint for path in copies) > 1 for copies in paths.values())
+    for name, copies in paths.items() if found.status is Status.MISSED else ():
+        if len(named := sorted(path for path in copies if path in found.message)) > 1:
+            return Finding(Aspect.LOADED, Status.EXPLAINED, Kind.SKILL, name, named[0], _FOUND_TWICE)
+    return found
 
 
 def _general(complaint: str, session: Session) -> str:

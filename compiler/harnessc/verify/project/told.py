@@ -26,7 +26,7 @@ _RESPELT = re.compile(
         [
             r"(?<!\S)\S*[@$/]\S*|\]\([^)\n]*\)",  # An emitter may respell imports, placeholders, paths and links,
             rf"\b(?:{'|'.join(map(re.escape, TOOL_SPELLINGS))})\b",  # and the names of tools.
-            r"\b(?:AGENTS|CLAUDE|GEMINI|QWEN|copilot-instructions)\.md",  # Each copy of a file calls itself by its name.
+            r"\b(?:AGENTS|CLAUDE|GEMINI|QWEN|copilot-instructions)\.md",  # Each copy of a file uses its own name.
             r"\bBearer \S+",  # Copilot masks what may be a credential.
         ]
     )
