@@ -48,6 +48,7 @@ class RuleFolder:
     expands_imports: bool = False
     has_hidden: bool = False  # It also looks into the folders whose names start with a dot.
     is_inherited: bool = True
+    is_nested: bool = False  # A sub-folder may have one too, whose rules hold for that sub-folder.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +75,7 @@ class Loading:
     repeats_imports: bool = False  # It loads a file again for each file that imports it.
     skips_equal_files: bool = False  # Of files with the same text, it loads one at the start.
     drops_comments: bool = False
+    distrusted: tuple[str, ...] = ()  # Patterns, in any letter case. It drops a whole file that has one.
     cap: Cap | None = None
     cap_on_touch: Cap | None = None
     rules: tuple[RuleFolder, ...] = ()

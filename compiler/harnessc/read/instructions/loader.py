@@ -1,6 +1,7 @@
 """What one harness loads by itself, worked out from its table."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -29,7 +30,8 @@ class LoadedText(NamedTuple):
     text: str  # What arrives of it.
     via: str = ""  # The file that imports it, or the setting that names or holds it.
     cut: str = ""  # What lies past the harness's cap.
-    whole: str = ""  # Its full text, if that arrives after all where the model is large enough.
+    whole: str = ""  # Its full text, if what is cut is not ours to send: it may arrive after all, or is distrusted.
+    distrusted: str = ""  # The words for which the harness drops all of it.
     globs: tuple[str, ...] = ()  # Of a rule that waits for a matching file.
     is_rule: bool = False  # It lies in a folder of rules.
     is_exclusive: bool = False  # It lies where people put what is meant for this harness alone.
@@ -105,6 +107,12 @@ class Loader:
     def scoped_rules(self) -> list[LoadedText]:
         return [rule for _, rule in self._rules if rule.globs]
 
+    def nested_rules(self, folder: str) -> Iterator[LoadedText]:
+        """Those that this folder has, below `start`."""
+        for rule in (rule for each in self.table.rules if each.is_nested for rule in self._rules_in(each, folder)):
+            globs = (f"{folder}/{glob.removeprefix(f'{folder}/')}" for glob in rule.globs or ["**"])
+            yield rule._replace(globs=tuple(globs))
+
     def on_touch(self, folder: str) -> list[LoadedText]:
         """What this folder adds, below `start`, when the model first reads a file in it or below it."""
         paths = self._found(folder, self.table.on_touch)
@@ -146,10 +154,16 @@ class Loader:
         if text is None or is_repeat or len(seen) > _MOST_FILES:
             return
         seen.add(real if real not in seen else f"{real}\0{len(seen)}")
-        yield LoadedText(path, self._arriving(text), via, is_exclusive=posixpath.basename(path) in self._exclusive)
+        loaded = LoadedText(path, self._arriving(text), via, is_exclusive=posixpath.basename(path) in self._exclusive)
+        yield self._scanned(loaded)
         if len(above) < self.table.hops and (above or posixpath.basename(path) not in self.table.unexpanded):
             for imported in self._imported(path, text):
                 yield from self._with_imports(imported, seen, path, (*above, real))
+
+    def _scanned(self, file: LoadedText) -> LoadedText:
+        found = (re.search(pattern, file.text, re.IGNORECASE) for pattern in self.table.distrusted)
+        match = next(filter(None, found), None)
+        return file._replace(text="", cut=file.text, whole=file.text, distrusted=match[0]) if match else file
 
     def _imported(self, path: str, text: str) -> list[str]:
         with suppress(PackError):
@@ -164,17 +178,15 @@ class Loader:
 
     @cached_property
     def _rules(self) -> list[tuple[RuleFolder, LoadedText]]:
-        found = []
-        for folder, above in (
-            (each, above) for each in self.table.rules for above in self._searched(each.is_inherited)
-        ):
-            pattern = f"{escape(posixpath.join(above, folder.path))}/**/*{folder.suffix}"
-            for path in self.files.matching(pattern, folder.has_hidden):
-                text = self.files.text(path) or ""
-                if (globs := _scope(folder, _header(text, path, folder))) is not None:
-                    body = self._arriving(without_header(text).lstrip("\n"))
-                    found.append((folder, LoadedText(path, body, globs=globs, is_rule=True)))
-        return found
+        places = ((each, above) for each in self.table.rules for above in self._searched(each.is_inherited))
+        return [(folder, rule) for folder, above in places for rule in self._rules_in(folder, above)]
+
+    def _rules_in(self, folder: RuleFolder, above: str) -> Iterator[LoadedText]:
+        pattern = f"{escape(posixpath.join(above, folder.path))}/**/*{folder.suffix}"
+        for path in self.files.matching(pattern, folder.has_hidden):
+            text = self.files.text(path) or ""
+            if (globs := _scope(folder, _header(text, path, folder))) is not None:
+                yield LoadedText(path, self._arriving(without_header(text).lstrip("\n")), globs=globs, is_rule=True)
 
 
 def _header(text: str, path: str, folder: RuleFolder) -> dict[str, Any]:
