@@ -20,10 +20,11 @@ check: $(READY)
 	$(BIN)/pytest -n auto
 
 # The tests that need the pinned harnesses and corpus, Node, Chromium or Python 3.9.
+# The tests of one file share started harnesses, so a file goes to one worker.
 verify: $(READY)
 	$(INSTALL) '.[browser]'
 	$(BIN)/python ci/install.py
-	ci/offline $(BIN)/pytest -m pinned --durations=10
+	ci/offline $(BIN)/pytest -m pinned -n 2 --dist loadfile --durations=10
 
 bench: $(READY)
 	$(BIN)/python ci/install.py

@@ -117,7 +117,7 @@ def tool_calls(
     """A native call as neutral (tool, input) pairs."""
     tool = tools.get(native, native)
     if tool == PATCH:
-        from harnessc_runtime.dispatch import patch
+        from harnessc_runtime.lib import patch
 
         texts = given.values() if isinstance(given, dict) else [given]
         calls = [call for text in texts if isinstance(text, str) for call in patch.calls(text)]

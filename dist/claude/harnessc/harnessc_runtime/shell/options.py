@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from harnessc_runtime.shell.lexer import Word
 
+GIT_GLOBALS = "-c -C --git-dir --work-tree --namespace --config-env --super-prefix --attr-source"
+
 
 class Options:
     """Splits clusters (`-rf`), attached values (`-mtext`, `--glob=x`) and operands.
@@ -54,7 +56,6 @@ class Git:
     """A git command: `globals` are the options before the subcommand, and `args` all that follows it."""
 
     def __init__(self, args: Sequence[Word]) -> None:
-        valued = "-c -C --git-dir --work-tree --namespace --config-env --super-prefix --attr-source"
-        self.globals = Options(args, valued, in_order=True)
+        self.globals = Options(args, GIT_GLOBALS, in_order=True)
         self.subcommand = str(self.globals.operands[0]) if self.globals.operands else ""
         self.args = self.globals.operands[1:]

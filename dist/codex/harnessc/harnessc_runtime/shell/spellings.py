@@ -9,17 +9,33 @@ from collections.abc import Iterator, Sequence
 from harnessc_runtime.lib import globs
 from harnessc_runtime.shell.commands import SHELLS, ShellCommand, parse, program_name
 from harnessc_runtime.shell.lexer import Word
-from harnessc_runtime.shell.options import Git, Options
+from harnessc_runtime.shell.options import GIT_GLOBALS, Options
 
 _SYNTAX = frozenset("|&;<>()'\"\\")
 _PLAIN_WORD = r"""(?:[\w./@+,%:-][\w./@+,%:=-]*|'[^'\n]*'|"[^"$`\\\n]*")"""
 _SYNONYMS = {
-    "rm": {"-R": "-r", "--recursive": "-r", "--force": "-f"},
-    "git push": {"--force": "-f", "--delete": "-d"},
-    "git clean": {"--force": "-f"},
-    "git commit": {"--no-verify": "-n"},
+    "chmod": {"-R": "--recursive"},
+    "rm": {"-R": "--recursive", "-r": "--recursive", "-f": "--force"},
+    "git push": {"-f": "--force", "-d": "--delete"},
+    "git clean": {"-f": "--force"},
+    "git commit": {"-n": "--no-verify"},
 }
-_VALUED = {"git commit": "-m -F -C -c --message"}
+_VALUED = {"git commit": "-m -F -C -c -u? -S? --message", "git push": "-o", "git clean": "-e"}
+_ANY_ORDER = {"chmod": 1, "git": 2, "rm": 1}  # How many words come before the options.
+_OPERANDS_DECIDE = ("chmod", "git push")  # Elsewhere an option may change what an operand means.
+# Programs whose options may stand before the subcommand, with those that take a value.
+_BEFORE_SUBCOMMAND = {
+    "aws": "--profile --region --output --endpoint-url",
+    "docker": "-c -H -l --context --host --config --log-level",
+    "git": GIT_GLOBALS,
+    "helm": "-n --namespace --kube-context --kubeconfig",
+    "kubectl": "-n -s --namespace --context --cluster --kubeconfig --server --user --as",
+    "npm": "-w -C --workspace --prefix --registry --loglevel",
+    "pnpm": "-F -C --filter --dir",
+    "terraform": "",
+    "tofu": "",
+    "yarn": "--cwd",
+}
 
 
 def command_in(scope: str, command: str) -> bool:
@@ -47,8 +63,9 @@ class Line:
             return True
         if not _SYNTAX.isdisjoint(scope):
             return any(command_in(_tight(scope), _tight(text)) for text in self._with_syntax())
-        is_prefix = scope.endswith((":*", " *")) and " -" in scope
-        return is_prefix and any(_has_options(words, scope[:-2].split()) for words in self._words)
+        program, _, rest = scope.partition(" ")
+        is_known = program in _ANY_ORDER and rest.strip(":* ") != ""
+        return is_known and any(_has_options(words, scope) for words in self._words if words[:1] == [program])
 
     def _respelt(self, command: ShellCommand) -> Iterator[Sequence[Word]]:
         written = command.prefix + command.argv
@@ -61,8 +78,9 @@ class Line:
                 yield [Word(name), *rest]
             else:
                 yield from self._as_script(first, rest)
-            if name == "git" and (git := Git(rest)).subcommand:
-                yield [Word(name), Word(git.subcommand), *git.args]
+            if name in _BEFORE_SUBCOMMAND:
+                if operands := Options(rest, _BEFORE_SUBCOMMAND[name], in_order=True).operands:
+                    yield [Word(name), *operands]
             elif name in (*SHELLS, "source", ".") and rest and not rest[0].startswith("-"):
                 yield from self._as_script(rest[0], rest[1:])
 
@@ -87,17 +105,26 @@ def _tight(text: str) -> str:
     return text
 
 
-def _has_options(words: Sequence[Word], rule: list[str]) -> bool:
+def _has_options(words: Sequence[Word], scope: str) -> bool:
     """`rm -f -r x` is `rm -rf x`. Only for programs whose options are known to come in any order."""
-    length = {"rm": 1, "git": 2}.get(rule[0], 0)
-    if not length or list(words[:length]) != rule[:length] or rule[length - 1].startswith("-"):
+    takes_more = scope.endswith("*")
+    rule = (scope[:-2] if scope.endswith((":*", " *")) and not scope.endswith(" :*") else scope).split()
+    length = _ANY_ORDER[rule[0]]
+    if list(words[:length]) != rule[:length] or rule[length - 1].startswith("-"):
         return False
     program = " ".join(rule[:length])
     wanted, given = (Options(args, _VALUED.get(program, "")) for args in ([*map(Word, rule[length:])], words[length:]))
-
-    def flags(options: Options) -> set[tuple[str, str]]:
-        return {(_SYNONYMS.get(program, {}).get(flag, flag), value) for flag, value in options.pairs}
-
-    has_operands = given.operands[: len(wanted.operands)] == wanted.operands
+    # The `*` of `-rf*` stands for further letters, which are further options.
+    flags, has = (_flags(options, program) - {"-*"} for options in (wanted, given))
+    if not (flags or (wanted.operands and program in _OPERANDS_DECIDE)):
+        return False
+    if not takes_more and (len(flags), len(wanted.operands)) != (len(has), len(given.operands)):
+        return False
+    has_operands = len(wanted.operands) <= len(given.operands)
+    has_operands = has_operands and all(map(globs.matches_text, wanted.operands, given.operands))
     has_dashes = wanted.after_dashes is None or given.after_dashes is not None
-    return has_operands and has_dashes and flags(wanted) <= flags(given)
+    return has_operands and has_dashes and all(any(globs.matches_text(flag, each) for each in has) for flag in flags)
+
+
+def _flags(options: Options, program: str) -> set[str]:
+    return {f"{_SYNONYMS.get(program, {}).get(flag, flag)} {value}".rstrip() for flag, value in options.pairs}

@@ -175,6 +175,8 @@ def _script_of(name: str, args: list[Word], stdin: str | None) -> str | None:
     """The shell text that this program runs, if it is given any."""
     if name == "eval":
         return " ".join(args)
+    if name == "trap":
+        return next(iter(Options(args, in_order=True).operands[:-1]), None)
     if name == "watch":
         return " ".join(Options(args, "-n --interval", in_order=True).operands)
     if name in ("su", "runuser"):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 
-from harnessc_runtime.lib import globs, state
+from harnessc_runtime.lib import Any, globs, state
 from harnessc_runtime.lib.events import CHANGE, READ, WRITE
 from harnessc_runtime.shell.commands import FED_WITH_FILES, Script, ShellCommand
 from harnessc_runtime.shell.folders import located
@@ -21,27 +21,30 @@ Use = tuple[str, str]
 # What a program does to each of its operands, and its options that take a value.
 _PLAIN: dict[str, tuple[tuple[str, ...], str]] = {
     **dict.fromkeys(
-        "base32 base64 bat batcat cat cmp column comm diff expand fmt fold gc get-content hd hexdump less md5sum more "
+        "base32 base64 bat batcat cat cmp column comm expand fmt fold gc get-content hd hexdump less md5sum more "
         "nl od paste pr rev sdiff sha1sum sha256sum shasum strings tac uniq view wc xxd zcat".split(),
         ((READ,), ""),
     ),
     **dict.fromkeys(("head", "tail"), ((READ,), "-n -c")),
-    **dict.fromkeys(("tar", "zip"), ((READ,), "-C -x --exclude")),
-    **dict.fromkeys(("ed", "emacs", "gzip", "nano", "nvim", "vi", "vim"), ((READ, WRITE), "")),
+    **dict.fromkeys(("ed", "emacs", "nano", "nvim", "vi", "vim"), ((READ, WRITE), "")),
     **dict.fromkeys(("add-content", "out-file", "set-content", "sponge", "tee"), ((WRITE,), "")),
     **dict.fromkeys("chgrp chmod chown mkdir remove-item rm rmdir shred touch unlink".split(), ((CHANGE,), "")),
     "cut": ((READ,), "-b -c -d -f"),
+    "diff": ((READ,), "-x -I -U --exclude"),
+    "tar": ((READ,), "-C --exclude"),
     "sort": ((READ,), "-k -o -t"),
     "truncate": ((WRITE,), "-s"),
     "git blame": ((READ,), "-L"),
-    "git diff": ((READ,), "-G -S"),
-    **dict.fromkeys(("git checkout", "git restore", "git rm"), ((CHANGE,), "-b -B -s --source")),
+    **dict.fromkeys(("git restore", "git rm"), ((CHANGE,), "-s --source")),
 }
+_OPEN_NO_FOLDER = ("cat", "head", "tail", "wc")  # So `wc -l *` may pass over one that is denied.
+_NAMES_ONLY = ("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet")
 # Their first operand is a program: the options that give it in another way, and the others that take a value.
 _SCRIPTED = {
     **dict.fromkeys(("awk", "gawk", "mawk"), ("-f", "-F -v")),
     **dict.fromkeys(("sed", "gsed"), ("-e -f --expression --file", "-i?")),
-    **dict.fromkeys(("jq", "yq"), ("-f --from-file", "")),
+    "jq": ("-f --from-file", "-L --indent"),
+    "yq": ("--from-file", "-I -o -p --indent --input-format --output-format"),
     "perl": ("-e -E", "-i? -I -M"),
 }
 _COPIERS = {
@@ -49,7 +52,8 @@ _COPIERS = {
     **dict.fromkeys(("git mv", "move-item", "mv"), (READ, CHANGE)),
 }
 _SEARCHERS = ("egrep", "fgrep", "git grep", "grep", "rg", "select-string", "sls")
-_SENDERS = "-d -F -T --data --data-binary --form --json --upload-file"
+_SENDERS = "-d --data --data-binary --json"
+_PATCHED = r"(?m)^--- (?:a/)?(\S+).*\n\+\+\+ (?:b/)?(\S+)"
 _VARIABLE = r"\$(?:(\w+)|\{(\w+)\})"
 
 
@@ -73,12 +77,15 @@ def used(script: Script, start: str, env: Mapping[str, str]) -> Iterator[Use]:
             args += map(Word, found if "{}" not in command.args else ())
         elif name == "find" or not command.piped:
             found = _listed(command, folder)
-        for base, uses in ((folder, _redirected(command)), (inside, _by_program(name, args, inside))):
+        by_program = [*_by_program(name, args, inside), *_patched(name, command)]
+        skips_folders = name in _OPEN_NO_FOLDER or (name == "grep" and _search(name, args).depth == 0)
+        for base, uses in ((folder, _redirected(command)), (inside, by_program)):
             for use, word in uses:
                 for path in _paths(word, base, values, env):
                     if (budget := budget - 1) < 0:
                         raise ValueError(f"it names more than {MOST_FILES} files, so give it fewer at a time")
-                    yield use, path
+                    if not (skips_folders and os.path.isdir(path)):
+                        yield use, path
 
 
 def singled_out(folder: str, patterns: Iterable[str]) -> Iterator[str]:
@@ -93,13 +100,33 @@ def singled_out(folder: str, patterns: Iterable[str]) -> Iterator[str]:
 def _listed(command: ShellCommand, folder: str) -> list[str]:
     if command.name in ("echo", "ls", "printf"):
         return [*Options(command.args).operands]
-    if command.name != "find":
+    if not _lists_files(command.name, command.args):
         return []
-    from harnessc_runtime.shell.search_programs import READERS
-
-    search = READERS["find"](command.args)
+    search = _search(command.name, command.args)
     roots = [os.path.join(folder, root) for root in search.roots or ["."]]
     return roots + [path for root in roots for names in search.includes for path in singled_out(root, names)]
+
+
+def _lists_files(name: str, args: list[Word]) -> bool:
+    return name == "find" or (name == "rg" and "--files" in args)
+
+
+def _search(name: str, args: list[Word]) -> Any:
+    from harnessc_runtime.shell.search_programs import READERS
+
+    return READERS[name](args)
+
+
+def _patched(name: str, command: ShellCommand) -> Iterator[Use]:
+    """The files of a patch that the line itself holds."""
+    texts = (*command.args, *(redirect.body for redirect in command.redirects))
+    if name == "apply_patch":
+        from harnessc_runtime.lib import patch
+
+        edits = (given for text in texts for _, given in patch.calls(text))
+        yield from ((CHANGE if each.get("deleted") else WRITE, Word(each["file_path"])) for each in edits)
+    elif name in ("patch", "git apply") and not Options(command.args).has("--check", "--dry-run"):
+        yield from ((WRITE, Word(path)) for text in texts for paths in re.findall(_PATCHED, text) for path in paths)
 
 
 def _redirected(command: ShellCommand) -> Iterator[Use]:
@@ -125,10 +152,10 @@ def _by_program(name: str, args: list[Word], folder: str) -> Iterable[Use]:
         return _scripted(name, args)
     if name in _COPIERS:
         return _copied(_COPIERS[name], Options(args, "-e -m -t --exclude --target-directory"), folder)
-    if name in _SEARCHERS:
-        from harnessc_runtime.shell.search_programs import READERS
-
-        search = READERS[name](args)
+    if name in ("git cat-file", "git checkout", "git diff", "git log", "git show"):
+        return _by_revision(name, Options(args, "-b -B -G -S -n --grep"), folder)
+    if name in _SEARCHERS and not _lists_files(name, args):
+        search = _search(name, args)
         filters = [pattern for patterns in search.includes for pattern in patterns]
         named = [path for root in search.roots or ["."] for path in singled_out(os.path.join(folder, root), filters)]
         return [(READ, word) for word in (*search.roots, *named)]
@@ -137,9 +164,26 @@ def _by_program(name: str, args: list[Word], folder: str) -> Iterable[Use]:
 
 def _scripted(name: str, args: list[Word]) -> Iterator[Use]:
     giving, valued = _SCRIPTED[name]
-    options = Options([arg for arg in args if arg], f"{giving} {valued}")  # BSD's sed has `-i ''`.
+    named = {at + step for at, arg in enumerate(args) if arg in ("--arg", "--argjson") for step in (1, 2)}
+    # BSD's sed has `-i ''`.
+    options = Options([arg for at, arg in enumerate(args) if arg and at not in named], f"{giving} {valued}")
+    has_verb = name == "yq" and options.operands[:1] in (["e"], ["eval"], ["ea"], ["eval-all"])
     uses = (READ, WRITE) if options.has("-i", "--in-place", "--inplace") else (READ,)
-    yield from ((use, word) for word in options.operands[not options.has(*giving.split()) :] for use in uses)
+    operands = options.operands[has_verb + (not options.has(*giving.split())) :]
+    yield from ((use, word) for word in operands for use in uses)
+
+
+def _by_revision(name: str, options: Options, folder: str) -> list[Use]:
+    """As for git itself, a word before `--` is a branch or a commit unless a file has that name."""
+    if not options.has("-p", "--patch") and (name == "git log" or options.has(*_NAMES_ONLY)):
+        return []
+    paths: list[str] = [*(options.after_dashes or ())]
+    for word in options.operands[: len(options.operands) - len(paths)]:
+        if ":" in word:
+            paths.append(word.partition(":")[2])
+        elif word.globs or word.expands or os.path.lexists(os.path.join(folder, word)):
+            paths.append(word)
+    return [(CHANGE if name == "git checkout" else READ, path) for path in paths]
 
 
 def _copied(uses: Sequence[str], options: Options, folder: str) -> Iterator[Use]:
@@ -157,8 +201,9 @@ def _dd(args: list[Word]) -> list[Use]:
 
 
 def _curl(args: list[Word]) -> list[Use]:
-    options = Options(args, f"{_SENDERS} -o --output")
-    sent = [value.partition("@")[2] for value in options.values(*_SENDERS.split())]
+    options = Options(args, f"{_SENDERS} -F -T -o --form --upload-file --output")
+    sent = [value[1:] for value in options.values(*_SENDERS.split()) if value.startswith("@")]
+    sent += [value.partition("=@")[2].partition(";")[0] for value in options.values("-F", "--form")]
     read = filter(None, sent + options.values("-T", "--upload-file"))
     return [(READ, word) for word in read] + [(WRITE, word) for word in options.values("-o", "--output")]
 
@@ -169,22 +214,18 @@ def _wget(args: list[Word]) -> list[Use]:
     return [(READ, word) for word in options.values("--post-file")] + [(WRITE, word) for word in written]
 
 
-def _git_show(args: list[Word]) -> list[Use]:
-    return [(READ, word.partition(":")[2] if ":" in word else word) for word in Options(args).operands]
+def _gzip(args: list[Word]) -> list[Use]:
+    options = Options(args)
+    uses = (READ,) if options.has("-c", "-k", "--stdout", "--keep") else (READ, WRITE)
+    return [(use, word) for word in options.operands for use in uses]
 
 
-def _git_log(args: list[Word]) -> list[Use]:
-    return _git_show(args) if Options(args).has("-p", "--patch") else []
+def _zip(args: list[Word]) -> list[Use]:
+    """All the names after `-x` are left out."""
+    return [(READ, word) for word in Options([*takewhile(lambda arg: arg not in ("-x", "--exclude"), args)]).operands]
 
 
-_OTHERS = {
-    "curl": _curl,
-    "dd": _dd,
-    "git cat-file": _git_show,
-    "git log": _git_log,
-    "git show": _git_show,
-    "wget": _wget,
-}
+_OTHERS = {"curl": _curl, "dd": _dd, "gzip": _gzip, "wget": _wget, "zip": _zip}
 
 
 def _paths(word: str, folder: str, values: Mapping[str, Sequence[str]], env: Mapping[str, str]) -> Iterator[str]:
