@@ -38,7 +38,7 @@ def compilation(tmp_path_factory):
             name = f"{kind}-{number}"
             header = {"name": name, "description": text(chance, IN_TEXT).strip() or "blank"}
             if kind == "rule" and number % 4:
-                header["paths"] = [text(chance, [p for p in PIECES if "\n" not in p]) + "*", "**/*.{a,b}"]
+                header["paths"] = ["a/" + text(chance, [p for p in PIECES if "\n" not in p]) + "*", "**/*.{a,b}"]
             if kind == "agent":
                 header["tools"] = ["Read"]
             lines = "".join(f"{key}: {json.dumps(value)}\n" for key, value in header.items())

@@ -1,6 +1,8 @@
 """Which rules stay native, which fit the context file, which our hook delivers, and which load as a skill."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from harnessc_ir import Kind, Pack, PartKind, Rule, plain_text
@@ -12,6 +14,7 @@ from harnessc_targets.spec.target import Target
 _GROWTH_OF_A_PLACEHOLDER = 60
 _FRAME = 320
 _NAME_IN_INDEX = 64
+_MAY_BE_A_FOLDER = re.compile(r"\.?[^.*?[]+")
 
 
 class RuleSplit(NamedTuple):
@@ -35,7 +38,28 @@ def split_rules(target: Target, pack: Pack, layout: Layout) -> RuleSplit:
     in_context = _that_fit(others, pack, layout) if layout.context else []
     in_context_names = {rule.name for rule in in_context}
     on_demand = _by_folder(rule for rule in others if rule.name not in in_context_names)
+    is_at_home = pack.plugin is not None and pack.plugin.harness == target.harness
+    native = [rule if is_at_home else _with_own_globs(rule, target) for rule in native]
     return RuleSplit(native, in_context, on_demand, asked_for, on_touch)
+
+
+def _with_own_globs(rule: Rule, target: Target) -> Rule:
+    """Claude Code reads a glob as a line of `.gitignore`, where `./` matches nothing. The others read it plainly."""
+    if target.is_source_harness:
+        return replace(rule, globs=tuple(glob.removeprefix("./") for glob in rule.globs))
+    globs = (plain for glob in rule.globs for plain in _spelt_out(glob, is_anchored=bool(rule.directory)))
+    return replace(rule, globs=tuple(dict.fromkeys(globs)))
+
+
+def _spelt_out(glob: str, is_anchored: bool) -> Iterator[str]:
+    """A name holds at any depth, and a folder for all that is in it."""
+    sign, glob = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
+    depth = "" if is_anchored or "/" in glob.rstrip("/") or glob.startswith("**") else "**/"
+    path = sign + depth + glob.removeprefix("./").strip("/")
+    if not glob.endswith("/"):
+        yield path
+    if glob.endswith("/") or _MAY_BE_A_FOLDER.fullmatch(glob.rpartition("/")[2]):
+        yield f"{path}/**"
 
 
 def is_outside_budget(rule: Rule, pack: Pack, layout: Layout) -> bool:

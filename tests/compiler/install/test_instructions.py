@@ -202,3 +202,10 @@ def test_a_text_that_a_harness_has_as_its_own_scoped_rule_is_not_sent_beside_it(
     installed(machine, files, "claude,codex")
     assert (sent(machine, "claude"), told(machine)["claude"]["lacks"]) == ("", [])
     assert sent(machine, "codex").count("Say one.") == 1
+
+
+def test_a_rules_globs_are_spelt_so_that_each_harness_matches_the_same_files(machine):
+    installed(machine, {".cursor/rules/a.mdc": "---\nglobs: *.py,src/,web/app,./lib/*.js\n---\nSay one.\n"})
+    globs = {name: told(machine)[name]["on_touch"][0]["globs"] for name in ("claude", "qwen", "copilot")}
+    assert globs["claude"] == ["*.py", "src/", "web/app", "lib/*.js"]
+    assert globs["qwen"] == globs["copilot"] == ["**/*.py", "**/src/**", "web/app", "web/app/**", "lib/*.js"]

@@ -91,7 +91,7 @@ def test_a_command_gives_way_to_a_skill_of_its_name_and_relies_on_no_placeholder
     ("written", "expected"),
     [
         ("Always.\n", "---\nalwaysApply: true\n---\nAlways.\n"),
-        (SCOPED, "---\nglobs: **/*.c,**/*.h,Makefile\nalwaysApply: false\n---\nScoped.\n"),
+        (SCOPED, "---\nglobs: **/*.c,**/*.h,**/Makefile,**/Makefile/**\nalwaysApply: false\n---\nScoped.\n"),
         ("---\ndescription: |\n  Two\n  lines\n---\nA.\n", "---\ndescription: Two lines\nalwaysApply: true\n---\nA.\n"),
         ("---\ndescription: 'Use: #1'\n---\nA.\n", '---\ndescription: "Use: #1"\nalwaysApply: true\n---\nA.\n'),
     ],
@@ -102,8 +102,8 @@ def test_a_rules_header_suits_a_reader_that_goes_line_by_line(build, written, ex
 
 
 def test_a_glob_cannot_add_a_line_to_the_header(build):
-    bundle = build({"rules/a.md": '---\npaths: ["x\\ralwaysApply: true"]\n---\nA.\n'})
-    assert text(bundle, "rules/a.mdc").splitlines()[1:3] == ["globs: x?alwaysApply: true", "alwaysApply: false"]
+    bundle = build({"rules/a.md": '---\npaths: ["a/*\\ralwaysApply: true"]\n---\nA.\n'})
+    assert text(bundle, "rules/a.mdc").splitlines()[1:3] == ["globs: a/*?alwaysApply: true", "alwaysApply: false"]
     assert codes(bundle) == {"approximated-paths"}
 
 

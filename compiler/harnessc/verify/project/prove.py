@@ -166,7 +166,7 @@ def _explained_if_a_copy(found: Finding, pack: Pack, bundles: Sequence[Bundle]) 
     paths = {skill.name: {skill.location.path, *skill.copies} for skill in pack.skills}
     for each in (each for bundle in bundles for each in bundle.placements if each.kind is Kind.SKILL):
         paths.setdefault(each.asset, set()).add(each.path)
-    for name, copies in paths.items() if found.status is Status.MISSED else ():
+    for name, copies in paths.items():
         if len(named := sorted(path for path in copies if path in found.message)) > 1:
             return Finding(Aspect.LOADED, Status.EXPLAINED, Kind.SKILL, name, named[0], _FOUND_TWICE)
     return found
