@@ -115,6 +115,7 @@ def test_a_project_with_only_cursors_rules_is_told_who_lacks_them(machine):
     )
     assert [each["globs"] for each in account(machine, "cursor")["on_touch"]] == [["docs/*.mdx"]]
     assert paths(account(machine, "codex")["lacks"]) == [".cursor/rules/all.mdc", "docs/.cursor/rules/pages.mdc"]
+    assert paths(account(machine, "hermes")["lacks"]) == ["docs/.cursor/rules/pages.mdc"]
     machine.install(".", "codex")
     codex = account(machine, "codex")
     assert ([each["globs"] for each in codex["on_touch"]], codex["lacks"]) == ([["docs/*.mdx"]], [])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from harnessc.read.instructions.passages import passages
+from harnessc.read.instructions.passages import in_their_setting, passages
 from harnessc.read.instructions.pointers import pointed_at
 from harnessc.verify.findings import Aspect, Finding, Status
 from harnessc.verify.project.instructions import COMMENT, Instruction
@@ -145,7 +145,10 @@ class Deliveries:
             _usual(each.count(p) // max(own.count(p), 1) for p in added or repeated) for each in (text, before)
         )
         if added and _is_in_a_cut_passage(instruction, added, before):
-            return Status.EXPLAINED, "the harness has only a part of one passage by itself, so that is sent whole"
+            return (
+                Status.EXPLAINED,
+                "the harness has only a part of it by itself, and the rest is sent with its setting",
+            )
         if added:
             what = "it" if _is_most(added, phrases) else f"its text {excerpt(added[0], 60)}"
             return Status.MISSED, f"{what} is {where} {now} times, and was {earlier} before the install"
@@ -175,8 +178,10 @@ class Deliveries:
 
 
 def _is_in_a_cut_passage(instruction: Instruction, repeated: Sequence[str], before: str) -> bool:
-    around = (each.text for each in passages(instruction.text) if set(repeated) <= set(_phrases(each.text)))
-    return all(phrase in before for phrase in repeated) and any(_flat(text) not in before for text in around)
+    whole = passages(instruction.text)
+    cut = (each for each in whole if any(phrase not in before for phrase in _phrases(each.text)))
+    sent = {phrase for each in in_their_setting(whole, cut) for phrase in _phrases(each.text)}
+    return all(phrase in before and phrase in sent for phrase in repeated)
 
 
 def _texts(instructions: Iterable[Instruction]) -> list[str]:
