@@ -57,8 +57,7 @@ def _weight(told: Told) -> tuple[bool, int]:
 
 
 def _gists(told: Iterable[Told]) -> set[str]:
-    texts = (without_header(each.loaded.whole or each.loaded.text) for each in told)
-    return {gist for text in texts for passage in passages(text) for gist in _gist(passage)}
+    return {gist for each in told for passage in passages(each.loaded.covered) for gist in _gist(passage)}
 
 
 @lru_cache(maxsize=2**16)

@@ -43,12 +43,12 @@ class _Telling:
         self._loaded = {loader.files.real(each.path) for each in loader.at_start}
         self._own_rules = {each.path for each in (*loader.at_start, *loader.scoped_rules) if each.is_rule}
         self._scoped = [Heard([each.text]) for each in loader.scoped_rules]
-        self._heard = {"": Heard(each.whole or each.text for each in loader.at_start)}
+        self._heard = {"": Heard(each.covered for each in loader.at_start)}
 
     def _heard_in(self, folder: str) -> Heard:
         if folder not in self._heard:
             self.loaded += (on_touch := self.loader.on_touch(folder))
-            texts = (each.whole or each.text for each in on_touch)
+            texts = (each.covered for each in on_touch)
             self._heard[folder] = Heard(texts, self._heard_in(folders_down_to(folder)[-2]))
         return self._heard[folder]
 

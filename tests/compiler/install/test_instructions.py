@@ -209,3 +209,8 @@ def test_a_rules_globs_are_spelt_so_that_each_harness_matches_the_same_files(mac
     globs = {name: told(machine)[name]["on_touch"][0]["globs"] for name in ("claude", "qwen", "copilot")}
     assert globs["claude"] == ["*.py", "src/", "web/app", "lib/*.js"]
     assert globs["qwen"] == globs["copilot"] == ["**/*.py", "**/src/**", "web/app", "web/app/**", "lib/*.js"]
+
+
+def test_a_text_that_a_harness_loads_with_its_header_is_not_sent_again(machine):
+    installed(machine, {".cursor/rules/a.mdc": "---\nalwaysApply: true\n---\nSay one.\n"}, "hermes")
+    assert sent(machine, "hermes") == ""

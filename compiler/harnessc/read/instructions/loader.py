@@ -36,6 +36,11 @@ class LoadedText(NamedTuple):
     is_rule: bool = False  # It lies in a folder of rules.
     is_exclusive: bool = False  # It lies where people put what is meant for this harness alone.
 
+    @property
+    def covered(self) -> str:
+        """What need not be sent. A header that arrives with it would run into its first sentence."""
+        return without_header(self.whole or self.text)
+
 
 def folders_down_to(folder: str) -> list[str]:
     steps = folder.split("/") if folder else []
