@@ -140,6 +140,8 @@ def left_behind(plan: Plan, asset: Asset, field: Field) -> Output:
     what = f"{plan.target.title} has no '{field.key}' on this {plan.placement(asset).form}"
     if is_withheld(plan.pack, asset, field):
         what = f"only a project's own agent may have this '{field.key}', as in Claude Code"
+    elif field.key == "readonly" and isinstance(asset, Agent) and not asset.may_write:
+        what = f"{plan.target.title} withholds the tools that write, but cannot keep the shell to 'readonly' commands"
     elif field.key in FOREIGN_LIMITS:
         what = f"'{field.key}' is not a key of the source format, which has 'tools' for that"
     if header_key_restricts(plan, asset, field):

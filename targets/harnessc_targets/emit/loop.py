@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harnessc_ir import Activation, Grade, Kind, Loss, Node, Pack, Rule
-from harnessc_targets.emit import permissions
+from harnessc_targets.emit import manifests, permissions
 from harnessc_targets.emit.context import lowered_rules
 from harnessc_targets.emit.documents import native_asset
 from harnessc_targets.emit.options import with_defaults
@@ -120,7 +120,7 @@ def _renames(plan: Plan) -> Iterator[Loss]:
 
 def _lost_settings(plan: Plan) -> Iterator[Loss]:
     for field in () if plan.layout.mirrors else plan.pack.settings:
-        if permissions.is_carried(field):
+        if permissions.is_carried(field) or manifests.is_kept(plan, field):
             continue
         restricts = setting_restricts(plan, field)
         outcome = ", so what it forbids is allowed" if restricts else ""

@@ -7,6 +7,8 @@ from typing import Any
 from harnessc_ir import Field, Grade, Kind, Loss, OwnManifest, Pack, Plugin
 from harnessc_targets.emit.plan import Plan
 from harnessc_targets.emit.render import present
+from harnessc_targets.spec.backwards import backwards_of
+from harnessc_targets.spec.layout import Scope
 from harnessc_targets.spec.manifests import COMPONENT_KEYS, About, Manifest
 from harnessc_targets.spec.outputs import File, Fragment, Output
 
@@ -36,6 +38,16 @@ def manifest_files(plan: Plan, filled: Mapping[str, Mapping[str, Any]]) -> Itera
         yield File(pack.license_file if plan.layout.mirrors else "LICENSE", pack.license_text.encode())
     if pack.plugin and not plan.layout.mirrors:
         yield from _lost_keys(plan, pack.plugin)
+
+
+def is_kept(plan: Plan, setting: Field) -> bool:
+    """It is a key of the author's manifest for this harness, which the bundle has as it was written."""
+    paths = {manifest.path for manifest in plan.target.manifests} if plan.layout.scope is Scope.BUNDLE else ()
+    owns = plan.pack.plugin.own_manifests if plan.pack.plugin else ()
+    return any(
+        own.path in paths and own.path == setting.location.path and setting.key in _kept_keys(plan.pack, own)
+        for own in owns
+    )
 
 
 def _about(pack: Pack) -> dict[About, Any]:
@@ -93,7 +105,10 @@ def _without(data: Mapping[str, Any], kept: Mapping[str, Any]) -> dict[str, Any]
 def _replaced_components(plan: Plan, own: OwnManifest) -> Iterator[Loss]:
     layout = plan.layout
     usual = {layout.skills, layout.agents, layout.commands, layout.rules, layout.hooks, layout.mcp}
-    for field in (field for field in own.keys if field.key in COMPONENT_KEYS and field.value):
+    backwards, plugin = backwards_of(plan.target), plan.pack.plugin
+    # A pack that was written for another harness is built from these very keys.
+    read = {*backwards.manifest_keys, backwards.context_key, "mcpServers", "hooks"} if plugin and plugin.harness else ()
+    for field in (field for field in own.keys if field.key in COMPONENT_KEYS.difference(read) and field.value):
         if not (isinstance(field.value, str) and posixpath.normpath(field.value) in usual):
             yield _loss(plan, field, f"'{field.key}' of this manifest gives way to what is built from the plugin")
 

@@ -94,3 +94,13 @@ def test_a_file_that_a_command_names_in_the_installed_extension_is_carried(tmp_p
     bundle = bundle_of(tmp_path, files, "claude")
     assert b"${CLAUDE_PLUGIN_ROOT}/harnessc/pack/kit/templates/a.txt." in bundle.files["commands/go.md"].content
     assert "harnessc/pack/kit/templates/a.txt" in bundle.files
+
+
+def test_what_an_extension_keeps_in_its_own_harness_is_no_loss_there(tmp_path):
+    servers = {"s": {"command": "srv"}}
+    manifest = {"name": "kit", "contextFileName": "KIT.md", "mcpServers": servers, "excludeTools": ["x"]}
+    bundle = bundle_of(tmp_path, {"gemini-extension.json": json.dumps(manifest), "KIT.md": "Be kind.\n"}, "gemini")
+    built = json.loads(bundle.files["gemini-extension.json"].content)
+    assert (built["excludeTools"], built["mcpServers"]["s"]["command"]) == (["x"], "srv")
+    assert b"Be kind." in bundle.files["GEMINI.md"].content
+    assert not bundle.losses
