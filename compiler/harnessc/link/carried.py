@@ -9,7 +9,7 @@ from harnessc.read.module_types import ModuleType
 from harnessc.read.reach import Need, Reached
 from harnessc.read.tree import inside
 from harnessc.write.line_ends import is_a_script, with_lf
-from harnessc_ir import Location, Pack, PartKind, Resource, with_inner
+from harnessc_ir import Body, Location, Pack, Part, PartKind, Resource, plain_text, with_inner
 from harnessc_ir.nodes.values import PackPath, pack_paths, strings_in
 from harnessc_targets.emit.hook_manifest import relocated
 from harnessc_targets.emit.plan import Plan
@@ -75,11 +75,17 @@ def left_out(plan: Plan, whole: Pack) -> frozenset[str]:
 
 def _named_by_bodies(plan: Plan) -> Iterator[Need]:
     beside_skills = tuple(skill.folder + "/" for skill in plan.pack.skills)
-    for part in (part for asset in plan.pack.assets for part in with_inner(asset.body) if part.value):
+    for body, part in ((a.body, part) for a in plan.pack.assets for part in with_inner(a.body) if part.value):
         if part.kind is PartKind.PACK_ROOT and not part.value.startswith(beside_skills):
-            yield Need(part.location, inside("", part.value) or "")
+            prose = plain_text(body) if part.value == "." and _is_a_code_span(part, body) else ""
+            yield Need(part.location, inside("", part.value) or "", prose=prose)
         elif part.kind in (PartKind.LINK, PartKind.FILE) and part.value != "." and not plan.placed_at(part.value):
             yield Need(part.location, part.value, is_run=False)
+
+
+def _is_a_code_span(part: Part, body: Body) -> bool:
+    neighbours = zip(body, body[1:], body[2:], strict=False)
+    return any(it is part and before.text[-1:] == after.text[:1] == "`" for before, it, after in neighbours)
 
 
 def _of_a_plugin(plan: Plan) -> Iterator[Need]:

@@ -35,6 +35,7 @@ _READ_BY_TOOLS = {
     (".rb",): "Gemfile Gemfile.lock",
 }
 _IMPORTED_WITHOUT_ENDING = (".py", ".js", ".cjs", ".mjs", ".ts", ".rb")
+_AMONG_ASSETS = re.compile(r"(?<![\w/-])(?:\./)?((?:agents|commands|rules|skills)/[\w./-]++)")
 _PROSE = (".md", ".mdx", ".rst", ".html")
 _STEPS = rb"""((?:(?:/|\s*[,/]\s*["'])[\w@.+/-]{1,200}["']?){1,9})"""  # As `/a/b`, `, "a", "b"` or ` / "a"`.
 _IMPORTS = dict.fromkeys((b"require(", b"import(", b"from ", b"import "), rb"""["'](\.\.?/[\w@.+/-]{1,200})""")
@@ -54,6 +55,7 @@ class Need(NamedTuple):
     path: str | None  # Empty for the root, from which a program may load anything; None if there is only a command.
     command: str = ""
     is_run: bool = True  # False for the destination of a link.
+    prose: str = ""  # The text that speaks of the root, if no command there uses it.
 
 
 class Reached(NamedTuple):
@@ -109,7 +111,7 @@ class _Search:
         if need.path is None:
             self.take_tops([".claude-plugin", *(top for top in self.unmentioned if top.lower() in LICENSE_FILES)])
         elif not need.path:
-            self.take_tops([top for top in self.unmentioned if not (is_for_people(top) or top.endswith(_PROSE))])
+            self.meet_the_root(need.prose)
         elif cause := self.tree.why_withheld(need.path):
             self.diagnostics.append(private_file(need.location, need.path, cause))
         else:
@@ -117,6 +119,16 @@ class _Search:
                 self.take(need.path, is_named=True, is_run=need.is_run)
             for folder in (need.path, *(self.neighbourhood(need.path) if need.is_run else ())):
                 self.take_folder(folder, need.is_run)
+
+    def meet_the_root(self, prose: str) -> None:
+        """The bundle has the assets already, so prose gets a second copy only of the files that it spells out."""
+        tops = {top for top in self.unmentioned if not (is_for_people(top) or top.endswith(_PROSE))}
+        self.take_tops(tops - _DOCUMENTS if prose else tops)
+        for path in sorted({written.rstrip(".") for written in _AMONG_ASSETS.findall(prose)}):
+            if path == inside("", path) and self.tree.has(path) and self.tree.is_file(path) and self.is_wanted(path):
+                self.take(path, is_run=False)
+                for folder in self.neighbourhood(path):
+                    self.take_folder(folder, is_run=False)
 
     def neighbourhood(self, path: str) -> list[str]:
         base = ".claude/" if path.startswith(".claude/") else ""

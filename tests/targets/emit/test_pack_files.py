@@ -103,3 +103,14 @@ def test_a_server_that_needs_the_plugin_data_folder_is_a_loss_elsewhere(tmp_path
     servers = '{"db": {"command": "db", "args": ["${CLAUDE_PLUGIN_DATA}/db"]}}'
     losses = bundle_of(tmp_path, {".mcp.json": servers}, target).losses
     assert any("CLAUDE_PLUGIN_DATA" in loss.message for loss in losses) == (target != "claude")
+
+
+def test_prose_about_the_root_brings_the_scripts_and_only_the_assets_that_it_spells_out(tmp_path):
+    body = "All lies under `${CLAUDE_PLUGIN_ROOT}`. Read agents/first.md.\n"
+    files = {"commands/go.md": document(body=body), "scripts/go.sh": ""}
+    bundle = bundle_of(tmp_path, files | dict.fromkeys(["agents/first.md", "agents/second.md"], document()), "codex")
+    below = f"{bundle.plan.carried}/"
+    assert {path.removeprefix(below) for path in bundle.files if path.startswith(below)} == {
+        "agents/first.md",
+        "scripts/go.sh",
+    }
