@@ -22,6 +22,8 @@ from harnessc_targets.spec.outputs import Emitting, Output
 _PLANNED = frozenset(["name", "description", "when_to_use", "arguments", "targets"])
 _RULE_SCOPE = frozenset(["paths", "globs", "alwaysApply"])
 FOREIGN_LIMITS = frozenset(["readonly", "permission"])  # Cursor's and OpenCode's, which we write from `tools`.
+# What is left of such a limit for an agent that has no tool for writing.
+_BEYOND_WRITING = {"readonly": "keep a 'readonly' agent's shell to commands that change nothing"}
 _TOOL_SCOPES = frozenset(["allowed-tools", "disallowed-tools"])
 _SOURCE_KEYS = {attribute: key for key, attribute in ATTRIBUTES.items()}
 
@@ -140,8 +142,8 @@ def left_behind(plan: Plan, asset: Asset, field: Field) -> Output:
     what = f"{plan.target.title} has no '{field.key}' on this {plan.placement(asset).form}"
     if is_withheld(plan.pack, asset, field):
         what = f"only a project's own agent may have this '{field.key}', as in Claude Code"
-    elif field.key == "readonly" and isinstance(asset, Agent) and not asset.may_write:
-        what = f"{plan.target.title} withholds the tools that write, but cannot keep the shell to 'readonly' commands"
+    elif field.key in _BEYOND_WRITING and isinstance(asset, Agent) and not asset.may_write:
+        what = f"{plan.target.title} cannot {_BEYOND_WRITING[field.key]}"
     elif field.key in FOREIGN_LIMITS:
         what = f"'{field.key}' is not a key of the source format, which has 'tools' for that"
     if header_key_restricts(plan, asset, field):
