@@ -8,6 +8,7 @@ from harnessc_ir import Kind, Rule
 from harnessc_runtime.dispatch.catalogue import FIRST_TOUCH
 from harnessc_runtime.lib.globs import from_gitignore
 from harnessc_targets.emit.plan import Plan
+from harnessc_targets.emit.rules import glob_parts
 from harnessc_targets.spec.hooks import HookSupport
 from harnessc_targets.spec.loading import loading_of
 
@@ -54,6 +55,5 @@ def _is_loaded_in_its_folder(plan: Plan, rule: Rule) -> bool:
 
 def _anchored(pattern: str) -> str:
     """From the project's root. As in `.gitignore`, a name holds at any depth, and a folder for all that is in it."""
-    sign, pattern = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
-    depth = "" if "/" in pattern.rstrip("/") else "**/"
-    return sign + depth + from_gitignore(pattern.removeprefix("./").strip("/")).removesuffix("/**") + "/**"
+    sign, depth, path = glob_parts(pattern)
+    return sign + depth + from_gitignore(path).removesuffix("/**") + "/**"

@@ -51,15 +51,20 @@ def _with_own_globs(rule: Rule, target: Target) -> Rule:
     return replace(rule, globs=tuple(dict.fromkeys(globs)))
 
 
+def glob_parts(glob: str) -> tuple[str, str, str]:
+    """Its `!`, the `**/` that a bare name implies in `.gitignore`, and its path."""
+    sign, glob = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
+    return sign, "" if "/" in glob.rstrip("/") else "**/", glob.removeprefix("./").strip("/")
+
+
 def _spelt_out(glob: str, is_anchored: bool) -> Iterator[str]:
     """A name holds at any depth, and a folder for all that is in it."""
-    sign, glob = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
-    depth = "" if is_anchored or "/" in glob.rstrip("/") or glob.startswith("**") else "**/"
-    path = sign + depth + glob.removeprefix("./").strip("/")
+    sign, depth, path = glob_parts(glob)
+    whole = sign + ("" if is_anchored or path.startswith("**") else depth) + path
     if not glob.endswith("/"):
-        yield path
-    if glob.endswith("/") or _MAY_BE_A_FOLDER.fullmatch(glob.rpartition("/")[2]):
-        yield f"{path}/**"
+        yield whole
+    if glob.endswith("/") or _MAY_BE_A_FOLDER.fullmatch(path.rpartition("/")[2]):
+        yield f"{whole}/**"
 
 
 def is_outside_budget(rule: Rule, pack: Pack, layout: Layout) -> bool:
