@@ -23,7 +23,7 @@ def filled_manifests(plan: Plan) -> dict[str, dict[str, Any]]:
 
 def manifest_files(plan: Plan, filled: Mapping[str, Mapping[str, Any]]) -> Iterator[Output]:
     pack = plan.pack
-    own_by_path = {own.path: own for own in pack.plugin.own_manifests} if pack.plugin else {}
+    own_by_path = _own_manifests(plan)
     for manifest in plan.target.manifests:
         data, own = present(filled[manifest.schema]), own_by_path.get(manifest.path)
         kept = _kept_keys(pack, own) if own else {}
@@ -42,12 +42,14 @@ def manifest_files(plan: Plan, filled: Mapping[str, Mapping[str, Any]]) -> Itera
 
 def is_kept(plan: Plan, setting: Field) -> bool:
     """It is a key of the author's manifest for this harness, which the bundle has as it was written."""
-    paths = {manifest.path for manifest in plan.target.manifests} if plan.layout.scope is Scope.BUNDLE else ()
-    owns = plan.pack.plugin.own_manifests if plan.pack.plugin else ()
-    return any(
-        own.path in paths and own.path == setting.location.path and setting.key in _kept_keys(plan.pack, own)
-        for own in owns
-    )
+    own = _own_manifests(plan).get(setting.location.path) if plan.layout.scope is Scope.BUNDLE else None
+    return own is not None and setting.key in _kept_keys(plan.pack, own)
+
+
+def _own_manifests(plan: Plan) -> dict[str, OwnManifest]:
+    """Those that the author wrote for this harness, by path."""
+    paths, plugin = {manifest.path for manifest in plan.target.manifests}, plan.pack.plugin
+    return {own.path: own for own in plugin.own_manifests if own.path in paths} if plugin else {}
 
 
 def _about(pack: Pack) -> dict[About, Any]:
