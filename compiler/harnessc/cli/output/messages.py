@@ -26,6 +26,11 @@ class Folding(NamedTuple):
     most_faults: float = SHOWN_IN_FULL
     most_limits: float = 1
     lister: str = "`harnessc check --all`"
+    joins_targets: bool = True
+
+    def groups(self, entries: Iterable[Entry]) -> list[tuple[list[Entry], list[str]]]:
+        groups = by_cause(entries)
+        return across_targets(groups) if self.joins_targets else [(group, []) for group in groups]
 
     def folds(self, group: Sequence[Entry]) -> bool:
         most = self.most_limits if is_limit(group[0]) else self.most_faults
@@ -34,7 +39,7 @@ class Folding(NamedTuple):
 
 BRIEF = Folding()
 FULLER = Folding(most_faults=10)  # For someone who came to mend the source.
-UNFOLDED = Folding(float("inf"), float("inf"))
+UNFOLDED = Folding(float("inf"), float("inf"), joins_targets=False)
 
 
 def print_diagnostics(diagnostics: "Iterable[Diagnostic]", root: str | None = None) -> None:
@@ -51,8 +56,7 @@ def entries_for_text(diagnostics: "Iterable[Diagnostic]", root: str | None) -> S
 def print_entries(entries: Sequence[Entry], folding: Folding = BRIEF) -> Counter[str]:
     """Returns how many of each severity it told of. A folded group is one."""
     lines, told = list[str](), Counter[str]()
-    groups = by_cause(entries)
-    for group, others in [(group, []) for group in groups] if folding is UNFOLDED else across_targets(groups):
+    for group, others in folding.groups(entries):
         is_folded = folding.folds(group)
         lines += _folded(group) if is_folded else _one_by_one(group)
         lines += [f"  the same holds for {', '.join(others)}"] if others else []
